@@ -1,0 +1,11 @@
+import { bundle } from "./bundle.ts";
+import { unlessFresh } from "./fresh.ts";
+import { buildWasm } from "./wasm.ts";
+
+/** Brings pkg/dist up to date. */
+export async function buildPackage(): Promise<void> {
+  await buildWasm("web");
+  await buildWasm("edge");
+  const inputs = ["pkg/!(dist)/**", "www/**", "scripts/lib/bundle.ts", "package-lock.json"];
+  await unlessFresh({ stamp: "pkg/dist/.stamp", inputs }, bundle);
+}

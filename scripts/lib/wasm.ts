@@ -1,0 +1,38 @@
+// Compiles a crate to pkg/wasm/NAME.js and pkg/wasm/NAME_bg.wasm.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { unlessFresh } from "./fresh.ts";
+import { outputOf, run } from "./process.ts";
+
+const TARGET = "wasm32-unknown-unknown";
+const OPTIMIZATION = { edge: "-O2", web: "-Oz" };
+const WASM_FEATURES = [
+  "bulk-memory",
+  "multivalue",
+  "mutable-globals",
+  "nontrapping-float-to-int",
+  "reference-types",
+  "sign-ext",
+].map((feature) => `--enable-${feature}`);
+
+function installTarget(): void {
+  run("cargo", "--version");
+  if (!existsSync(outputOf("rustc", "--print", "target-libdir", "--target", TARGET))) {
+    run("rustup", "target", "add", TARGET);
+  }
+}
+
+export async function buildWasm(name: keyof typeof OPTIMIZATION): Promise<void> {
+  const profile = process.env.VXP_BUILD === "quick" ? "quick" : name;
+  const inputs = ["Cargo.*", "src/**", `{${name},webcrypto,tools}/**`, "scripts/lib/wasm.ts"];
+  await unlessFresh({ stamp: `pkg/wasm/${name}.stamp`, inputs, settings: profile }, () => {
+    installTarget();
+    run("cargo", "build", "--package", `vxp-${name}`, "--profile", profile, "--target", TARGET);
+    const compiled = join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, profile, `vxp_${name}.wasm`);
+    run("cargo", "run", "--quiet", "--package", "vxp-bindgen", "--", compiled, "pkg/wasm", name);
+    if (profile === "quick") return;
+    const module = `pkg/wasm/${name}_bg.wasm`;
+    run("wasm-opt", OPTIMIZATION[name], ...WASM_FEATURES, module, "-o", module);
+  });
+}

@@ -1,0 +1,156 @@
+//! What the configuration's types cannot say.
+
+use std::collections::BTreeSet;
+
+use super::{Action, ActionKind, Config, Effect, Wording};
+use crate::clock::DAY;
+use crate::url_guard::GuardedUrl;
+
+type Checked = Result<(), String>;
+
+/// A relationship keeps the time of each request of the last day in one record.
+const MAX_PER_DAY: u64 = 1000;
+const MAX_DURATION_SECONDS: u64 = 3650 * DAY;
+const MAX_WORDING_CHARS: usize = 300;
+
+fn require(holds: bool, field: &str, rule: &str) -> Checked {
+    if holds { Ok(()) } else { Err(format!("{field}: {rule}")) }
+}
+
+pub(super) fn check(config: &Config) -> Checked {
+    require(!config.company.name.trim().is_empty(), "company.name", "must not be empty")?;
+    check_urls(config)?;
+    check_numbers(config)?;
+    require(!config.actions.is_empty(), "actions", "needs at least one action")?;
+    check_ids(
+        "actions",
+        config.actions.iter().map(|action| &action.id),
+        is_dotted_name,
+        DOTTED_NAME,
+    )?;
+    check_ids(
+        "capabilities",
+        config.capabilities.iter().map(|it| &it.id),
+        is_dotted_name,
+        DOTTED_NAME,
+    )?;
+    for (index, action) in config.actions.iter().enumerate() {
+        check_action(config, &format!("actions[{index}]"), action)?;
+    }
+    for (index, capability) in config.capabilities.iter().enumerate() {
+        check_wording(config, &format!("capabilities[{index}].wording"), &capability.wording)?;
+    }
+    Ok(())
+}
+
+fn check_urls(config: &Config) -> Checked {
+    let guarded = |field: &str, text: &str| {
+        GuardedUrl::check(text, config.development.allow_loopback).map_err(|cause| {
+            let hint = GuardedUrl::check(text, true)
+                .map(|_| "; on a laptop, set development.allow_loopback");
+            format!("{field}: {cause}{}", hint.unwrap_or_default())
+        })
+    };
+    // Agents compare the issuer as a string, so it has one spelling.
+    let mut issuer = guarded("issuer", &config.issuer)?.url().clone();
+    issuer.set_query(None);
+    let spelling = issuer.as_str().trim_end_matches('/');
+    require(config.issuer == spelling, "issuer", &format!("write it as {spelling}"))?;
+
+    if config.backend.binding.is_none() {
+        guarded("backend.url", &config.backend.url)?;
+    }
+    require(url::Url::parse(&config.backend.url).is_ok(), "backend.url", "is not an absolute URL")?;
+    if let Some(consent_url) = &config.consent_url {
+        guarded("consent_url", consent_url)?;
+    }
+    let domain = config.domain();
+    let is_host = !domain.contains(['/', '@', '?', '#'])
+        && url::Url::parse(&format!("https://{domain}")).is_ok();
+    require(is_host, "company.domain", "must be a host name, without a scheme or a path")
+}
+
+fn check_numbers(config: &Config) -> Checked {
+    [
+        ("ceilings.max_per_day", config.ceilings.max_per_day.into(), MAX_PER_DAY),
+        ("defaults.max_per_day", config.defaults.max_per_day.into(), MAX_PER_DAY),
+        ("ceilings.duration_seconds", config.ceilings.duration_seconds, MAX_DURATION_SECONDS),
+        ("defaults.duration_seconds", config.defaults.duration_seconds, MAX_DURATION_SECONDS),
+        ("capability_seconds", config.capability_seconds, MAX_DURATION_SECONDS),
+    ]
+    .into_iter()
+    .try_for_each(|(field, value, max)| {
+        require((1..=max).contains(&value), field, &format!("must be from 1 to {max}"))
+    })
+}
+
+const DOTTED_NAME: &str = "must be lower-case words joined by dots, such as order.confirm";
+
+fn is_word(word: &str) -> bool {
+    (1..=64).contains(&word.len())
+        && word.bytes().all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'))
+}
+
+fn is_dotted_name(name: &str) -> bool {
+    name.contains('.') && name.split('.').all(is_word)
+}
+
+fn check_ids<'a>(
+    list: &str,
+    ids: impl Iterator<Item = &'a String>,
+    is_well_formed: fn(&str) -> bool,
+    rule: &str,
+) -> Checked {
+    let mut seen = BTreeSet::new();
+    ids.enumerate().try_for_each(|(index, id)| {
+        let field = format!("{list}[{index}].id");
+        require(is_well_formed(id), &field, rule)?;
+        require(seen.insert(id), &field, &format!("{id} appears twice"))
+    })
+}
+
+fn check_action(config: &Config, field: &str, action: &Action) -> Checked {
+    check_wording(config, &format!("{field}.wording"), &action.wording)?;
+
+    let options = format!("{field}.options");
+    match action.kind {
+        ActionKind::Question => {
+            require(action.options.len() >= 2, &options, "a question needs two or more")?
+        }
+        _ => require(action.options.is_empty(), &options, "only a question has options")?,
+    }
+    check_ids(
+        &options,
+        action.options.iter().map(|option| &option.id),
+        is_word,
+        "must be one lower-case word",
+    )?;
+    for (index, option) in action.options.iter().enumerate() {
+        check_wording(config, &format!("{options}[{index}].wording"), &option.wording)?;
+    }
+
+    let field = format!("{field}.capability");
+    if action.kind != ActionKind::Proposal {
+        return require(action.capability.is_none(), &field, "only a proposal has a capability");
+    }
+    let capability = action.capability.as_deref().and_then(|id| config.capability(id));
+    let writes = capability.is_some_and(|capability| capability.effect == Effect::Write);
+    require(writes, &field, "a proposal needs the id of a write capability in capabilities")
+}
+
+fn check_wording(config: &Config, field: &str, wording: &Wording) -> Checked {
+    let locale = &config.company.locale;
+    require(
+        wording.contains_key(locale),
+        field,
+        &format!("needs text for the company's locale, {locale}"),
+    )?;
+    wording.iter().try_for_each(|(language, text)| {
+        let fits = !text.trim().is_empty() && text.chars().count() <= MAX_WORDING_CHARS;
+        require(
+            fits,
+            &format!("{field}.{language}"),
+            &format!("must be 1 to {MAX_WORDING_CHARS} characters"),
+        )
+    })
+}

@@ -1,0 +1,153 @@
+//! Refusals, as the protocols spell them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Descriptions can quote their input, so they are bounded.
+const MAX_DESCRIPTION_CHARS: usize = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    // OAuth
+    AccessDenied,
+    AuthorizationPending,
+    ExpiredToken,
+    InvalidAuthorizationDetails,
+    InvalidClient,
+    InvalidDpopProof,
+    InvalidGrant,
+    InvalidRequest,
+    InvalidTarget,
+    InvalidToken,
+    SlowDown,
+    UnsupportedGrantType,
+    // R6
+    RelationshipNotFound,
+    RelationshipRevoked,
+    RelationshipExpired,
+    ActionNotAuthorized,
+    RelationshipLimitExceeded,
+    TargetNotFound,
+    // R17
+    AlertNotFound,
+    AlreadyAnswered,
+    AlertExpired,
+    OptionNotAllowed,
+    // Consent
+    AlreadyDecided,
+    ConsentExpired,
+    ConsentNotFound,
+    ViewChanged,
+    // The company's API
+    DelegationNotFound,
+    IdempotencyKeyRequired,
+    IdempotencyKeyReused,
+    InvalidApiKey,
+    OutboxNotFound,
+    // Any route
+    BackendUnavailable,
+    MethodNotAllowed,
+    NotFound,
+    PayloadTooLarge,
+    RateLimited,
+    ServerError,
+    TemporarilyUnavailable,
+}
+
+impl Code {
+    fn status(self) -> u16 {
+        use Code::*;
+        match self {
+            AccessDenied
+            | AuthorizationPending
+            | ExpiredToken
+            | InvalidAuthorizationDetails
+            | InvalidDpopProof
+            | InvalidGrant
+            | InvalidRequest
+            | InvalidTarget
+            | SlowDown
+            | UnsupportedGrantType
+            | OptionNotAllowed
+            | IdempotencyKeyRequired => 400,
+            InvalidClient | InvalidToken | InvalidApiKey => 401,
+            RelationshipRevoked | RelationshipExpired | ActionNotAuthorized => 403,
+            RelationshipNotFound | TargetNotFound | AlertNotFound | ConsentNotFound
+            | DelegationNotFound | OutboxNotFound | NotFound => 404,
+            MethodNotAllowed => 405,
+            AlreadyAnswered | AlreadyDecided | ViewChanged | IdempotencyKeyReused => 409,
+            AlertExpired | ConsentExpired => 410,
+            PayloadTooLarge => 413,
+            RelationshipLimitExceeded | RateLimited => 429,
+            ServerError => 500,
+            BackendUnavailable => 502,
+            TemporarilyUnavailable => 503,
+        }
+    }
+
+    pub fn because(self, description: impl AsRef<str>) -> Error {
+        Error {
+            code: self,
+            status: self.status(),
+            description: description.as_ref().chars().take(MAX_DESCRIPTION_CHARS).collect(),
+            members: Map::new(),
+            retry_after: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Error {
+    pub code: Code,
+    pub status: u16,
+    pub description: String,
+    /// Further members of the error's body.
+    pub members: Map<String, Value>,
+    /// Seconds.
+    pub retry_after: Option<u64>,
+}
+
+impl Error {
+    /// A fault of ours. Its description is for the log, never for the caller.
+    pub fn internal(cause: impl std::fmt::Display) -> Self {
+        Code::ServerError.because(cause.to_string())
+    }
+
+    #[must_use]
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.members.insert(name.into(), value.into());
+        self
+    }
+
+    #[must_use]
+    pub fn retry_after(self, seconds: u64) -> Self {
+        Self { retry_after: Some(seconds.max(1)), ..self }
+    }
+
+    pub fn body(&self) -> Value {
+        let description = match self.code {
+            Code::ServerError => "the server failed; its log has the cause",
+            _ => &self.description,
+        };
+        let mut body = self.members.clone();
+        body.insert("error".into(), serde_json::json!(self.code));
+        body.insert("error_description".into(), description.into());
+        Value::Object(body)
+    }
+}
+
+/// Reads a request's JSON body.
+pub fn parse_body<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    crate::json::parse_naming_fields(bytes).map_err(|cause| Code::InvalidRequest.because(cause))
+}
+
+/// Requires 1 to `max` characters, not all of them blank.
+pub fn require_text(field: &str, text: &str, max: usize) -> Result<()> {
+    if text.trim().is_empty() || text.chars().count() > max {
+        return Err(Code::InvalidRequest.because(format!("{field}: must be 1 to {max} characters")));
+    }
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Compact JWS (RFC 7515): unsigned → signed, and unverified → verified.
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::{Algorithm, PrivateKey, PublicKey, base64url, from_base64url};
+use crate::json::parse_object;
+
+const MAX_JWS_BYTES: usize = 32 * 1024;
+
+/// Checks signatures. A wrong `true` admits a forgery, so any failure is `false`.
+pub trait Verifier {
+    fn verify(
+        &self,
+        algorithm: Algorithm,
+        key: &PublicKey,
+        message: &[u8],
+        signature: &[u8],
+    ) -> impl Future<Output = bool>;
+}
+
+/// Makes ES256 signatures, as `r ‖ s`. `None` if the key is unusable.
+pub trait Signer {
+    fn sign(&self, key: &PrivateKey, message: &[u8]) -> impl Future<Output = Option<Vec<u8>>>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum JwsError {
+    Malformed(&'static str),
+    UnsupportedAlgorithm,
+    UnknownKey,
+    BadSignature,
+}
+
+impl JwsError {
+    pub fn cause(&self) -> &'static str {
+        match self {
+            Self::Malformed(cause) => cause,
+            Self::UnsupportedAlgorithm => "its alg is not one that is accepted here",
+            Self::UnknownKey => "no published key fits its kid and alg",
+            Self::BadSignature => "its signature does not verify",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Header {
+    pub alg: String,
+    pub typ: Option<String>,
+    pub kid: Option<String>,
+    pub jwk: Option<serde_json::Value>,
+    crit: Option<IgnoredAny>,
+}
+
+/// A well-formed JWS that nobody has vouched for.
+pub struct Unverified<'a> {
+    pub header: Header,
+    payload: Vec<u8>,
+    signing_input: &'a str,
+    signature: Vec<u8>,
+}
+
+impl<'a> Unverified<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, JwsError> {
+        use JwsError::Malformed;
+        if text.len() > MAX_JWS_BYTES {
+            return Err(Malformed("it is longer than 32 KB"));
+        }
+        let segments = Malformed("it is not three base64url segments joined by dots");
+        let (signing_input, signature) = text.rsplit_once('.').ok_or(segments.clone())?;
+        let (header, payload) = signing_input.split_once('.').ok_or(segments.clone())?;
+        let [Some(header), Some(payload), Some(signature)] =
+            [header, payload, signature].map(from_base64url)
+        else {
+            return Err(segments);
+        };
+        let header: Header =
+            parse_object(&header).map_err(|_| Malformed("its header is not a JOSE header"))?;
+        // RFC 7515 §4.1.11: we understand no extension.
+        if header.crit.is_some() {
+            return Err(Malformed("its header has crit"));
+        }
+        Ok(Self { header, payload, signing_input, signature })
+    }
+
+    /// For choosing a key or refusing early, never for granting anything.
+    pub fn untrusted_claims<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        parse_object(&self.payload)
+    }
+
+    pub fn algorithm(&self, accepted: &[Algorithm]) -> Result<Algorithm, JwsError> {
+        Algorithm::named(&self.header.alg)
+            .filter(|algorithm| accepted.contains(algorithm))
+            .ok_or(JwsError::UnsupportedAlgorithm)
+    }
+
+    /// The only way to a [`Verified`]: one of `keys` made the signature.
+    pub async fn verify(
+        &self,
+        backend: &impl Verifier,
+        accepted: &[Algorithm],
+        keys: impl IntoIterator<Item = &PublicKey>,
+    ) -> Result<Verified, JwsError> {
+        let algorithm = self.algorithm(accepted)?;
+        let mut error = JwsError::UnknownKey;
+        for key in keys.into_iter().filter(|key| key.suits(algorithm)) {
+            if backend.verify(algorithm, key, self.signing_input.as_bytes(), &self.signature).await
+            {
+                return Ok(Verified { payload: self.payload.clone() });
+            }
+            error = JwsError::BadSignature;
+        }
+        Err(error)
+    }
+}
+
+/// A payload whose signature held.
+pub struct Verified {
+    payload: Vec<u8>,
+}
+
+impl Verified {
+    pub fn claims<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        parse_object(&self.payload)
+    }
+
+    pub fn payload(&self) -> &[u8] {
+        &self.payload
+    }
+}
+
+/// What the rules have allowed to be signed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unsigned {
+    typ: String,
+    payload: String,
+}
+
+impl Unsigned {
+    pub fn new(typ: &'static str, payload: String) -> Self {
+        Self { typ: typ.to_owned(), payload }
+    }
+
+    pub async fn sign(&self, backend: &impl Signer, key: &PrivateKey) -> Option<Jws> {
+        let (typ, kid) = (&self.typ, key.public().thumbprint());
+        let header = format!(r#"{{"alg":"ES256","kid":"{kid}","typ":"{typ}"}}"#);
+        let signing_input = format!("{}.{}", base64url(header), base64url(&self.payload));
+        let signature = backend.sign(key, signing_input.as_bytes()).await?;
+        Some(Jws(format!("{signing_input}.{}", base64url(signature))))
+    }
+}
+
+/// A JWS that we signed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Jws(String);
+
+impl Jws {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}

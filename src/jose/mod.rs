@@ -1,0 +1,25 @@
+//! Compact JWS and the keys that go with it. Signatures themselves come from a back end.
+
+mod jwk;
+mod jws;
+mod portable;
+
+use base64ct::{Base64UrlUnpadded, Encoding};
+use sha2::{Digest, Sha256};
+
+pub use jwk::{Algorithm, Jwk, KeySet, PrivateKey, PublicKey};
+pub use jws::{Header, Jws, JwsError, Signer, Unsigned, Unverified, Verified, Verifier};
+pub use portable::{Portable, ready};
+
+pub fn base64url(bytes: impl AsRef<[u8]>) -> String {
+    Base64UrlUnpadded::encode_string(bytes.as_ref())
+}
+
+/// Strict: no padding, no other alphabet, no spare bits.
+pub fn from_base64url(text: &str) -> Option<Vec<u8>> {
+    Base64UrlUnpadded::decode_vec(text).ok()
+}
+
+pub fn sha256_base64url(bytes: impl AsRef<[u8]>) -> String {
+    base64url(Sha256::digest(bytes))
+}

@@ -1,0 +1,33 @@
+//! Reading JSON objects that come from outside.
+
+use serde::de::{DeserializeOwned, Error as _};
+
+/// Serde would also read a struct from an array, which no protocol here allows.
+pub fn parse_object<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    require_object(bytes)?;
+    serde_json::from_slice(bytes)
+}
+
+fn require_object(bytes: &[u8]) -> serde_json::Result<()> {
+    if bytes.trim_ascii_start().starts_with(b"{") {
+        Ok(())
+    } else {
+        Err(serde_json::Error::custom("expected a JSON object"))
+    }
+}
+
+/// For what a developer wrote: skips a byte-order mark, and names the member at fault.
+#[cfg(feature = "company")]
+pub fn parse_naming_fields<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    parse_object(bytes).map_err(|error| {
+        // Tracking the path is slow, so only a document that failed pays for it.
+        let mut reader = serde_json::Deserializer::from_slice(bytes);
+        match serde_path_to_error::deserialize::<_, T>(&mut reader) {
+            Err(located) if located.inner().is_data() && located.path().iter().len() > 0 => {
+                located.to_string()
+            }
+            _ => error.to_string(),
+        }
+    })
+}

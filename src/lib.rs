@@ -1,0 +1,28 @@
+//! The rules of VXP Relationship (draft 0.1).
+//!
+//! This crate does no I/O and reads no clock. A use case takes a [`store::Tx`], which holds the time,
+//! randomness and one object's records, and returns what to do next: sign, post, or nothing. The only
+//! awaits are those of the signature back ends in [`jose`].
+
+pub mod clock;
+pub mod consent;
+pub mod jose;
+pub mod json;
+pub mod relationship;
+pub mod verify;
+
+#[cfg(feature = "company")]
+pub mod company;
+#[cfg(feature = "company")]
+pub mod config;
+#[cfg(feature = "company")]
+pub mod error;
+#[cfg(feature = "company")]
+pub mod oauth;
+#[cfg(feature = "company")]
+pub mod seal;
+#[cfg(feature = "company")]
+pub mod url_guard;
+
+#[cfg(all(test, feature = "company"))]
+mod testing;

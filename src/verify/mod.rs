@@ -1,0 +1,1 @@
+//! What an agent checks before it believes a signed message.

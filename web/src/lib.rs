@@ -1,0 +1,4 @@
+//! The browser build.
+
+mod consent;
+mod verify;
