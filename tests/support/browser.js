@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+const RESULTS = join(import.meta.dirname, "../../test-results");
+
+function findChromium() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const found = process.env.VXP_CHROMIUM || onPath.find(existsSync);
+  if (!found)
+    throw new Error("Chromium is not on PATH. Install it, or set VXP_CHROMIUM to its path.");
+  return found;
+}
+
+/** A headless Chromium that makes no connection of its own. The caller closes it. */
+export function launchBrowser() {
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--no-first-run",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+    ],
+  });
+}
+
+/** Saves the whole page as test-results/{name}.png. */
+export async function screenshot(page, name) {
+  await page.screenshot({ path: join(RESULTS, `${name}.png`), fullPage: true });
+}
