@@ -5,7 +5,7 @@ import { chromium } from "playwright-core";
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 const RESULTS = join(import.meta.dirname, "../../test-results");
 
-function findChromium() {
+export function findChromium() {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
   const found = process.env.VXP_CHROMIUM || onPath.find(existsSync);
