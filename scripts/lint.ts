@@ -1,0 +1,20 @@
+import { buildPackage } from "./lib/build.ts";
+import { run } from "./lib/process.ts";
+
+// The types of the wasm modules and of the package's entries come from the build.
+await buildPackage();
+
+run("cargo", "fmt", "--all", "--check");
+run(
+  "cargo",
+  "clippy",
+  "--workspace",
+  "--all-targets",
+  "--all-features",
+  "--",
+  "--deny",
+  "warnings",
+);
+run("oxlint", "--deny-warnings");
+run("prettier", "--check", "**/*.{ts,js,mjs,json,css,html}");
+run("npm", "run", "--silent", "typecheck");
