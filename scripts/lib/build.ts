@@ -6,6 +6,12 @@ import { buildWasm } from "./wasm.ts";
 export async function buildPackage(): Promise<void> {
   await buildWasm("web");
   await buildWasm("edge");
-  const inputs = ["pkg/!(dist)/**", "www/**", "scripts/lib/bundle.ts", "package-lock.json"];
+  const inputs = [
+    "pkg/!(dist)/**",
+    "www/**",
+    "scripts/lib/bundle.ts",
+    "tsconfig/*",
+    "package*.json",
+  ];
   await unlessFresh({ stamp: "pkg/dist/.stamp", inputs }, bundle);
 }

@@ -1,19 +1,102 @@
 // Bundles the package's entries into pkg/dist.
 
-import { copyFileSync, mkdirSync, rmSync } from "node:fs";
-import { build } from "esbuild";
+import { createHash } from "node:crypto";
+import { cpSync, globSync, readFileSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, extname, join, relative, sep } from "node:path";
+import { build, type BuildOptions } from "esbuild";
+import { run } from "./process.ts";
+
+const WEB_WASM = "pkg/wasm/web_bg.wasm";
+const HOSTED = "www/hosted";
+const MEDIA_TYPES: Record<string, string> = {
+  ".css": "text/css; charset=utf-8",
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript; charset=utf-8",
+  ".png": "image/png",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
 
 const common = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" } as const;
+const browser = {
+  ...common,
+  splitting: true,
+  minify: true,
+  loader: { ".css": "text", ".wasm": "binary" },
+} satisfies BuildOptions;
+
+/** The entries that these folders of pkg/ hold, each under its folder's name. */
+function entries(folders: string) {
+  return globSync(`pkg/${folders}/index.ts`).map((file) => ({
+    in: file,
+    out: basename(dirname(file)),
+  }));
+}
+
+/** One copy per export condition. They differ in how they find the wasm: pkg/shared/locate. */
+async function bundleBrowserBuild(): Promise<void> {
+  const options = { ...browser, entryPoints: entries("{verify,consent}") };
+  await build({ ...options, outdir: "pkg/dist" });
+  for (const condition of ["development", "node", "workerd"]) {
+    await build({
+      ...options,
+      conditions: [condition],
+      external: ["node:*", "../web.wasm"],
+      outdir: `pkg/dist/${condition}`,
+    });
+  }
+  cpSync(WEB_WASM, "pkg/dist/web.wasm");
+}
+
+function asset(path: string, bytes: Uint8Array) {
+  const type = MEDIA_TYPES[extname(path)];
+  if (!type) throw new Error(`${path}: add its media type to scripts/lib/bundle.ts`);
+  const etag = `"${createHash("sha256").update(bytes).digest("base64url")}"`;
+  const name = relative(HOSTED, path).replaceAll(sep, "/");
+  return [name, { type, etag, base64: Buffer.from(bytes).toString("base64") }] as const;
+}
+
+/** What pkg/edge/assets.ts serves: the consent entry with its wasm, and www/hosted. */
+async function hostedAssets() {
+  const files = globSync(`${HOSTED}/**`).filter((file) => statSync(file).isFile());
+  const scripts = files
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => ({ in: file, out: relative(HOSTED, file).replace(/\.ts$/, "") }));
+  const { outputFiles } = await build({
+    ...browser,
+    entryPoints: [...entries("consent"), ...scripts],
+    alias: { "vxp-relationship/consent": "./pkg/consent/index.ts" },
+    outdir: HOSTED,
+    write: false,
+  });
+  return Object.fromEntries([
+    ...outputFiles.map(({ path, contents }) => asset(path, contents)),
+    ...files.filter((file) => !file.endsWith(".ts")).map((file) => asset(file, readFileSync(file))),
+    asset(join(HOSTED, "web.wasm"), readFileSync(WEB_WASM)),
+  ]);
+}
+
+async function bundleEdge(): Promise<void> {
+  await build({
+    ...common,
+    entryPoints: entries("edge"),
+    outdir: "pkg/dist",
+    external: ["cloudflare:*", "*.wasm"],
+    define: { HOSTED_ASSETS: JSON.stringify(await hostedAssets()) },
+  });
+  cpSync("pkg/wasm/edge_bg.wasm", "pkg/dist/edge.wasm");
+}
+
+function declareTypes(): void {
+  run("tsc", "--project", "tsconfig/declarations.json");
+  for (const file of globSync("pkg/wasm/{edge,web}.d.ts")) {
+    cpSync(file, join("pkg/dist/types/wasm", basename(file)));
+  }
+}
 
 export async function bundle(): Promise<void> {
   rmSync("pkg/dist", { recursive: true, force: true });
-  mkdirSync("pkg/dist", { recursive: true });
-
-  await build({
-    ...common,
-    entryPoints: { edge: "pkg/edge/index.ts" },
-    outdir: "pkg/dist",
-    external: ["cloudflare:*", "*.wasm"],
-  });
-  copyFileSync("pkg/wasm/edge_bg.wasm", "pkg/dist/edge.wasm");
+  await bundleBrowserBuild();
+  await bundleEdge();
+  declareTypes();
 }

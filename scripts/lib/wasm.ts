@@ -29,7 +29,12 @@ export async function buildWasm(name: keyof typeof OPTIMIZATION): Promise<void> 
   await unlessFresh({ stamp: `pkg/wasm/${name}.stamp`, inputs, settings: profile }, () => {
     installTarget();
     run("cargo", "build", "--package", `vxp-${name}`, "--profile", profile, "--target", TARGET);
-    const compiled = join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, profile, `vxp_${name}.wasm`);
+    const compiled = join(
+      process.env.CARGO_TARGET_DIR ?? "target",
+      TARGET,
+      profile,
+      `vxp_${name}.wasm`,
+    );
     run("cargo", "run", "--quiet", "--package", "vxp-bindgen", "--", compiled, "pkg/wasm", name);
     if (profile === "quick") return;
     const module = `pkg/wasm/${name}_bg.wasm`;

@@ -1,0 +1,1 @@
+export { loadWasm, WasmLoadError, type WasmSource } from "../shared/wasm.ts";

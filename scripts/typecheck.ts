@@ -1,0 +1,7 @@
+import { buildWasm } from "./lib/wasm.ts";
+import { run } from "./lib/process.ts";
+
+// The bindings' declarations come out of the wasm builds.
+await buildWasm("web");
+await buildWasm("edge");
+run("tsc", "--build");
