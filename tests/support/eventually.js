@@ -5,9 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
  * the last one is reported if time runs out.
  */
 export async function eventually(check, { timeout = 60_000 } = {}) {
-  const deadline = Date.now() + timeout;
+  const deadline = performance.now() + timeout;
   let cause;
-  while (Date.now() < deadline) {
+  while (performance.now() < deadline) {
     try {
       const result = await check();
       if (result) return result;

@@ -1,0 +1,36 @@
+// The tests' Worker entry: what a company writes, plus a clock that `PUT /__clock` moves.
+// The harness supplies edge.js, the built package, and setup.js.
+
+import * as edge from "./edge.js";
+import setup from "./setup.js";
+
+let { offsetMs } = setup;
+const realNow = Date.now;
+Date.now = () => realNow() + offsetMs;
+
+/** An alarm that is set two seconds ahead still fires after two real seconds. */
+const withRealAlarms = (Base) =>
+  class extends Base {
+    constructor(state, env) {
+      const { storage } = state;
+      const [get, set] = [storage.getAlarm.bind(storage), storage.setAlarm.bind(storage)];
+      storage.getAlarm = () => get().then((at) => at && at + offsetMs);
+      storage.setAlarm = (at) => set(Math.max(1, Number(at) - offsetMs));
+      super(state, env);
+    }
+  };
+
+export const Consent = withRealAlarms(edge.Consent);
+export const Customer = withRealAlarms(edge.Customer);
+export const Guard = withRealAlarms(edge.Guard);
+export const Party = withRealAlarms(edge.Party);
+
+const handler = edge.createEdge(setup.config);
+
+export default {
+  async fetch(request, env, context) {
+    if (new URL(request.url).pathname !== "/__clock") return handler.fetch(request, env, context);
+    offsetMs = await request.json();
+    return new Response();
+  },
+};
