@@ -40,7 +40,7 @@ pub(super) fn check(config: &Config) -> Checked {
     for (index, capability) in config.capabilities.iter().enumerate() {
         check_wording(config, &format!("capabilities[{index}].wording"), &capability.wording)?;
     }
-    Ok(())
+    crate::consent::language::check(config)
 }
 
 fn check_urls(config: &Config) -> Checked {

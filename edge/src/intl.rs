@@ -1,0 +1,72 @@
+//! Plurals, numbers and dates from the runtime's `Intl`.
+
+use vxp_relationship::clock::Instant;
+use vxp_relationship::config::Config;
+use vxp_relationship::consent::language::Intl;
+use wasm_bindgen::prelude::*;
+
+// The bindings in js-sys do not catch, and these throw on a bad language tag or time zone.
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = Intl)]
+    type PluralRules;
+    #[wasm_bindgen(constructor, catch, js_namespace = Intl)]
+    fn new(locale: &str) -> Result<PluralRules, JsValue>;
+    #[wasm_bindgen(method)]
+    fn select(this: &PluralRules, count: f64) -> String;
+
+    #[wasm_bindgen(js_namespace = Intl)]
+    type NumberFormat;
+    #[wasm_bindgen(constructor, catch, js_namespace = Intl)]
+    fn new(locale: &str) -> Result<NumberFormat, JsValue>;
+    #[wasm_bindgen(method)]
+    fn format(this: &NumberFormat, number: u64) -> String;
+
+    #[wasm_bindgen(js_namespace = Intl)]
+    type DateTimeFormat;
+    #[wasm_bindgen(constructor, catch, js_namespace = Intl)]
+    fn new(locale: &str, options: &JsValue) -> Result<DateTimeFormat, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn format(this: &DateTimeFormat, millis: f64) -> Result<String, JsValue>;
+}
+
+pub struct JsIntl<'a>(pub &'a Config);
+
+impl JsIntl<'_> {
+    fn dates(&self, locale: &str) -> Result<DateTimeFormat, JsValue> {
+        let time_zone = &self.0.company.time_zone;
+        let options = serde_json::json!({"dateStyle": "medium", "timeZone": time_zone});
+        DateTimeFormat::new(locale, &js_sys::JSON::parse(&options.to_string())?)
+    }
+}
+
+impl Intl for JsIntl<'_> {
+    fn plural(&self, locale: &str, count: u64) -> String {
+        PluralRules::new(locale).map_or_else(|_| "other".into(), |rules| rules.select(count as f64))
+    }
+
+    fn number(&self, locale: &str, number: u64) -> String {
+        NumberFormat::new(locale).map_or_else(|_| number.to_string(), |it| it.format(number))
+    }
+
+    fn date(&self, locale: &str, at: Instant) -> String {
+        let date = self.dates(locale).and_then(|dates| dates.format(at.0 as f64));
+        date.unwrap_or_else(|_| at.rfc3339())
+    }
+}
+
+/// The error names the field at fault.
+pub fn check(config: &Config) -> Result<(), String> {
+    let check_tag = |field: &str, tag: &str| {
+        PluralRules::new(tag)
+            .map_err(|_| format!("{field}: {tag} is not a language tag such as es or pt-BR"))
+    };
+    check_tag("company.locale", &config.company.locale)?;
+    for tag in config.languages.keys() {
+        check_tag(&format!("languages.{tag}"), tag)?;
+    }
+    JsIntl(config).dates(&config.company.locale).map(drop).map_err(|_| {
+        let zone = &config.company.time_zone;
+        format!("company.time_zone: {zone} is not an IANA name such as America/Santiago")
+    })
+}

@@ -1,0 +1,141 @@
+//! Turns a request into the view that the person decides on (R3).
+
+use super::language::Intl;
+use super::request::ConsentRequest;
+use super::view::{
+    Capabilities, CapabilityLine, Choice, ChoiceOption, Outcome, Prompt, Relationship, Status, View,
+};
+use super::words::{Words, plain_line};
+use crate::clock::{DAY, HOUR, Instant};
+use crate::config::Config;
+use crate::jose::sha256_base64url;
+use crate::oauth::details::CapabilityEntry;
+use crate::relationship::terms::Terms;
+
+const MAX_AGENT_NAME_CHARS: usize = 60;
+const MAX_RESOURCE_CHARS: usize = 200;
+const LOWER_LIMITS: [u64; 10] = [500, 200, 100, 50, 20, 10, 5, 3, 2, 1];
+const SHORTER_DURATIONS: [u64; 7] = [365 * DAY, 180 * DAY, 90 * DAY, 30 * DAY, 7 * DAY, DAY, HOUR];
+
+/// `resources` describes each of the request's capability lines, in order. The view depends on nothing
+/// but these arguments, so composing it again tells whether a `view_id` is still current.
+pub fn compose(
+    config: &Config,
+    intl: &dyn Intl,
+    request: &ConsentRequest,
+    status: Status,
+    resources: &[String],
+    locale: &str,
+) -> View {
+    let words = Words { config, intl, locale };
+    let state = match status {
+        Status::Pending => "pending",
+        Status::Expired => "expired",
+        Status::Decided => "decided",
+        Status::WrongAccount => "wrong_account",
+    };
+    let Outcome { title, message } = headline(&words, state);
+    let view = View {
+        view_id: String::new(),
+        status,
+        locale: locale.to_owned(),
+        company: config.company.name.clone(),
+        title,
+        message,
+        prompt: (status == Status::Pending).then(|| prompt(&words, request, resources)),
+    };
+    let digest = sha256_base64url(serde_json::to_vec(&view).unwrap_or_default());
+    View { view_id: format!("{locale}.{digest}"), ..view }
+}
+
+fn headline(words: &Words, state: &str) -> Outcome {
+    Outcome {
+        title: words.text(&format!("{state}.title")),
+        message: words.text(&format!("{state}.message")),
+    }
+}
+
+fn prompt(words: &Words, request: &ConsentRequest, resources: &[String]) -> Prompt {
+    let name = request.client_name.as_deref().map(|name| plain_line(name, MAX_AGENT_NAME_CHARS));
+    let terms = request.details.relationship.as_ref();
+    Prompt {
+        agent_name: name.filter(|name| !name.is_empty()),
+        agent_host: host(&request.client_id),
+        user_code: request.user_code.to_string(),
+        capabilities: capabilities(words, request, resources),
+        relationship: terms.map(|terms| relationship(words, terms, request.created_at)),
+        approve: words.text("decision.approve"),
+        deny: words.text("decision.deny"),
+        unsent: words.text("decision.unsent"),
+        changed: words.text("decision.changed"),
+        approved: headline(words, "approved"),
+        denied: headline(words, "denied"),
+    }
+}
+
+/// In ASCII, with any port, so that a look-alike name shows as its Punycode.
+pub(super) fn host(url: &str) -> String {
+    url::Url::parse(url).map(|url| url.authority().to_owned()).unwrap_or_default()
+}
+
+fn capabilities(
+    words: &Words,
+    request: &ConsentRequest,
+    resources: &[String],
+) -> Option<Capabilities> {
+    let line = |(index, (id, entry)): (usize, (&str, &CapabilityEntry))| {
+        let wording = words.config.capability(id).and_then(|it| words.wording(&it.wording));
+        let resource = resources.get(index).unwrap_or(&entry.identifier);
+        CapabilityLine {
+            text: wording.unwrap_or(id).to_owned(),
+            resource: plain_line(resource, MAX_RESOURCE_CHARS),
+            spending_limit: entry.max_total_clp.map(|amount| {
+                let amount = words.intl.number(words.locale, amount);
+                words.text_with("capabilities.spending_limit", &[("amount", &amount)])
+            }),
+        }
+    };
+    let lines: Vec<_> = request.details.capability_lines().enumerate().map(line).collect();
+    (!lines.is_empty()).then(|| {
+        let validity = words.validity(request.created_at, words.config.capability_seconds);
+        Capabilities {
+            heading: words.text("capabilities.heading"),
+            lines,
+            validity: words.text_with("capabilities.validity", &[("validity", &validity)]),
+        }
+    })
+}
+
+fn relationship(words: &Words, terms: &Terms, from: Instant) -> Relationship {
+    let text = |key: &str| words.text(&format!("relationship.{key}"));
+    let action = |id: &String| {
+        let wording = words.config.action(id).and_then(|action| words.wording(&action.wording));
+        ChoiceOption { value: id.clone(), text: wording.unwrap_or(id).to_owned() }
+    };
+    let limits = asked_then_less(terms.limits.max_per_day.into(), &LOWER_LIMITS, |count| {
+        words.count("messages", count)
+    });
+    let durations = asked_then_less(terms.limits.duration_seconds, &SHORTER_DURATIONS, |seconds| {
+        words.validity(from, seconds)
+    });
+    Relationship {
+        checkbox: text("checkbox"),
+        hint: text("hint"),
+        actions: Choice {
+            label: text("actions"),
+            options: terms.actions.iter().map(action).collect(),
+        },
+        max_per_day: Choice { label: text("limit"), options: limits },
+        duration_seconds: Choice { label: text("validity"), options: durations },
+        how_to_stop: text("how_to_stop"),
+        unchecked: text("unchecked"),
+        no_actions: text("no_actions"),
+        granted: text("granted"),
+        withheld: text("withheld"),
+    }
+}
+
+fn asked_then_less(asked: u64, steps: &[u64], say: impl Fn(u64) -> String) -> Vec<ChoiceOption> {
+    let values = std::iter::once(asked).chain(steps.iter().copied().filter(|step| *step < asked));
+    values.map(|value| ChoiceOption { value: value.to_string(), text: say(value) }).collect()
+}

@@ -1,0 +1,180 @@
+//! The languages on offer: the built-in catalogs, the company's own, and the choice among them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use crate::clock::Instant;
+use crate::config::Config;
+
+type Catalog = BTreeMap<String, String>;
+
+/// The language that has every text.
+pub(super) const ENGLISH: &str = "en";
+const PLURAL_CATEGORIES: [&str; 6] = ["zero", "one", "two", "few", "many", "other"];
+const MAX_TEXT_CHARS: usize = 300;
+const MAX_WANTED_TAGS: usize = 20;
+
+static BUILT_IN: LazyLock<[(&str, Catalog); 2]> = LazyLock::new(|| {
+    [(ENGLISH, include_str!("languages/en.json")), ("es", include_str!("languages/es.json"))]
+        .map(|(tag, json)| (tag, serde_json::from_str(json).unwrap_or_default()))
+});
+
+/// What takes CLDR's data, which the platform has and the core does not.
+pub trait Intl {
+    /// `zero`, `one`, `two`, `few`, `many` or `other`.
+    fn plural(&self, locale: &str, count: u64) -> String;
+    fn number(&self, locale: &str, number: u64) -> String;
+    /// The day in the company's time zone.
+    fn date(&self, locale: &str, at: Instant) -> String;
+}
+
+fn built_in(tag: &str) -> Option<&'static Catalog> {
+    BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(tag)).map(|(_, catalog)| catalog)
+}
+
+/// The company's text, or else ours, in exactly this language.
+pub(super) fn lookup<'a>(config: &'a Config, tag: &str, key: &str) -> Option<&'a str> {
+    let reworded = config.languages.get(tag).and_then(|catalog| catalog.get(key));
+    reworded.or_else(|| built_in(tag)?.get(key)).map(String::as_str)
+}
+
+/// `es-CL`, then `es` (RFC 4647 §3.4).
+pub(super) fn widening(tag: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(tag), |tag| tag.rsplit_once('-').map(|(wider, _)| wider))
+}
+
+pub(super) fn same_language(one: &str, other: &str) -> bool {
+    let primary = |tag| widening(tag).last().unwrap_or_default();
+    primary(one).eq_ignore_ascii_case(primary(other))
+}
+
+fn configured(config: &Config) -> impl Iterator<Item = &str> {
+    std::iter::once(&config.company.locale).chain(config.languages.keys()).map(String::as_str)
+}
+
+/// One locale for each language, the company's first.
+pub fn offered(config: &Config) -> Vec<&str> {
+    let mut seen = BTreeSet::new();
+    let built_in = BUILT_IN.iter().map(|(tag, _)| *tag);
+    let all = configured(config).take(1).chain(built_in).chain(configured(config));
+    all.filter(|tag| seen.insert(widening(tag).last())).collect()
+}
+
+/// The available locale nearest to a tag (`es-CL`, `es_cl`) or an `Accept-Language` header.
+pub fn negotiate(config: &Config, wanted: Option<&str>) -> String {
+    let nearest = |wanted: &String| {
+        widening(wanted)
+            .find_map(|tag| configured(config).find(|known| known.eq_ignore_ascii_case(tag)))
+            .or_else(|| offered(config).into_iter().find(|known| same_language(known, wanted)))
+    };
+    let tags = by_preference(wanted.unwrap_or_default());
+    tags.iter().find_map(nearest).unwrap_or(&config.company.locale).to_owned()
+}
+
+/// RFC 9110 §12.5.4.
+fn by_preference(header: &str) -> Vec<String> {
+    let weigh = |item: &str| {
+        let (tag, weight) = item.split_once(';').unwrap_or((item, "q=1"));
+        let weight: f32 = weight.split_once('=')?.1.trim().parse().ok()?;
+        (weight > 0.0).then(|| (tag.trim().replace('_', "-"), weight))
+    };
+    let mut tags: Vec<_> = header.split(',').take(MAX_WANTED_TAGS).filter_map(weigh).collect();
+    tags.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+    tags.into_iter().map(|(tag, _)| tag).collect()
+}
+
+/// The error names the field at fault.
+pub fn check(config: &Config) -> Result<(), String> {
+    let locale = &config.company.locale;
+    if !widening(locale).any(|tag| built_in(tag).is_some() || config.languages.contains_key(tag)) {
+        return Err(format!("company.locale: {locale} is not built in; add it under languages"));
+    }
+    for (tag, catalog) in &config.languages {
+        for (key, text) in catalog {
+            check_text(key, text).map_err(|rule| format!("languages.{tag}.{key}: {rule}"))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_text(key: &str, text: &str) -> Result<(), String> {
+    let plural = key.rsplit_once('.').filter(|(_, category)| PLURAL_CATEGORIES.contains(category));
+    let model_key = plural.map_or_else(|| key.to_owned(), |(noun, _)| format!("{noun}.other"));
+    let model = built_in(ENGLISH).and_then(|catalog| catalog.get(&model_key));
+    let expected = placeholders(model.ok_or("is not a text key; docs/consent.md lists them")?);
+    if text.trim().is_empty() || text.chars().count() > MAX_TEXT_CHARS {
+        return Err(format!("must be 1 to {MAX_TEXT_CHARS} characters"));
+    }
+    let used = placeholders(text);
+    if let Some(unknown) = used.difference(&expected).next() {
+        return Err(format!("{{{unknown}}} has no value here"));
+    }
+    // A form such as "a day" may spell its count out.
+    match expected.difference(&used).next() {
+        Some(missing) if key == model_key => Err(format!("must contain {{{missing}}}")),
+        _ => Ok(()),
+    }
+}
+
+/// Those other than `{company}`, which any text may use.
+fn placeholders(text: &str) -> BTreeSet<&str> {
+    let names = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    names.filter(|name| *name != "company").collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::testing::config_json;
+
+    fn with_languages(languages: Value) -> Result<Config, String> {
+        let mut config = config_json();
+        config["languages"] = languages;
+        Config::parse(&config.to_string())
+    }
+
+    #[test]
+    fn spanish_has_every_text_with_the_same_placeholders() {
+        let (english, spanish) = (built_in("en").unwrap(), built_in("es").unwrap());
+        assert!(!english.is_empty() && english.keys().eq(spanish.keys()));
+        for (key, text) in spanish {
+            assert_eq!(check_text(key, text), Ok(()), "{key}");
+        }
+    }
+
+    #[test]
+    fn the_nearest_available_locale_is_chosen_and_stays_chosen() {
+        let config = with_languages(json!({"pt-BR": {}, "es-AR": {}})).unwrap();
+        for (wanted, expected) in [
+            ("es-CL", "es"),
+            (" ES_cl ", "es"),
+            ("es_ar", "es-AR"),
+            ("pt", "pt-BR"),
+            ("fr, en;q=0.5, es-419;q=0.8", "es"),
+            ("es;q=0, de", "en"),
+            ("*;q=NaN,;,-", "en"),
+            ("", "en"),
+        ] {
+            assert_eq!(negotiate(&config, Some(wanted)), expected, "{wanted}");
+            assert_eq!(negotiate(&config, Some(expected)), expected);
+        }
+    }
+
+    #[test]
+    fn a_mistaken_text_is_named() {
+        for (key, text, rule) in [
+            ("decision.aprove", "Yes", "is not a text key"),
+            ("decision.approve", " ", "must be 1 to 300"),
+            ("decision.approve", "Yes, {agent}", "{agent} has no value"),
+            ("days.other", "days", "must contain {count}"),
+        ] {
+            let error = with_languages(json!({"en": {key: text}})).unwrap_err();
+            assert!(error.starts_with(&format!("languages.en.{key}: {rule}")), "{error}");
+        }
+        assert!(
+            with_languages(json!({"pl": {"days.one": "dzień", "days.few": "{count} dni"}})).is_ok()
+        );
+    }
+}

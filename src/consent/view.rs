@@ -1,0 +1,96 @@
+//! What the person is shown, in finished sentences. The company's API serves it as JSON.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Pending,
+    Expired,
+    Decided,
+    /// A resource in the request is not this customer's (O2).
+    WrongAccount,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct View {
+    /// `{locale}.{digest}`. A decision names it, to say what was on the screen.
+    pub view_id: String,
+    pub status: Status,
+    pub locale: String,
+    pub company: String,
+    pub title: String,
+    /// While pending, a warning to go on only if one started this. Otherwise, what to do next.
+    pub message: String,
+    /// Only while pending.
+    pub prompt: Option<Prompt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Prompt {
+    /// The agent's own claim. Only the host is vouched for.
+    pub agent_name: Option<String>,
+    pub agent_host: String,
+    pub user_code: String,
+    pub capabilities: Option<Capabilities>,
+    pub relationship: Option<Relationship>,
+    pub approve: String,
+    pub deny: String,
+    /// For a decision that did not reach the company.
+    pub unsent: String,
+    /// For a decision on a view that has since changed.
+    pub changed: String,
+    pub approved: Outcome,
+    pub denied: Outcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Capabilities {
+    pub heading: String,
+    pub lines: Vec<CapabilityLine>,
+    pub validity: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CapabilityLine {
+    pub text: String,
+    pub resource: String,
+    pub spending_limit: Option<String>,
+}
+
+/// R3: the company, the actions, the limit and the validity, under a checkbox of their own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Relationship {
+    pub checkbox: String,
+    pub hint: String,
+    pub actions: Choice,
+    pub max_per_day: Choice,
+    pub duration_seconds: Choice,
+    pub how_to_stop: String,
+    /// For approving without the checkbox when nothing else is asked.
+    pub unchecked: String,
+    /// For keeping the checkbox and none of the actions.
+    pub no_actions: String,
+    /// These follow the message of an approval.
+    pub granted: String,
+    pub withheld: String,
+}
+
+/// Every action that was asked for; or a limit as it was asked for, then lower ones.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choice {
+    pub label: String,
+    pub options: Vec<ChoiceOption>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChoiceOption {
+    pub value: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub title: String,
+    pub message: String,
+}

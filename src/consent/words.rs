@@ -1,0 +1,111 @@
+//! Sentences in one locale, for every screen that the person sees.
+
+use super::language::{ENGLISH, Intl, lookup, same_language, widening};
+use crate::clock::{DAY, HOUR, Instant, MINUTE};
+use crate::config::{Config, Wording};
+
+#[derive(Clone, Copy)]
+pub struct Words<'a> {
+    pub config: &'a Config,
+    pub intl: &'a dyn Intl,
+    pub locale: &'a str,
+}
+
+impl<'a> Words<'a> {
+    /// Where a text is looked for, in order.
+    fn tags(&self) -> impl Iterator<Item = &'a str> {
+        widening(self.locale).chain(widening(&self.config.company.locale)).chain([ENGLISH])
+    }
+
+    pub fn text(&self, key: &str) -> String {
+        self.text_with(key, &[])
+    }
+
+    pub fn text_with(&self, key: &str, values: &[(&str, &str)]) -> String {
+        self.fill(self.tags().find_map(|tag| lookup(self.config, tag, key)).unwrap_or(key), values)
+    }
+
+    /// "1 day", "2 days".
+    pub fn count(&self, noun: &str, count: u64) -> String {
+        let template = self.tags().find_map(|tag| {
+            let form = |category: &str| lookup(self.config, tag, &format!("{noun}.{category}"));
+            form(&self.intl.plural(tag, count)).or_else(|| form("other"))
+        });
+        self.fill(template.unwrap_or(noun), &[("count", &self.intl.number(self.locale, count))])
+    }
+
+    /// Exact, never rounded: "1 hour and 30 minutes".
+    pub fn duration(&self, seconds: u64) -> String {
+        let amounts = [
+            ("days", seconds / DAY),
+            ("hours", seconds % DAY / HOUR),
+            ("minutes", seconds % HOUR / MINUTE),
+            ("seconds", seconds % MINUTE),
+        ];
+        let parts = amounts.into_iter().filter(|(_, amount)| *amount > 0);
+        let mut parts: Vec<_> = parts.map(|(unit, amount)| self.count(unit, amount)).collect();
+        let join = |key, first: &str, second: &str| {
+            self.text_with(key, &[("first", first), ("second", second)])
+        };
+        let last = parts.pop().unwrap_or_else(|| self.count("seconds", 0));
+        match parts.into_iter().reduce(|first, second| join("list.middle", &first, &second)) {
+            Some(others) => join("list.end", &others, &last),
+            None => last,
+        }
+    }
+
+    /// A duration and, from a day up, the date on which it ends.
+    pub fn validity(&self, from: Instant, seconds: u64) -> String {
+        let duration = self.duration(seconds);
+        if seconds < DAY {
+            return duration;
+        }
+        let date = self.intl.date(self.locale, from.plus_seconds(seconds));
+        self.text_with("until", &[("duration", &duration), ("date", &date)])
+    }
+
+    /// The company's own words for an action or a capability.
+    pub fn wording<'w>(&self, wording: &'w Wording) -> Option<&'w str> {
+        let related = || wording.iter().find(|(tag, _)| same_language(tag, self.locale));
+        widening(self.locale)
+            .find_map(|tag| wording.get(tag))
+            .or_else(|| related().map(|(_, text)| text))
+            .or_else(|| wording.get(&self.config.company.locale))
+            .map(String::as_str)
+    }
+
+    /// One pass, so that braces in a value stay text.
+    fn fill(&self, template: &str, values: &[(&str, &str)]) -> String {
+        let company = [("company", self.config.company.name.as_str())];
+        let mut pieces = template.split('{');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let filled = piece.split_once('}').and_then(|(name, rest)| {
+                let (_, value) = values.iter().chain(&company).find(|(known, _)| *known == name)?;
+                Some([*value, rest])
+            });
+            text.extend(filled.unwrap_or(["{", piece]));
+        }
+        text
+    }
+}
+
+/// Text from an agent or a backend as one bounded line, without the characters that hide or reorder.
+pub fn plain_line(text: &str, max_chars: usize) -> String {
+    let visible: String = text.chars().filter(|c| !is_hidden(*c)).collect();
+    let line = visible.split_whitespace().collect::<Vec<_>>().join(" ");
+    if line.chars().count() <= max_chars {
+        return line;
+    }
+    line.chars().take(max_chars.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// Controls, direction marks and blank fillers. The joiners are not here: scripts and emoji need them.
+pub(super) fn is_hidden(c: char) -> bool {
+    (c.is_control() && !c.is_whitespace())
+        || matches!(c,
+            '\u{ad}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{200b}' | '\u{200e}'
+            | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{2800}'
+            | '\u{3164}' | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}'
+            | '\u{e0000}'..='\u{e007f}')
+}
