@@ -2,8 +2,10 @@
 
 #[cfg(feature = "company")]
 pub mod compose;
+pub mod form;
 #[cfg(feature = "company")]
 pub mod language;
+pub mod render;
 #[cfg(feature = "company")]
 pub mod request;
 pub mod view;

@@ -1,1 +1,38 @@
-//! Rendering for the elements.
+//! Rendering for the elements. A view is JSON, and a form's fields are names and values in turn.
+
+use vxp_relationship::consent::form::{Answer, Fields};
+use vxp_relationship::consent::render;
+use vxp_relationship::consent::view::{Prompt, View};
+use vxp_relationship::json::parse_object;
+use wasm_bindgen::prelude::*;
+
+fn read_view(json: &str) -> Result<View, JsError> {
+    Ok(parse_object(json.as_bytes())?)
+}
+
+fn prompt(view: &View) -> Result<&Prompt, JsError> {
+    view.prompt.as_ref().ok_or_else(|| JsError::new("the view is not pending"))
+}
+
+fn read_fields(flat: Vec<String>) -> Fields {
+    let mut flat = flat.into_iter();
+    Fields(std::iter::from_fn(|| flat.next().zip(flat.next())).collect())
+}
+
+#[wasm_bindgen(js_name = renderConsent)]
+pub fn render_consent(view: &str, fields: Vec<String>, problem: &str) -> Result<String, JsError> {
+    Ok(render::screen(&read_view(view)?, &read_fields(fields), problem).into_string())
+}
+
+#[wasm_bindgen(js_name = renderOutcome)]
+pub fn render_outcome(view: &str, approved: bool, relationship: bool) -> Result<String, JsError> {
+    let view = read_view(view)?;
+    Ok(render::outcome(&view.locale, prompt(&view)?, approved, relationship).into_string())
+}
+
+/// JSON: `{"Ok": decision}`, or `{"Err": sentence}` when the person has more to do.
+#[wasm_bindgen(js_name = readDecision)]
+pub fn read_decision(view: &str, fields: Vec<String>) -> Result<String, JsError> {
+    let view = read_view(view)?;
+    Ok(serde_json::to_string(&Answer::read(prompt(&view)?, &read_fields(fields)))?)
+}

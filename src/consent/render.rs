@@ -1,0 +1,168 @@
+//! A view as HTML, for the hosted page and the element alike. It needs no script, only a form around it.
+//!
+//! Each `part` is both the style sheet's hook and the name that `::part()` reaches.
+
+use maud::{Markup, html};
+
+use super::form::Fields;
+use super::view::{Capabilities, Choice, Prompt, Relationship, Status, View};
+
+#[derive(Clone, Copy)]
+pub enum Mark {
+    Done,
+    Stopped,
+    Attention,
+}
+
+/// `fields` are the person's choices so far, and `problem` is why they were not taken.
+pub fn screen(view: &View, fields: &Fields, problem: &str) -> Markup {
+    let Some(prompt) = &view.prompt else {
+        let mark = if view.status == Status::Decided { Mark::Done } else { Mark::Attention };
+        return notice(&view.locale, mark, &view.title, &[&view.message]);
+    };
+    let content = html! {
+        (title(&view.title))
+        div part="agent" {
+            @if let Some(name) = &prompt.agent_name { bdi part="agent-name" { (name) } " " }
+            bdi part="agent-host" dir="ltr" { (prompt.agent_host) }
+        }
+        div part="warning" {
+            p { (view.message) }
+            bdi part="user-code" translate="no" { (prompt.user_code) }
+        }
+        @if let Some(asked) = &prompt.capabilities { (capabilities(asked)) }
+        @if let Some(asked) = &prompt.relationship { (relationship(asked, fields)) }
+        p part="problem" role="alert" { (problem) }
+        input type="hidden" name="view_id" value=(view.view_id);
+        // Enter on a checkbox presses a form's first button. This one decides nothing.
+        input type="submit" formmethod="dialog" hidden;
+        div part="buttons" {
+            button part="button deny" name="decision" value="deny" { (prompt.deny) }
+            button part="button approve" name="decision" value="approve" { (prompt.approve) }
+        }
+    };
+    card(&view.locale, content)
+}
+
+/// What follows a decision that was taken.
+pub fn outcome(locale: &str, prompt: &Prompt, approved: bool, with_relationship: bool) -> Markup {
+    if !approved {
+        return notice(locale, Mark::Stopped, &prompt.denied.title, &[&prompt.denied.message]);
+    }
+    let message = prompt.approved.message.as_str();
+    let messages: &[&str] = match &prompt.relationship {
+        Some(asked) if with_relationship => &[&asked.granted, &asked.how_to_stop, message],
+        Some(asked) => &[&asked.withheld, message],
+        None => &[message],
+    };
+    notice(locale, Mark::Done, &prompt.approved.title, messages)
+}
+
+pub fn card(locale: &str, content: Markup) -> Markup {
+    html! { div part="card" lang=(locale) dir="auto" { (content) } }
+}
+
+/// It can take the focus, so that a screen reader announces a screen that replaced another.
+pub fn title(text: &str) -> Markup {
+    html! { h2 part="title" tabindex="-1" { (text) } }
+}
+
+pub fn notice(locale: &str, mark: Mark, heading: &str, messages: &[&str]) -> Markup {
+    let (name, path) = match mark {
+        Mark::Done => ("mark done", "M7 12.5l3.5 3.5 6.5-7.5"),
+        Mark::Stopped => ("mark", "M8 8l8 8M16 8l-8 8"),
+        Mark::Attention => ("mark", "M12 7v6M12 16.5v.5"),
+    };
+    let content = html! {
+        div part="notice" {
+            svg part=(name) viewBox="0 0 24 24" aria-hidden="true" { path d=(path) {} }
+            (title(heading))
+            @for message in messages { p part="note" { (message) } }
+        }
+    };
+    card(locale, content)
+}
+
+fn capabilities(asked: &Capabilities) -> Markup {
+    html! {
+        div part="capabilities" {
+            h3 part="label" { (asked.heading) }
+            ul {
+                @for line in &asked.lines {
+                    li {
+                        (line.text) " "
+                        bdi part="resource" { (line.resource) }
+                        @if let Some(limit) = &line.spending_limit { " " p part="note" { (limit) } }
+                    }
+                }
+            }
+            p part="note" { (asked.validity) }
+        }
+    }
+}
+
+/// The terms as they were asked. Checking the box swaps them for controls that can only lower them.
+fn relationship(asked: &Relationship, fields: &Fields) -> Markup {
+    let limits =
+        [("max_per_day", &asked.max_per_day), ("duration_seconds", &asked.duration_seconds)];
+    let can_choose_actions = asked.actions.options.len() > 1;
+    html! {
+        div part="relationship" role="group" aria-labelledby="vxp-relationship" {
+            label part="checkbox" id="vxp-relationship" {
+                input type="checkbox" name="relationship" value="on" autocomplete="off"
+                    checked[fields.get("relationship").is_some()];
+                (asked.checkbox)
+            }
+            div part="terms" {
+                div class=[can_choose_actions.then_some("vxp-asked")] {
+                    h3 part="label" { (asked.actions.label) }
+                    ul { @for action in &asked.actions.options { li { (action.text) } } }
+                }
+                @if can_choose_actions { (action_checkboxes(&asked.actions, fields)) }
+                @for (name, choice) in limits { (limit(name, choice, fields)) }
+                p part="note" { (asked.how_to_stop) }
+                @if can_choose_actions || limits.iter().any(|(_, it)| it.options.len() > 1) {
+                    p.vxp-asked part="note" { (asked.hint) }
+                }
+            }
+        }
+    }
+}
+
+fn action_checkboxes(actions: &Choice, fields: &Fields) -> Markup {
+    html! {
+        fieldset.vxp-chosen {
+            legend part="label" { (actions.label) }
+            // Tells "none of them" from a form that offered no choice.
+            input type="hidden" name="action" value="";
+            @for action in &actions.options {
+                label part="action" {
+                    input type="checkbox" name="action" value=(action.value)
+                        checked[fields.keeps_action(&action.value)];
+                    (action.text)
+                }
+            }
+        }
+    }
+}
+
+fn limit(name: &str, choice: &Choice, fields: &Fields) -> Markup {
+    let can_lower = choice.options.len() > 1;
+    html! {
+        div class=[can_lower.then_some("vxp-asked")] {
+            h3 part="label" { (choice.label) }
+            @if let Some(asked) = choice.options.first() { p { (asked.text) } }
+        }
+        @if can_lower {
+            div.vxp-chosen {
+                label part="label" for={ "vxp-" (name) } { (choice.label) }
+                select part="field" id={ "vxp-" (name) } name=(name) {
+                    @for option in &choice.options {
+                        option value=(option.value)
+                            selected[fields.get(name) == Some(&option.value)] { (option.text) }
+                    }
+                }
+            }
+        }
+    }
+}
