@@ -1,1 +1,128 @@
+// vxp-relationship/verify: is this message really from that company, for this agent, and in force?
+
+import { loadWasm } from "../shared/wasm.ts";
+import { Kind, refuseWithoutKeys, type Keys } from "../wasm/web.js";
+import { publishedKeys, suppliedKeys } from "./keys.ts";
+import { skipAudienceCheck } from "./types.ts";
+import type {
+  AgreementClaims,
+  CompanyRequestClaims,
+  ExpectedAnswer,
+  ReceiptClaims,
+  RelationshipEntry,
+  Verdict,
+  VerifyOptions,
+} from "./types.ts";
+
 export { loadWasm, WasmLoadError, type WasmSource } from "../shared/wasm.ts";
+export { KeysUnavailableError } from "./documents.ts";
+export * from "./types.ts";
+
+/** Past the core's own limit. Memory that wasm takes is never given back, so the rest stays out. */
+const MAX_COPIED_CHARS = 65_536;
+/** The year 5138. A larger `now` is in milliseconds. */
+const MAX_SECONDS = 1e11;
+
+const isText = (value: unknown) => typeof value === "string" && value !== "";
+
+function checkOptions(options: VerifyOptions): void {
+  if (!isText(options?.clientId) && options?.clientId !== skipAudienceCheck) {
+    throw new TypeError("clientId must be your agent's client_id, or skipAudienceCheck");
+  }
+  for (const name of ["issuer", "domain", "subject"] as const) {
+    if (options[name] !== undefined && !isText(options[name])) {
+      throw new TypeError(`${name} must be a string that is not empty`);
+    }
+  }
+  const { now } = options;
+  if (now !== undefined && !(typeof now === "number" && now >= 0 && now < MAX_SECONDS)) {
+    throw new TypeError("now must be a number of Unix seconds, not milliseconds or a Date");
+  }
+}
+
+function isUnknownKey(verdict: Verdict<unknown>): boolean {
+  return !verdict.valid && verdict.error === "unknown_key";
+}
+
+async function verify<Claims>(
+  kind: Kind,
+  message: unknown,
+  options: VerifyOptions,
+  against: string | undefined,
+): Promise<Verdict<Claims>> {
+  checkOptions(options);
+  const { clientId, subject, now, ...company } = options;
+  const audience = clientId === skipAudienceCheck ? undefined : clientId;
+  const jws = typeof message === "string" ? message.trim().slice(0, MAX_COPIED_CHARS) : "";
+  const compared = against?.slice(0, MAX_COPIED_CHARS);
+  const judge = async (keys: Keys): Promise<Verdict<Claims>> => {
+    const millis = now === undefined ? Date.now() : now * 1000;
+    return JSON.parse(await keys.verify(kind, jws, audience, subject, millis, compared));
+  };
+
+  await loadWasm();
+  const supplied = suppliedKeys(company);
+  if (supplied) return judge(supplied);
+
+  const published = publishedKeys(company);
+  const { fresh } = published;
+  if (fresh) {
+    const verdict = await judge(fresh);
+    return isUnknownKey(verdict) ? judge(await published.refetch()) : verdict;
+  }
+
+  const refusal = refuseWithoutKeys(kind, jws);
+  if (refusal) return JSON.parse(refusal);
+  const { keys, failure } = await published.load();
+  const verdict = await judge(keys);
+  // With only old keys to go by, an unknown one may be the company's new key.
+  if (failure && isUnknownKey(verdict)) throw failure;
+  return verdict;
+}
+
+/**
+ * Verifies an agreement (R4). Given its whole entry of `relationships[]`, also checks that the
+ * unsigned members say what was signed.
+ *
+ * @throws {KeysUnavailableError} The company's keys could not be had.
+ * @throws {WasmLoadError} The WebAssembly could not be started.
+ * @throws {TypeError} An option is missing or wrong.
+ */
+export async function verifyAgreement(
+  agreement: string | RelationshipEntry,
+  options: VerifyOptions,
+): Promise<Verdict<AgreementClaims>> {
+  return typeof agreement === "string"
+    ? verify(Kind.Agreement, agreement, options, undefined)
+    : verify(Kind.Agreement, agreement?.agreement, options, JSON.stringify(agreement));
+}
+
+/**
+ * Verifies a company's request (R7), and with `agreement` that it stays inside it. It keeps no
+ * record, so it notices neither a repeated `jti` nor a request over the daily limit. Throws as
+ * {@link verifyAgreement} does.
+ */
+export async function verifyCompanyRequest(
+  jws: string,
+  options: VerifyOptions & { agreement?: string | RelationshipEntry | AgreementClaims },
+): Promise<Verdict<CompanyRequestClaims>> {
+  const agreement = options?.agreement;
+  const held = typeof agreement === "string" ? { agreement } : agreement;
+  return verify(Kind.Request, jws, options, JSON.stringify(held));
+}
+
+/**
+ * Verifies the receipt for an answer (R17), and with `expected` that it records that answer. Throws
+ * as {@link verifyAgreement} does.
+ */
+export async function verifyReceipt(
+  jws: string,
+  options: VerifyOptions & { expected?: ExpectedAnswer },
+): Promise<Verdict<ReceiptClaims>> {
+  // A member that is undefined by mistake must be refused, where JSON would drop it.
+  const expected =
+    options?.expected === undefined
+      ? undefined
+      : JSON.stringify(options.expected, (_, value) => value ?? null);
+  return verify(Kind.Receipt, jws, options, expected);
+}

@@ -1,1 +1,21 @@
 //! What an agent checks before it believes a signed message.
+//!
+//! Trust starts at an [`Anchor`] that the caller names, never at what a message claims. The anchor's
+//! [`Documents`] lead to the company's [`RelationshipKeys`], and a [`Check`] judges messages by them.
+
+mod address;
+mod anchor;
+mod check;
+mod compare;
+mod fault;
+mod keys;
+
+pub use address::Address;
+pub use anchor::{Anchor, Documents, Metadata, Unanchored};
+pub use check::{Audience, Check, Valid, read_header};
+pub use compare::{ExpectedAnswer, HeldAgreement};
+pub use fault::{Fault, Reason};
+pub use keys::RelationshipKeys;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,43 @@
+// From a caller's options to the keys of the company that they name.
+
+import { Keys } from "../wasm/web.js";
+import { BoundedCache, PublishedKeys } from "./cache.ts";
+import { gather, KeysUnavailableError } from "./documents.ts";
+import type { Company } from "./types.ts";
+
+const supplied = new BoundedCache<Keys>();
+const published = new BoundedCache<PublishedKeys<Keys>>();
+
+function discovered({ issuer, domain }: Company, material: string, saved: boolean): Keys {
+  try {
+    return Keys.discovered(issuer, domain, material, saved);
+  } catch (error) {
+    if (error instanceof TypeError) throw error;
+    throw new KeysUnavailableError("not_anchored", (error as Error).message);
+  }
+}
+
+/** The keys in `jwks` or `material`, if the caller gave either. */
+export function suppliedKeys(company: Company): Keys | undefined {
+  const { issuer, domain, jwks, material } = company;
+  if (jwks === undefined && material === undefined) return undefined;
+  if (jwks !== undefined && material !== undefined) {
+    throw new TypeError("give jwks or material, not both");
+  }
+  const source = jwks === undefined ? material : jwks;
+  // Named by content, so that a key which the caller takes out of its object stops counting.
+  const text = typeof source === "string" ? source.trim() : JSON.stringify(source);
+  return supplied.get(JSON.stringify([issuer, domain, jwks === undefined]) + text, () =>
+    jwks === undefined ? discovered(company, text, true) : Keys.given(issuer, domain, text),
+  );
+}
+
+export function publishedKeys(company: Company): PublishedKeys<Keys> {
+  // A copy, because the caller may reuse its options for another company.
+  const { issuer, domain } = company;
+  const fetchKeys = async () => {
+    const material = await gather((soFar) => Keys.nextDocument(issuer, domain, soFar));
+    return discovered({ issuer, domain } as Company, material, false);
+  };
+  return published.get(JSON.stringify([issuer, domain]), () => new PublishedKeys(fetchKeys));
+}

@@ -1,0 +1,156 @@
+//! From the company that the caller names to its metadata. Nothing is fetched here: a step that lacks
+//! a document names it, and the caller adds it and asks again.
+
+use serde_json::Value;
+
+use super::Address;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    Issuer(String),
+    /// `host` or `host:port`, in lower case.
+    Domain(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unanchored {
+    /// The document at this URL is needed next.
+    Missing(String),
+    /// The documents do not lead to the company, for this reason.
+    Refused(String),
+}
+
+use Unanchored::{Missing, Refused};
+
+/// `{"anchor": {"issuer": URL}, "docs": {URL: text or parsed JSON}}`.
+pub struct Documents {
+    material: Value,
+    /// Nothing will be fetched, so any http or https URL will do.
+    saved: bool,
+}
+
+impl Documents {
+    pub fn saved(material: Value) -> Self {
+        Self { material, saved: true }
+    }
+
+    /// What has been fetched so far. Only URLs that are safe to fetch are asked for.
+    pub fn live(material: Value) -> Self {
+        Self { material, saved: false }
+    }
+
+    /// The issuer that whoever saved the material named.
+    pub fn anchor(&self) -> Option<Anchor> {
+        Some(Anchor::issuer(text_at(&self.material, &["anchor", "issuer"])?))
+    }
+
+    pub fn json(&self, url: &str) -> Result<Value, Unanchored> {
+        let document = match member_at(&self.material, &["docs", url]) {
+            None => return Err(Missing(url.to_owned())),
+            Some(Value::String(text)) => {
+                serde_json::from_slice(text.trim_start_matches('\u{feff}').as_bytes()).ok()
+            }
+            Some(parsed) => Some(parsed.clone()),
+        };
+        document
+            .filter(Value::is_object)
+            .ok_or_else(|| Refused(format!("{url} is not a JSON object")))
+    }
+}
+
+/// An issuer's RFC 8414 metadata, reached from an anchor.
+pub struct Metadata {
+    pub issuer: String,
+    pub document: Value,
+}
+
+impl Anchor {
+    pub fn issuer(typed: &str) -> Self {
+        Self::Issuer(typed.trim_ascii().to_owned())
+    }
+
+    /// Also takes a site's address as it is copied from a browser: `https://Shop.example/`.
+    pub fn domain(typed: &str) -> Option<Self> {
+        let typed = typed.trim_ascii().to_ascii_lowercase();
+        let with_scheme = format!("https://{typed}");
+        let site = Address::parse(&typed).or_else(|| Address::parse(&with_scheme))?;
+        site.path.is_empty().then(|| Self::Domain(site.authority.to_owned()))
+    }
+
+    pub fn metadata(&self, documents: &Documents) -> Result<Metadata, Unanchored> {
+        match self {
+            Self::Issuer(issuer) => metadata_of(issuer, documents),
+            Self::Domain(domain) => {
+                let metadata = metadata_of(&issuer_of(domain, documents)?, documents)?;
+                // Without this, any site could pass another company's messages off as its own.
+                let listed = member_at(&metadata.document, &["vxp_proof", "domains"])
+                    .and_then(Value::as_array)
+                    .is_some_and(|domains| domains.iter().any(|it| names(it.as_str(), domain)));
+                if !listed {
+                    let issuer = metadata.issuer;
+                    return Err(Refused(format!("{issuer} lacks {domain} in vxp_proof.domains")));
+                }
+                Ok(metadata)
+            }
+        }
+    }
+}
+
+fn issuer_of(domain: &str, documents: &Documents) -> Result<String, Unanchored> {
+    let secure = format!("https://{domain}");
+    let on_loopback = Address::parse(&secure).is_some_and(|site| site.is_loopback());
+    let scheme = if on_loopback { "http" } else { "https" };
+    let url = format!("{scheme}://{domain}/.well-known/vxp.json");
+    let discovery = documents.json(&url)?;
+    let text = |path: &[&str]| text_at(&discovery, path);
+    let refuse = |cause: &str| Err(Refused(format!("{url} {cause}")));
+
+    if text(&["protocol"]) != Some("vxp") || text(&["version"]) != Some("0.1") {
+        return refuse("is not for protocol vxp, version 0.1");
+    }
+    if !names(text(&["organization", "domain"]), domain) {
+        return refuse("has another organization.domain");
+    }
+    let issuer = text(&["issuer"]).unwrap_or_default();
+    let Some(address) = Address::parse(issuer) else {
+        return refuse("has no plain URL as its issuer");
+    };
+    // The caller did not name this host, so it must not be a way into the caller's own network.
+    let reachable = address.has_domain_name()
+        || address.has_authority(domain)
+        || (on_loopback && address.is_loopback());
+    if !reachable && !documents.saved {
+        return refuse("names an issuer without a public host name");
+    }
+    Ok(issuer.to_owned())
+}
+
+fn metadata_of(issuer: &str, documents: &Documents) -> Result<Metadata, Unanchored> {
+    let address = Address::parse(issuer).ok_or_else(|| {
+        Refused(format!("the issuer {issuer} is not a plain URL like https://shop.example/vxp"))
+    })?;
+    let Address { scheme, authority, path, .. } = address;
+    if scheme != "https" && !address.is_loopback() && !documents.saved {
+        return Err(Refused(format!("the issuer {issuer} is neither https nor on loopback")));
+    }
+    // RFC 8414 §3.1 and §3.3.
+    let url = format!("{scheme}://{authority}/.well-known/oauth-authorization-server{path}");
+    let document = documents.json(&url)?;
+    let stated = text_at(&document, &["issuer"]).unwrap_or("no issuer");
+    if stated != issuer {
+        return Err(Refused(format!("{url} is for {stated}, not for {issuer}")));
+    }
+    Ok(Metadata { issuer: issuer.to_owned(), document })
+}
+
+fn names(text: Option<&str>, domain: &str) -> bool {
+    text.is_some_and(|text| text.eq_ignore_ascii_case(domain))
+}
+
+pub(super) fn member_at<'a>(document: &'a Value, path: &[&str]) -> Option<&'a Value> {
+    path.iter().try_fold(document, |value, name| value.get(name))
+}
+
+pub(super) fn text_at<'a>(document: &'a Value, path: &[&str]) -> Option<&'a str> {
+    member_at(document, path)?.as_str()
+}
