@@ -1,3 +1,4 @@
+// @ts-check
 // The entry of every npm command: `node scripts/run.mjs TASK [ARGUMENTS]`. It runs on Node 20 with
 // nothing installed, does the set-up, and hands over to scripts/TASK.ts on the pinned Node.
 
