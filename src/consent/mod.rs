@@ -2,12 +2,19 @@
 
 #[cfg(feature = "company")]
 pub mod compose;
+#[cfg(feature = "company")]
+pub mod contact;
 pub mod form;
 #[cfg(feature = "company")]
 pub mod language;
 pub mod render;
 #[cfg(feature = "company")]
 pub mod request;
+#[cfg(feature = "company")]
+pub mod sign_in;
 pub mod view;
 #[cfg(feature = "company")]
 pub mod words;
+
+#[cfg(all(test, feature = "company"))]
+mod tests;

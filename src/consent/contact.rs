@@ -1,0 +1,113 @@
+//! A phone, an email or a one-time code, as people type and paste them.
+
+use serde::{Deserialize, Serialize};
+
+use super::request::narrow;
+use super::words::is_hidden;
+
+pub const CODE_DIGITS: usize = 6;
+/// RFC 5321 §4.5.3.1.3.
+const MAX_EMAIL_BYTES: usize = 254;
+/// E.164's fifteen, after a prefix for calling abroad.
+const PHONE_DIGITS: std::ops::RangeInclusive<usize> = 5..=18;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ContactKind {
+    Email,
+    Phone,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct Contact {
+    pub kind: ContactKind,
+    pub value: String,
+}
+
+impl Contact {
+    pub fn parse(typed: &str) -> Option<Self> {
+        let text = plain(typed).to_lowercase();
+        let text = text.trim();
+        if text.contains('@') {
+            Some(Self { kind: ContactKind::Email, value: email(text)? })
+        } else {
+            Some(Self { kind: ContactKind::Phone, value: phone(text)? })
+        }
+    }
+}
+
+/// Also as a mail program copies it: `Ana <ana@example.com>`.
+fn email(text: &str) -> Option<String> {
+    let bracketed = text.strip_suffix('>').and_then(|text| text.split_once('<'));
+    let address = bracketed.map_or(text, |(_, address)| address).trim_start_matches("mailto:");
+    let (name, domain) = address.split_once('@')?;
+    let is_well_formed = address.len() <= MAX_EMAIL_BYTES
+        && !address.contains(|c: char| c.is_whitespace() || "<>,;".contains(c))
+        && !name.is_empty()
+        && !domain.contains('@')
+        && domain.contains('.')
+        && !domain.split('.').any(str::is_empty);
+    is_well_formed.then(|| address.to_owned())
+}
+
+fn phone(text: &str) -> Option<String> {
+    let number = without_separators(text.trim_start_matches("tel:"));
+    let digits = number.strip_prefix('+').unwrap_or(&number);
+    (PHONE_DIGITS.contains(&digits.len()) && all_digits(digits)).then_some(number)
+}
+
+pub fn parse_code(typed: &str) -> Option<String> {
+    Some(without_separators(&plain(typed)))
+        .filter(|code| code.len() == CODE_DIGITS && all_digits(code))
+}
+
+fn all_digits(text: &str) -> bool {
+    text.bytes().all(|c| c.is_ascii_digit())
+}
+
+fn without_separators(text: &str) -> String {
+    let is_separator = |c: char| {
+        c.is_whitespace() || matches!(c, '-' | '.' | '/' | '(' | ')' | '\u{2010}'..='\u{2015}')
+    };
+    text.replace(is_separator, "")
+}
+
+/// Address books wrap a number in direction marks, and keyboards have digits of their own.
+fn plain(typed: &str) -> String {
+    let latin = |c: char| match c {
+        '٠'..='٩' | '۰'..='۹' => char::from_digit(u32::from(c) % 16, 10).unwrap_or(c),
+        _ => narrow(c),
+    };
+    typed.chars().filter(|c| !is_hidden(*c)).map(latin).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_contact_has_one_spelling() {
+        for (typed, value) in [
+            (" Ana@Example.COM\n", "ana@example.com"),
+            ("Ana Díaz <ana@example.com>", "ana@example.com"),
+            ("mailto:ana+shop@example.com", "ana+shop@example.com"),
+            ("\u{202a}(+56) 9\u{a0}1234\u{2011}5678\u{202c}", "+56912345678"),
+            ("９１２３４ ٥٦۷۸", "912345678"),
+        ] {
+            assert_eq!(Contact::parse(typed).unwrap().value, value);
+        }
+        for typed in ["", "ana", "ana@", "ana@example", "a@b.cl, c@d.cl", "12", "56+912345678"] {
+            assert!(Contact::parse(typed).is_none(), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_code_is_six_digits_however_they_are_grouped() {
+        for typed in ["012345", " 012 345 ", "012-345", "０１２３４５"] {
+            assert_eq!(parse_code(typed).as_deref(), Some("012345"));
+        }
+        for typed in ["", "12345", "1234567", "12345a"] {
+            assert_eq!(parse_code(typed), None);
+        }
+    }
+}

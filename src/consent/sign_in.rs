@@ -1,0 +1,193 @@
+//! Signing in to a hosted page with a one-time code (O1).
+//!
+//! Nothing is stored per sign-in. How far a browser has come travels with it, sealed and bound to that
+//! browser and to what it signs in for. So whoever else holds the link shares nothing with the person.
+
+use serde::{Deserialize, Serialize};
+
+use super::contact::{CODE_DIGITS, ContactKind};
+use crate::clock::{Instant, MINUTE};
+use crate::config::Config;
+use crate::error::Result;
+use crate::seal::{Sealer, same_secret};
+
+/// How long a code, and then a sign-in, lasts. A counter must outlive the code whose tries it counts.
+pub const LIFETIME_SECONDS: u64 = 10 * MINUTE;
+pub const TRIES_PER_CODE: u32 = 5;
+
+const PREFIX: &str = "sgn_";
+/// Every sealed state has this size, so that it does not tell whether it names a customer.
+const PADDED_BYTES: usize = 1400;
+
+/// Fetch Metadata where the browser sends it, and `Origin` where it does not. A page without a referrer
+/// posts `Origin: null`, and other clients send neither: for those the form's token decides alone.
+pub fn may_be_same_origin(config: &Config, fetch_site: Option<&str>, origin: Option<&str>) -> bool {
+    match (fetch_site, origin) {
+        (Some(site), _) => matches!(site, "same-origin" | "none"),
+        (None, Some(origin)) => origin == "null" || origin == config.issuer_parts().0,
+        (None, None) => true,
+    }
+}
+
+/// O1: a phone or email that several accounts share links none of them.
+pub fn sole_customer(mut customer_ids: Vec<String>) -> Option<String> {
+    customer_ids.dedup();
+    customer_ids.pop().filter(|_| customer_ids.is_empty())
+}
+
+pub fn code_from_random(random: u64) -> String {
+    format!("{:0CODE_DIGITS$}", random % 10u64.pow(CODE_DIGITS as u32))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Challenge {
+    /// Names the counters of its tries and of its one use.
+    pub id: String,
+    /// `None` when no code was sent. Then none is right.
+    customer_id: Option<String>,
+    channel: ContactKind,
+    code_hash: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SignedIn {
+    pub customer_id: String,
+    channel: ContactKind,
+}
+
+impl SignedIn {
+    /// For the evidence of a decision.
+    pub fn method(&self) -> &'static str {
+        match self.channel {
+            ContactKind::Email => "otp_email",
+            ContactKind::Phone => "otp_phone",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Progress {
+    Challenged(Challenge),
+    SignedIn(SignedIn),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Sealed {
+    binding: String,
+    expires_at: Instant,
+    progress: Progress,
+    padding: String,
+}
+
+/// The token that a browser's forms carry. Another site can read neither it nor the cookie behind it.
+pub fn form_token(sealer: &Sealer, browser: &str) -> String {
+    sealer.hash("form", &[browser])
+}
+
+/// One browser signing in for one thing.
+pub struct SignIn<'a> {
+    pub sealer: &'a Sealer,
+    /// The random value of the browser's cookie.
+    pub browser: &'a str,
+    /// What it signs in for, such as one request for consent.
+    pub purpose: &'a str,
+    pub now: Instant,
+}
+
+impl SignIn<'_> {
+    pub fn challenge(
+        &self,
+        id: String,
+        customer_id: Option<String>,
+        channel: ContactKind,
+        code: &str,
+    ) -> Challenge {
+        Challenge { code_hash: self.code_hash(&id, code), id, customer_id, channel }
+    }
+
+    /// The caller counts the try before, and the use after.
+    pub fn answer(&self, challenge: &Challenge, code: &str) -> Option<SignedIn> {
+        let is_right = same_secret(&challenge.code_hash, &self.code_hash(&challenge.id, code));
+        let customer_id = challenge.customer_id.clone().filter(|_| is_right)?;
+        Some(SignedIn { customer_id, channel: challenge.channel })
+    }
+
+    pub fn seal(&self, progress: Progress) -> Result<String> {
+        let expires_at = self.now.plus_seconds(LIFETIME_SECONDS);
+        let bare = Sealed { binding: self.binding(), expires_at, progress, padding: String::new() };
+        let bytes = serde_json::to_vec(&bare).map_or(0, |json| json.len());
+        let padding = " ".repeat(PADDED_BYTES.saturating_sub(bytes));
+        self.sealer.seal(PREFIX, &Sealed { padding, ..bare })
+    }
+
+    /// `None` for another browser's, another purpose's, an expired one or a forged one.
+    pub fn open(&self, text: &str) -> Option<Progress> {
+        let sealed: Sealed = self.sealer.open(PREFIX, text)?;
+        (same_secret(&sealed.binding, &self.binding()) && self.now < sealed.expires_at)
+            .then_some(sealed.progress)
+    }
+
+    fn binding(&self) -> String {
+        self.sealer.hash("sign-in", &[self.browser, self.purpose])
+    }
+
+    fn code_hash(&self, id: &str, code: &str) -> String {
+        self.sealer.hash("one-time code", &[id, code])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::company;
+
+    fn sign_in(sealer: &Sealer) -> SignIn<'_> {
+        SignIn { sealer, browser: "person", purpose: "consent", now: Instant(0) }
+    }
+
+    fn challenge(sign_in: &SignIn, customer: Option<&str>) -> Challenge {
+        sign_in.challenge("id".into(), customer.map(Into::into), ContactKind::Phone, "123456")
+    }
+
+    #[test]
+    fn progress_opens_only_in_its_browser_for_its_purpose_in_time() {
+        let sealer = company().secrets.sealer;
+        let person = sign_in(&sealer);
+        let progress = Progress::Challenged(challenge(&person, Some("cus_a")));
+        let sealed = person.seal(progress.clone()).unwrap();
+        assert_eq!(person.open(&sealed), Some(progress));
+        assert_eq!(SignIn { browser: "agent", ..person }.open(&sealed), None);
+        assert_eq!(SignIn { purpose: "another", ..person }.open(&sealed), None);
+        let now = Instant::from_seconds(LIFETIME_SECONDS);
+        assert_eq!(SignIn { now, ..person }.open(&sealed), None);
+    }
+
+    #[test]
+    fn only_a_customer_with_the_right_code_signs_in() {
+        let sealer = company().secrets.sealer;
+        let person = sign_in(&sealer);
+        let sent = challenge(&person, Some("cus_a"));
+        assert_eq!(person.answer(&sent, "123456").unwrap().customer_id, "cus_a");
+        assert_eq!(person.answer(&sent, "123457"), None);
+        assert_eq!(person.answer(&challenge(&person, None), "123456"), None);
+    }
+
+    #[test]
+    fn a_challenge_has_one_length_whoever_it_names() {
+        let sealer = company().secrets.sealer;
+        let person = sign_in(&sealer);
+        let length = |customer| {
+            person.seal(Progress::Challenged(challenge(&person, customer))).unwrap().len()
+        };
+        let longest = "🌳".repeat(255);
+        assert_eq!(length(None), length(Some("c")));
+        assert_eq!(length(None), length(Some(&longest)));
+    }
+
+    #[test]
+    fn a_shared_contact_names_nobody() {
+        let sole = |ids: &[&str]| sole_customer(ids.iter().map(|id| id.to_string()).collect());
+        assert_eq!(sole(&["a", "a"]).as_deref(), Some("a"));
+        assert_eq!((sole(&[]), sole(&["a", "b", "a"])), (None, None));
+    }
+}
