@@ -1,0 +1,10 @@
+// Runs inside each runtime. Arguments and outcomes are JSON, so that one table serves them all.
+
+export async function call(verifier, [name, message, options]) {
+  const clientId = options.skipAudience ? verifier.skipAudienceCheck : options.clientId;
+  try {
+    return await verifier[name](message, { ...options, clientId });
+  } catch (error) {
+    return { thrown: error.name, code: error.code, reason: error.reason, message: error.message };
+  }
+}
