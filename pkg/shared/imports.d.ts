@@ -9,3 +9,8 @@ declare module "*.wasm" {
   const compiled: WebAssembly.Module;
   export default compiled;
 }
+
+// The Workers types lack it, and an agent that is a Worker imports the verifier.
+interface ImportMeta {
+  url: string;
+}
