@@ -127,6 +127,18 @@ impl Error {
         Self { retry_after: Some(seconds.max(1)), ..self }
     }
 
+    /// The `WWW-Authenticate` of a 401 (RFC 9449 §7.1, RFC 6750 §3).
+    pub fn challenge(&self) -> Option<&'static str> {
+        match (self.status, self.code) {
+            (401, Code::InvalidToken) => Some(r#"DPoP error="invalid_token", algs="ES256""#),
+            (401, Code::InvalidDpopProof) => {
+                Some(r#"DPoP error="invalid_dpop_proof", algs="ES256""#)
+            }
+            (401, Code::InvalidApiKey) => Some("Bearer"),
+            _ => None,
+        }
+    }
+
     pub fn body(&self) -> Value {
         let description = match self.code {
             Code::ServerError => "the server failed; its log has the cause",

@@ -1,4 +1,4 @@
-//! Reading JSON objects that come from outside.
+//! Reading and joining JSON objects.
 
 use serde::de::{DeserializeOwned, Error as _};
 
@@ -30,4 +30,12 @@ pub fn parse_naming_fields<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Strin
             _ => error.to_string(),
         }
     })
+}
+
+/// The object `base`, with the members of the object `more` added.
+pub fn merged(mut base: serde_json::Value, more: serde_json::Value) -> serde_json::Value {
+    if let (Some(members), serde_json::Value::Object(more)) = (base.as_object_mut(), more) {
+        members.extend(more);
+    }
+    base
 }

@@ -12,17 +12,31 @@ pub mod relationship;
 pub mod verify;
 
 #[cfg(feature = "company")]
+pub mod backend;
+#[cfg(feature = "company")]
 pub mod company;
 #[cfg(feature = "company")]
 pub mod config;
 #[cfg(feature = "company")]
+pub mod discovery;
+#[cfg(feature = "company")]
 pub mod error;
+#[cfg(feature = "company")]
+pub mod guard;
+#[cfg(feature = "company")]
+pub mod idempotency;
 #[cfg(feature = "company")]
 pub mod oauth;
 #[cfg(feature = "company")]
+pub mod retry;
+#[cfg(feature = "company")]
 pub mod seal;
 #[cfg(feature = "company")]
+pub mod store;
+#[cfg(feature = "company")]
 pub mod url_guard;
+#[cfg(feature = "company")]
+pub mod wake;
 
 #[cfg(all(test, feature = "company"))]
 mod testing;

@@ -4,9 +4,13 @@
 pub mod compose;
 #[cfg(feature = "company")]
 pub mod contact;
+#[cfg(feature = "company")]
+pub mod decision;
 pub mod form;
 #[cfg(feature = "company")]
 pub mod language;
+#[cfg(feature = "company")]
+pub mod pending;
 pub mod render;
 #[cfg(feature = "company")]
 pub mod request;

@@ -3,4 +3,20 @@
 pub mod claims;
 
 #[cfg(feature = "company")]
+pub mod delivery;
+#[cfg(feature = "company")]
+pub mod gate;
+#[cfg(feature = "company")]
+pub mod initiate;
+#[cfg(feature = "company")]
+pub mod outbox;
+#[cfg(feature = "company")]
+pub mod question;
+#[cfg(feature = "company")]
+pub mod record;
+#[cfg(feature = "company")]
+pub mod reply;
+#[cfg(feature = "company")]
+pub mod revoke;
+#[cfg(feature = "company")]
 pub mod terms;

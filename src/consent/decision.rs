@@ -1,0 +1,212 @@
+//! The person's decision, and the evidence of it that stays with the customer (O1).
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::pending::{Asked, require_pending};
+use super::request::UserCode;
+use super::view::View;
+use crate::clock::Instant;
+use crate::company::{Company, require_customer_id};
+use crate::error::{Code, Error, Result, parse_body, require_text};
+use crate::oauth::delegation::Delegation;
+use crate::oauth::details::Details;
+use crate::relationship::terms::{SomeLimits, Terms};
+use crate::seal::{Address, IdKind, Place};
+use crate::store::{PageRequest, Record, Tx, UseCase};
+
+const MAX_EVIDENCE_BYTES: usize = 2048;
+
+/// A decision as the company's API and the hosted page hand it in.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Submission {
+    pub customer_id: String,
+    /// How the person was authenticated: `method`, and whatever else the company wants kept.
+    pub evidence: Map<String, Value>,
+    pub approved: bool,
+    /// `false`, `true`, or a narrower `{actions, limits}`. R3: left out, it is not granted.
+    #[serde(default)]
+    pub relationship: Value,
+    pub view_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Narrower {
+    actions: Option<Vec<String>>,
+    #[serde(default)]
+    limits: SomeLimits,
+}
+
+impl Submission {
+    pub fn parse(body: &[u8]) -> Result<Self> {
+        let submission: Self = parse_body(body)?;
+        require_customer_id("customer_id", &submission.customer_id)?;
+        let method = submission.evidence.get("method").and_then(Value::as_str);
+        require_text("evidence.method", method.unwrap_or_default(), 100)?;
+        if json!(submission.evidence).to_string().len() > MAX_EVIDENCE_BYTES {
+            return Err(Code::InvalidRequest.because("evidence: must be 2 KB at most"));
+        }
+        Ok(submission)
+    }
+
+    /// The language that the person read, which starts the `view_id`.
+    pub fn locale(&self) -> Option<&str> {
+        Some(self.view_id.as_deref()?.split_once('.')?.0)
+    }
+
+    fn terms(&self, asked: Option<&Terms>) -> Result<Option<Terms>> {
+        let refusal =
+            |cause: String| Code::InvalidRequest.because(format!("relationship: {cause}"));
+        match (&self.relationship, asked) {
+            (Value::Null | Value::Bool(false), _) => Ok(None),
+            (Value::Bool(true), asked) => Ok(asked.cloned()),
+            (narrower @ Value::Object(_), Some(asked)) => {
+                let Narrower { actions, limits } = serde_path_to_error::deserialize(narrower)
+                    .map_err(|error| refusal(error.to_string()))?;
+                asked.narrowed(actions.as_deref(), limits).map(Some)
+            }
+            (Value::Object(_), None) => Err(refusal("the agent asked for none".into())),
+            _ => Err(refusal("must be false, true or {actions, limits}".into())),
+        }
+    }
+
+    /// `view` is what this customer is shown now.
+    pub fn decide(
+        self,
+        asked: Asked,
+        user_code: &UserCode,
+        view: &View,
+        now: Instant,
+    ) -> Result<Decision> {
+        let relationship = self.terms(asked.details.relationship.as_ref())?;
+        require_pending(view.status)?;
+        if self.view_id.as_ref().is_some_and(|view_id| *view_id != view.view_id) {
+            return Err(
+                Code::ViewChanged.because("the request now reads differently; show it again")
+            );
+        }
+        let details = Details { relationship, ..asked.details.clone() };
+        let shown = serde_json::to_string(view)
+            .map_err(Error::internal)?
+            .replace(&user_code.to_string(), "…");
+        Ok(Decision {
+            customer_id: self.customer_id,
+            // Approving nothing links no account.
+            granted: (self.approved && details != Details::default()).then_some(details),
+            asked,
+            shown: serde_json::from_str(&shown).map_err(Error::internal)?,
+            view_confirmed: self.view_id.is_some(),
+            authentication: self.evidence,
+            decided_at: now,
+            delegation_id: None,
+        })
+    }
+}
+
+/// What the person was shown, what they chose, how they authenticated, and when.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Decision {
+    customer_id: String,
+    asked: Asked,
+    /// The view, without the user code.
+    shown: Value,
+    /// Whether the decision named that view by its `view_id`.
+    view_confirmed: bool,
+    granted: Option<Details>,
+    authentication: Map<String, Value>,
+    decided_at: Instant,
+    delegation_id: Option<String>,
+}
+
+impl Record for Decision {
+    const KIND: &'static str = "decision";
+}
+
+impl Decision {
+    pub(super) fn address(&self, company: &Company) -> Address {
+        company.secrets.sealer.customer_address(&self.customer_id)
+    }
+
+    pub fn granted(&self) -> Option<&Details> {
+        self.granted.as_ref()
+    }
+
+    fn terms(&self) -> Option<&Terms> {
+        self.granted.as_ref()?.relationship.as_ref()
+    }
+
+    /// The answer to whoever handed the decision in.
+    pub fn summary(&self) -> Value {
+        json!({
+            "approved": self.granted.is_some(),
+            "relationship": self.terms().map_or(json!(false), |terms| json!(terms)),
+            "delegation_id": self.delegation_id,
+        })
+    }
+
+    pub fn evidence(&self) -> Value {
+        json!({
+            "customer_id": self.customer_id,
+            "client_id": self.asked.client_id,
+            "delegation_id": self.delegation_id,
+            "asked_at": self.asked.created_at.rfc3339(),
+            "decided_at": self.decided_at.rfc3339(),
+            "asked": self.asked.details,
+            "shown": self.shown,
+            "view_confirmed": self.view_confirmed,
+            "approved": self.granted.is_some(),
+            "granted": self.granted,
+            "evidence": self.authentication,
+        })
+    }
+}
+
+/// Copies a decision to its customer. An approval waits there as a delegation, which revoking also ends.
+#[derive(Serialize, Deserialize)]
+pub struct RecordDecision {
+    pub place: Place,
+    pub decision: Decision,
+}
+
+impl UseCase for RecordDecision {
+    type Output = Decision;
+
+    fn run(self, tx: &mut Tx) -> Result<Decision> {
+        let Self { place: Place { address, key }, mut decision } = self;
+        if let Some(recorded) = tx.get(&key)? {
+            return Ok(recorded);
+        }
+        if let Some(granted) = decision.granted.clone() {
+            let delegation = Delegation {
+                key: key.clone(),
+                id: tx.company.secrets.sealer.id(IdKind::Delegation, &address, &key)?,
+                customer_id: decision.customer_id.clone(),
+                client_id: decision.asked.client_id.clone(),
+                client_name: decision.asked.client_name.clone(),
+                inbox_uri: decision.asked.inbox_uri.clone(),
+                granted,
+                redeemed: None,
+                expires_at: decision.asked.redeem_by(),
+                revoked: None,
+            };
+            tx.put(&key, &delegation)?;
+            decision.delegation_id = Some(delegation.id);
+        }
+        tx.put(&key, &decision).map(|()| decision)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ListDecisions(pub PageRequest);
+
+impl UseCase for ListDecisions {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        let page = tx.page::<Decision>("", &self.0)?;
+        let consents: Vec<Value> = page.records.iter().map(Decision::evidence).collect();
+        Ok(json!({"consents": consents, "next": page.next}))
+    }
+}

@@ -1,0 +1,135 @@
+//! An agent's Client ID Metadata Document. Only what we use is required; the rest is ignored.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::config::Config;
+use crate::error::{Code, Error, Result};
+use crate::jose::KeySet;
+use crate::url_guard::GuardedUrl;
+
+pub const FETCH_TIMEOUT_SECONDS: u64 = 5;
+pub const MAX_DOCUMENT_BYTES: usize = 64 * 1024;
+/// An assertion without a `kid` is tried against each key.
+const MAX_KEYS: usize = 20;
+const MAX_NAME_CHARS: usize = 200;
+
+/// Why an agent's documents could not be used. `reason` is stable, for the operator's log.
+#[derive(Debug)]
+pub struct DocumentError {
+    pub reason: &'static str,
+    pub detail: String,
+}
+
+impl DocumentError {
+    pub fn new(reason: &'static str, detail: impl Into<String>) -> Self {
+        Self { reason, detail: detail.into() }
+    }
+}
+
+impl From<DocumentError> for Error {
+    fn from(DocumentError { reason, detail }: DocumentError) -> Self {
+        Code::InvalidClient
+            .because(format!("the agent's metadata or keys are unusable ({reason}): {detail}"))
+    }
+}
+
+pub fn guard(config: &Config, member: &str, url: &str) -> Result<GuardedUrl, DocumentError> {
+    GuardedUrl::check(url, config.development.allow_loopback)
+        .map_err(|cause| DocumentError::new("url_refused", format!("{member} {cause}")))
+}
+
+pub fn read_document(status: u16, media_type: &str, body: &[u8]) -> Result<Value, DocumentError> {
+    if status != 200 {
+        return Err(DocumentError::new("status", format!("the server answered {status}, not 200")));
+    }
+    if media_type != "application/json" && !media_type.ends_with("+json") {
+        return Err(DocumentError::new(
+            "media_type",
+            format!("it is {media_type:?}, not application/json"),
+        ));
+    }
+    crate::json::parse_naming_fields(body).map_err(|cause| DocumentError::new("malformed", cause))
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Client {
+    pub id: String,
+    pub name: Option<String>,
+    inbox_uri: Option<String>,
+    pub keys: KeySet,
+}
+
+/// A document that is in order, and may still lack its keys.
+pub struct Metadata<'a> {
+    client_id: &'a str,
+    document: Value,
+}
+
+impl<'a> Metadata<'a> {
+    pub fn read(client_id: &'a str, document: Value) -> Result<Self, DocumentError> {
+        let text = |name| document.get(name).and_then(Value::as_str);
+        if text("client_id") != Some(client_id) {
+            return Err(DocumentError::new(
+                "client_id_mismatch",
+                "its client_id is not the URL it is served at",
+            ));
+        }
+        let methods =
+            document.get("token_endpoint_auth_methods_supported").and_then(Value::as_array);
+        let methods = methods.into_iter().flatten().filter_map(Value::as_str);
+        if !methods
+            .chain(text("token_endpoint_auth_method"))
+            .any(|method| method == "private_key_jwt")
+        {
+            return Err(DocumentError::new(
+                "malformed",
+                "token_endpoint_auth_method must be private_key_jwt",
+            ));
+        }
+        Ok(Self { client_id, document })
+    }
+
+    pub fn jwks_uri(&self) -> Option<&str> {
+        self.document.get("jwks_uri")?.as_str()
+    }
+
+    /// `fetched_keys` is the document at [`Self::jwks_uri`], if there is one.
+    pub fn into_client(self, fetched_keys: Option<&Value>) -> Result<Client, DocumentError> {
+        let mut keys =
+            fetched_keys.or(self.document.get("jwks")).and_then(KeySet::read).ok_or_else(|| {
+                DocumentError::new("malformed", "neither jwks_uri nor jwks gives a JWK Set")
+            })?;
+        keys.0.truncate(MAX_KEYS);
+        let text = |pointer, max| {
+            Some(self.document.pointer(pointer)?.as_str()?.chars().take(max).collect())
+        };
+        Ok(Client {
+            id: self.client_id.into(),
+            name: text("/client_name", MAX_NAME_CHARS),
+            // Long enough that the guard refuses what was cut.
+            inbox_uri: text("/extensions/vxpprotocol.org~1relationship/inbox_uri", 1024),
+            keys,
+        })
+    }
+}
+
+impl Client {
+    /// R2: a relationship needs an inbox, on the origin of the `client_id`.
+    pub fn inbox(&self, config: &Config) -> Result<&str> {
+        let refusal =
+            |cause: &str| Code::InvalidAuthorizationDetails.because(format!("R2: {cause}"));
+        let inbox_uri = self.inbox_uri.as_deref().ok_or_else(|| {
+            refusal(r#"the agent's metadata has no extensions["vxpprotocol.org/relationship"].inbox_uri"#)
+        })?;
+        let origin = |member, url| {
+            guard(config, member, url)
+                .map(|url| url.url().origin())
+                .map_err(|error| refusal(&error.detail))
+        };
+        if origin("inbox_uri", inbox_uri)? != origin("client_id", &self.id)? {
+            return Err(refusal("inbox_uri is not on the origin of the client_id"));
+        }
+        Ok(inbox_uri)
+    }
+}

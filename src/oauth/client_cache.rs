@@ -1,0 +1,96 @@
+//! The stored copy of an agent's metadata and keys, and when to fetch them again.
+
+use serde::{Deserialize, Serialize};
+
+use super::client::Client;
+use crate::clock::{HOUR, Instant, MINUTE};
+use crate::company::Company;
+use crate::error::Result;
+use crate::store::{Record, Tx, UseCase};
+
+const FRESH_SECONDS: u64 = 5 * MINUTE;
+const REFETCH_GAP_SECONDS: u64 = MINUTE;
+
+#[derive(Serialize, Deserialize)]
+struct Copy {
+    client: Client,
+    fetched_at: Instant,
+    next_refetch: Instant,
+}
+
+impl Record for Copy {
+    const KIND: &'static str = "client";
+}
+
+pub fn key(company: &Company, client_id: &str) -> String {
+    company.secrets.sealer.hash("client", &[client_id])
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LookUpClient {
+    pub client_id: String,
+    /// No stored key made the signature at hand, so the agent may have rotated its keys.
+    pub key_missed: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Lookup {
+    Unknown,
+    Use(Client),
+    /// Fetch again, and use this copy if that fails.
+    Refetch(Client),
+}
+
+impl UseCase for LookUpClient {
+    type Output = Lookup;
+
+    fn run(self, tx: &mut Tx) -> Result<Lookup> {
+        let key = key(tx.company, &self.client_id);
+        let Some((mut copy, until)) = tx.get_expiring::<Copy>(&key)? else {
+            return Ok(Lookup::Unknown);
+        };
+        let is_stale = tx.now >= copy.fetched_at.plus_seconds(FRESH_SECONDS);
+        if !(is_stale || self.key_missed) || tx.now < copy.next_refetch {
+            return Ok(Lookup::Use(copy.client));
+        }
+        copy.next_refetch = tx.now.plus_seconds(REFETCH_GAP_SECONDS);
+        tx.put_expiring(&key, &copy, until)?;
+        Ok(Lookup::Refetch(copy.client))
+    }
+}
+
+/// Stores what was just fetched.
+#[derive(Serialize, Deserialize)]
+pub struct StoreClient(pub Client);
+
+impl UseCase for StoreClient {
+    type Output = ();
+
+    fn run(self, tx: &mut Tx) -> Result<()> {
+        let key = key(tx.company, &self.0.id);
+        let old = tx.get_expiring::<Copy>(&key)?;
+        let (next_refetch, until) =
+            old.map_or((tx.now, tx.now), |(copy, until)| (copy.next_refetch, until));
+        let copy = Copy { client: self.0, fetched_at: tx.now, next_refetch };
+        tx.put_expiring(&key, &copy, until.max(tx.now.plus_seconds(HOUR)))
+    }
+}
+
+/// Keeps the copy while a delegation lasts: an agent's server being down must not block a revocation.
+#[derive(Serialize, Deserialize)]
+pub struct KeepClient {
+    pub client_id: String,
+    pub until: Instant,
+}
+
+impl UseCase for KeepClient {
+    type Output = ();
+
+    fn run(self, tx: &mut Tx) -> Result<()> {
+        let key = key(tx.company, &self.client_id);
+        match tx.get_expiring::<Copy>(&key)? {
+            Some((copy, until)) if until < self.until => tx.put_expiring(&key, &copy, self.until),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! A delegation: what one customer granted one agent in one decision.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::details::{CapabilityEntry, Details};
+use super::token::{ACCESS_TOKEN_SECONDS, Party};
+use crate::clock::{Instant, MINUTE};
+use crate::error::{Code, Result};
+use crate::jose::Unsigned;
+use crate::relationship::record::Relationship;
+use crate::relationship::revoke::Revocation;
+use crate::seal::Place;
+use crate::store::{Record, Tx, UseCase};
+
+/// So that a lost token response strands nothing.
+const REDEEM_AGAIN_SECONDS: u64 = MINUTE;
+
+/// Its relationship, if it has one, is stored under the same key.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Delegation {
+    pub key: String,
+    pub id: String,
+    pub customer_id: String,
+    pub client_id: String,
+    pub client_name: Option<String>,
+    pub inbox_uri: Option<String>,
+    pub granted: Details,
+    /// `None` while the approval waits for the agent to redeem its device code.
+    pub redeemed: Option<Redemption>,
+    pub expires_at: Instant,
+    pub revoked: Option<Revocation>,
+}
+
+impl Record for Delegation {
+    const KIND: &'static str = "delegation";
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claimant {
+    pub sub: String,
+    /// The thumbprint of its DPoP key.
+    pub jkt: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Redemption {
+    pub by: Claimant,
+    pub at: Instant,
+    pub capabilities_until: Instant,
+}
+
+impl Delegation {
+    pub fn is_live(&self, now: Instant) -> bool {
+        self.redeemed.is_some() && self.revoked.is_none() && now < self.expires_at
+    }
+
+    pub fn capabilities(&self, now: Instant) -> &[CapabilityEntry] {
+        let in_force =
+            self.redeemed.as_ref().is_some_and(|redeemed| now < redeemed.capabilities_until);
+        if in_force && self.is_live(now) { &self.granted.capabilities } else { &[] }
+    }
+
+    fn start(&mut self, tx: &mut Tx, place: &Place, claimant: &Claimant) -> Result<()> {
+        let capability_seconds = if self.granted.capabilities.is_empty() {
+            0
+        } else {
+            tx.company.config.capability_seconds
+        };
+        let capabilities_until = tx.now.plus_seconds(capability_seconds);
+        let party = Party { client_id: self.client_id.clone(), sub: claimant.sub.clone() };
+        self.redeemed = Some(Redemption { by: claimant.clone(), at: tx.now, capabilities_until });
+        self.expires_at = capabilities_until.max(tx.now.plus_seconds(ACCESS_TOKEN_SECONDS));
+        if let Some(terms) = &self.granted.relationship {
+            let relationship = Relationship::start(tx, &place.address, self, party, terms)?;
+            self.expires_at = self.expires_at.max(relationship.expires_at);
+        }
+        tx.put(&place.key, self)
+    }
+
+    fn authority(&self, tx: &Tx, sub: &str) -> Authority {
+        Authority {
+            sub: sub.into(),
+            authorization_details: self
+                .capabilities(tx.now)
+                .iter()
+                .map(CapabilityEntry::to_json)
+                .collect(),
+            expires_at: self.expires_at,
+            relationship: None,
+        }
+    }
+}
+
+/// What a token response says of a delegation.
+#[derive(Serialize, Deserialize)]
+pub struct Authority {
+    pub sub: String,
+    pub authorization_details: Vec<Value>,
+    pub expires_at: Instant,
+    /// R4: the agent's view, and the agreement to sign and add to it.
+    pub relationship: Option<(Value, Unsigned)>,
+}
+
+/// Pins the claimant and starts the relationship, once per device code.
+#[derive(Serialize, Deserialize)]
+pub struct Redeem {
+    pub place: Place,
+    pub claimant: Claimant,
+}
+
+impl UseCase for Redeem {
+    type Output = Authority;
+
+    fn run(self, tx: &mut Tx) -> Result<Authority> {
+        let used = || Code::InvalidGrant.because("the device code has been used");
+        let mut delegation = tx.get::<Delegation>(&self.place.key)?.ok_or_else(used)?;
+        match &delegation.redeemed {
+            None if delegation.revoked.is_some() => {
+                return Err(Code::AccessDenied.because("the approval was withdrawn"));
+            }
+            None if tx.now >= delegation.expires_at => {
+                return Err(Code::ExpiredToken.because("the device code has expired"));
+            }
+            None => delegation.start(tx, &self.place, &self.claimant)?,
+            Some(Redemption { by, at, .. }) => {
+                let is_repeat =
+                    *by == self.claimant && tx.now < at.plus_seconds(REDEEM_AGAIN_SECONDS);
+                if !is_repeat || delegation.revoked.is_some() {
+                    return Err(used());
+                }
+            }
+        }
+        let relationship = tx.get::<Relationship>(&self.place.key)?;
+        Ok(Authority {
+            relationship: relationship
+                .map(|it| (it.agent_view(tx.now), it.agreement(&tx.company.config))),
+            ..delegation.authority(tx, &self.claimant.sub)
+        })
+    }
+}
+
+/// Holds the delegation's key.
+#[derive(Serialize, Deserialize)]
+pub struct Refresh(pub String);
+
+impl UseCase for Refresh {
+    type Output = Authority;
+
+    fn run(self, tx: &mut Tx) -> Result<Authority> {
+        let live = tx.get::<Delegation>(&self.0)?.filter(|delegation| delegation.is_live(tx.now));
+        live.as_ref()
+            .and_then(|delegation| {
+                Some(delegation.authority(tx, &delegation.redeemed.as_ref()?.by.sub))
+            })
+            .ok_or_else(|| Code::InvalidGrant.because("the delegation was revoked or has expired"))
+    }
+}

@@ -1,0 +1,167 @@
+//! Access and refresh tokens. They are sealed and not stored, and each leads to the object that can end it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::dpop::{self, Proof};
+use crate::clock::{HOUR, Instant};
+use crate::company::Company;
+use crate::error::{Code, Error, Result};
+use crate::guard::Spend;
+use crate::seal::{Address, Place};
+use crate::store::{Tx, UseCase};
+
+pub const ACCESS_TOKEN_SECONDS: u64 = HOUR;
+const ACCESS_PREFIX: &str = "vat_";
+const REFRESH_PREFIX: &str = "vrt_";
+
+/// One person at one agent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Party {
+    pub client_id: String,
+    pub sub: String,
+}
+
+/// What a token was issued under.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    /// No account is linked. It holds a random name.
+    Session(String),
+    Delegation(Place),
+}
+
+impl Grant {
+    pub fn customer(&self) -> Option<&Address> {
+        match self {
+            Self::Session(_) => None,
+            Self::Delegation(place) => Some(&place.address),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Session(name) | Self::Delegation(Place { key: name, .. }) => name,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct AccessToken {
+    pub party: Party,
+    pub grant: Grant,
+    jkt: String,
+    exp: Instant,
+}
+
+impl AccessToken {
+    /// The members that every token response has.
+    pub fn issue(
+        company: &Company,
+        party: Party,
+        grant: Grant,
+        proof: &Proof,
+        now: Instant,
+    ) -> Result<Map<String, Value>> {
+        let token = Self {
+            party,
+            grant,
+            jkt: proof.thumbprint.clone(),
+            exp: now.plus_seconds(ACCESS_TOKEN_SECONDS),
+        };
+        Ok(Map::from_iter([
+            ("access_token".into(), json!(company.secrets.sealer.seal(ACCESS_PREFIX, &token)?)),
+            ("token_type".into(), json!("DPoP")),
+            ("expires_in".into(), json!(ACCESS_TOKEN_SECONDS)),
+        ]))
+    }
+
+    pub fn open(company: &Company, text: &str, now: Instant) -> Result<Self> {
+        let token = company.secrets.sealer.open::<Self>(ACCESS_PREFIX, text);
+        token
+            .filter(|token| now < token.exp)
+            .ok_or_else(|| Code::InvalidToken.because("the access token is unknown or has expired"))
+    }
+
+    /// RFC 9449 §7.1: the proof must come from the key that the token is bound to.
+    pub fn admission(&self, proof: Proof) -> Result<Admit> {
+        if proof.thumbprint != self.jkt {
+            return Err(
+                Code::InvalidDpopProof.because("DPoP proof: the token is bound to another key")
+            );
+        }
+        Ok(Admit { grant: self.grant.name().into(), jti: proof.jti })
+    }
+}
+
+/// The token of an `Authorization` header with this scheme.
+pub fn credential<'a>(header: Option<&'a str>, scheme: &str) -> Option<&'a str> {
+    let (given, token) = header?.split_once(' ')?;
+    given.eq_ignore_ascii_case(scheme).then(|| token.trim())
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct RefreshToken {
+    pub client_id: String,
+    pub delegation: Place,
+}
+
+impl RefreshToken {
+    pub fn seal(&self, company: &Company) -> Result<String> {
+        company.secrets.sealer.seal(REFRESH_PREFIX, self)
+    }
+
+    /// RFC 6749 §6: only the client that it was issued to can use it.
+    pub fn open(company: &Company, text: &str, client_id: &str) -> Result<Self> {
+        let token = company.secrets.sealer.open::<Self>(REFRESH_PREFIX, text);
+        token.filter(|token| token.client_id == client_id).ok_or_else(|| {
+            Code::InvalidGrant.because("the refresh token is not one of this client's")
+        })
+    }
+}
+
+/// The checks of an agent's call that need memory. It runs in the object of the token's grant.
+#[derive(Serialize, Deserialize)]
+pub struct Admit {
+    grant: String,
+    jti: Spend,
+}
+
+impl UseCase for Admit {
+    type Output = ();
+
+    fn run(self, tx: &mut Tx) -> Result<()> {
+        if Spend::is_spent(tx, &self.grant)? {
+            return Err(Code::InvalidToken.because("the access token was revoked"));
+        }
+        if self.jti.run(tx)? { Ok(()) } else { Err(Error { status: 401, ..dpop::replayed() }) }
+    }
+}
+
+/// RFC 7009: the agent gives up a grant, and with it every token and any relationship.
+#[derive(Serialize, Deserialize)]
+pub struct Surrender(pub Grant);
+
+impl Surrender {
+    /// `None` for a token that is unknown, expired or another client's, which RFC 7009 §2.2 answers alike.
+    pub fn of(company: &Company, token: &str, client_id: &str, now: Instant) -> Option<Self> {
+        if let Ok(refresh) = RefreshToken::open(company, token, client_id) {
+            return Some(Self(Grant::Delegation(refresh.delegation)));
+        }
+        let access = AccessToken::open(company, token, now).ok()?;
+        (access.party.client_id == client_id).then_some(Self(access.grant))
+    }
+}
+
+impl UseCase for Surrender {
+    type Output = ();
+
+    fn run(self, tx: &mut Tx) -> Result<()> {
+        use crate::relationship::revoke::{Revoker, revoke_delegation};
+        if let Grant::Delegation(place) = &self.0 {
+            revoke_delegation(tx, &place.key, Revoker::Agent)?;
+        }
+        let until = tx.now.plus_seconds(2 * ACCESS_TOKEN_SECONDS);
+        Spend { key: self.0.name().into(), until }.run(tx).map(drop)
+    }
+}

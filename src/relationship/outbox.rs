@@ -1,0 +1,222 @@
+//! The record of one request that the company started (R7).
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::claims::CompanyRequest;
+use super::initiate::{MAX_QUESTION_SECONDS, Target};
+use super::question::{Question, QuestionState};
+use super::record::Relationship;
+use crate::backend::events::{EventKind, emit};
+use crate::clock::Instant;
+use crate::error::{Code, Error, Result};
+use crate::jose::Jws;
+use crate::json::merged;
+use crate::store::{Job, PageRequest, Record, Tx, UseCase};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Failure {
+    InboxRefused,
+    Expired,
+    Cancelled,
+    RelationshipRevoked,
+    RelationshipExpired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delivery {
+    Pending,
+    /// Withdrawn while an attempt was on its way. That attempt is the last, and may still deliver.
+    Stopping(Failure),
+    Delivered,
+    Failed(Failure),
+}
+
+/// With neither `http` nor `error`, it is on its way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AttemptRecord {
+    pub at: Instant,
+    pub http: Option<u16>,
+    pub error: Option<String>,
+}
+
+impl AttemptRecord {
+    pub(super) fn is_open(&self) -> bool {
+        self.http.is_none() && self.error.is_none()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    /// The relationship's key, a dot, and the request's number.
+    pub key: String,
+    pub id: String,
+    pub target: Target,
+    pub metadata: Option<Map<String, Value>>,
+    pub created_at: Instant,
+    pub claims: CompanyRequest,
+    /// Every attempt sends these bytes. They are dropped once delivery has ended.
+    pub(super) message: Option<Jws>,
+    pub delivery: Delivery,
+    pub attempts: Vec<AttemptRecord>,
+    pub(super) deliver_by: Instant,
+    /// When the delivery timer fires.
+    pub(super) due: Option<Instant>,
+    pub question: Option<Question>,
+}
+
+impl Record for Entry {
+    const KIND: &'static str = "outbox";
+}
+
+pub fn not_found() -> Error {
+    Code::OutboxNotFound.because("there is no such outbox record")
+}
+
+pub(super) fn entry_prefix(relationship_key: &str) -> String {
+    format!("{relationship_key}.")
+}
+
+impl Entry {
+    /// As of now, even if the timer of its question's expiry has yet to fire.
+    pub(super) fn load(tx: &mut Tx, key: &str) -> Result<Self> {
+        let mut entry = tx.get::<Self>(key)?.ok_or_else(not_found)?;
+        entry.expire_question_if_due(tx).map(|()| entry)
+    }
+
+    pub(super) fn save(&self, tx: &mut Tx) -> Result<()> {
+        tx.put(&self.key, self)
+    }
+
+    pub(super) fn relationship_key(&self) -> &str {
+        self.key.split('.').next().unwrap_or_default()
+    }
+
+    pub(super) fn is_delivering(&self) -> bool {
+        matches!(self.delivery, Delivery::Pending | Delivery::Stopping(_))
+    }
+
+    /// A relationship's entries that are still being delivered or wait for an answer.
+    pub(super) fn unfinished(tx: &Tx, relationship_key: &str) -> Result<Vec<Self>> {
+        let too_old = |entry: &Self| entry.created_at.plus_seconds(MAX_QUESTION_SECONDS) < tx.now;
+        let mut entries = tx.newest_until(&entry_prefix(relationship_key), too_old)?;
+        entries.retain(|entry| entry.is_delivering() || entry.open_question().is_some());
+        Ok(entries)
+    }
+
+    pub(super) fn set_due(&mut self, tx: &mut Tx, due: Option<Instant>) -> Result<()> {
+        tx.reschedule(Job::Deliver(self.key.clone()), &mut self.due, due)
+    }
+
+    /// Ends the delivery, unless it has ended. A question that never arrived ends with it.
+    pub(super) fn end_delivery(&mut self, tx: &mut Tx, failure: Option<Failure>) -> Result<()> {
+        if !self.is_delivering() {
+            return Ok(());
+        }
+        self.delivery = failure.map_or(Delivery::Delivered, Delivery::Failed);
+        self.message = None;
+        self.set_due(tx, None)?;
+        if failure.is_some() {
+            self.end_question(tx, QuestionState::Undeliverable)?;
+            emit(tx, EventKind::DeliveryFailed, self.view())?;
+        }
+        Ok(())
+    }
+
+    /// No further attempt starts and no answer counts.
+    pub(super) fn withdraw(
+        &mut self,
+        tx: &mut Tx,
+        failure: Failure,
+        state: QuestionState,
+    ) -> Result<()> {
+        let question_ended = self.close_question(tx, state)?;
+        match self.delivery {
+            Delivery::Pending if self.attempts.last().is_some_and(AttemptRecord::is_open) => {
+                self.delivery = Delivery::Stopping(failure);
+            }
+            Delivery::Pending => self.end_delivery(tx, Some(failure))?,
+            _ => {}
+        }
+        if question_ended {
+            emit(tx, EventKind::QuestionEnded, self.view())?;
+        }
+        self.save(tx)
+    }
+
+    pub fn view(&self) -> Value {
+        let (delivery, failure) = match self.delivery {
+            Delivery::Pending | Delivery::Stopping(_) => ("pendiente", None),
+            Delivery::Delivered => ("entregado", None),
+            Delivery::Failed(code) => ("fallido", Some(json!({"code": code}))),
+        };
+        let attempt =
+            |it: &AttemptRecord| json!({"at": it.at.rfc3339(), "http": it.http, "error": it.error});
+        let view = json!({
+            "outbox_id": self.id,
+            "relationship_id": self.claims.rel,
+            "customer_id": self.target.customer_id,
+            "action": self.claims.action,
+            "target": self.target,
+            "created_at": self.created_at.rfc3339(),
+            "delivery": delivery,
+            "http": self.attempts.iter().rfind(|it| !it.is_open()).and_then(|it| it.http),
+            "content": self.claims.content,
+            "attempts": self.attempts.iter().map(attempt).collect::<Vec<_>>(),
+            "failure": failure,
+            "metadata": self.metadata,
+        });
+        match &self.question {
+            Some(question) => merged(view, json!({"question": question.view()})),
+            None => view,
+        }
+    }
+}
+
+/// Holds the entry's key.
+#[derive(Serialize, Deserialize)]
+pub struct ReadEntry(pub String);
+
+impl UseCase for ReadEntry {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        Ok(Entry::load(tx, &self.0)?.view())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ListEntries {
+    pub relationship_key: String,
+    pub page: PageRequest,
+}
+
+impl UseCase for ListEntries {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        Relationship::load(tx, &self.relationship_key, None)?;
+        let mut page = tx.page::<Entry>(&entry_prefix(&self.relationship_key), &self.page)?;
+        page.records.iter_mut().try_for_each(|entry| entry.expire_question_if_due(tx))?;
+        Ok(
+            json!({"outbox": page.records.iter().map(Entry::view).collect::<Vec<_>>(), "next": page.next}),
+        )
+    }
+}
+
+/// Holds the entry's key.
+#[derive(Serialize, Deserialize)]
+pub struct CancelEntry(pub String);
+
+impl UseCase for CancelEntry {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        let mut entry = Entry::load(tx, &self.0)?;
+        entry.question.as_ref().map_or(Ok(()), Question::require_unanswered)?;
+        entry.withdraw(tx, Failure::Cancelled, QuestionState::Cancelled)?;
+        Ok(entry.view())
+    }
+}

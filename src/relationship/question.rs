@@ -1,0 +1,126 @@
+//! A closed question (R17): open, then exactly one final state with one event.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::outbox::{Delivery, Entry, Failure};
+use super::record::{Relationship, State};
+use crate::backend::events::{EventKind, emit};
+use crate::clock::Instant;
+use crate::company::{Company, path};
+use crate::config::Action;
+use crate::error::{Code, Result};
+use crate::jose::Jws;
+use crate::seal::{Address, IdKind};
+use crate::store::{Job, Tx};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum QuestionState {
+    Open,
+    Answered,
+    Expired,
+    Cancelled,
+    Revoked,
+    Undeliverable,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Question {
+    pub state: QuestionState,
+    /// As they were when it was asked.
+    pub options: Vec<String>,
+    pub expires_at: Instant,
+    pub decision: Option<String>,
+    pub(super) receipt: Option<Jws>,
+}
+
+impl Question {
+    pub(super) fn open(
+        tx: &mut Tx,
+        key: &str,
+        action: &Action,
+        expires_at: Instant,
+    ) -> Result<Self> {
+        tx.schedule(Job::ExpireQuestion(key.into()), expires_at)?;
+        let options = action.options.iter().map(|option| option.id.clone()).collect();
+        Ok(Self { state: QuestionState::Open, options, expires_at, decision: None, receipt: None })
+    }
+
+    /// Its members of the signed `content`.
+    pub(super) fn content(
+        &self,
+        company: &Company,
+        address: &Address,
+        key: &str,
+        relationship: &Relationship,
+    ) -> Result<[(String, Value); 4]> {
+        let reply_url = format!(
+            "{}/relationships/{}/replies",
+            company.config.url(path::ENDPOINT),
+            relationship.id
+        );
+        Ok([
+            ("alert_id".into(), json!(company.secrets.sealer.id(IdKind::Alert, address, key)?)),
+            ("options".into(), json!(self.options)),
+            ("reply_url".into(), json!(reply_url)),
+            ("expires_at".into(), json!(self.expires_at.rfc3339())),
+        ])
+    }
+
+    pub(super) fn require_unanswered(&self) -> Result<()> {
+        match &self.decision {
+            Some(decision) => Err(Code::AlreadyAnswered
+                .because("the question has been answered")
+                .with("decision", decision.clone())),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn view(&self) -> Value {
+        json!({"state": self.state, "decision": self.decision, "receipt": self.receipt})
+    }
+}
+
+impl Entry {
+    pub fn open_question(&self) -> Option<&Question> {
+        self.question.as_ref().filter(|question| question.state == QuestionState::Open)
+    }
+
+    /// True if it was open, and so is owed its one event.
+    pub(super) fn close_question(&mut self, tx: &mut Tx, state: QuestionState) -> Result<bool> {
+        let Some(question) = self.question.as_mut().filter(|it| it.state == QuestionState::Open)
+        else {
+            return Ok(false);
+        };
+        question.state = state;
+        tx.unschedule(Job::ExpireQuestion(self.key.clone()), question.expires_at).map(|()| true)
+    }
+
+    pub(super) fn end_question(&mut self, tx: &mut Tx, state: QuestionState) -> Result<()> {
+        if self.close_question(tx, state)? {
+            emit(tx, EventKind::QuestionEnded, self.view())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn expire_question_if_due(&mut self, tx: &mut Tx) -> Result<()> {
+        if self.open_question().is_none_or(|question| tx.now < question.expires_at) {
+            return Ok(());
+        }
+        let failure = match Relationship::load(tx, self.relationship_key(), None)?.state(tx.now) {
+            State::Expired => Failure::RelationshipExpired,
+            _ => Failure::Expired,
+        };
+        let state = match self.delivery {
+            Delivery::Delivered => QuestionState::Expired,
+            _ => QuestionState::Undeliverable,
+        };
+        self.withdraw(tx, failure, state)
+    }
+}
+
+pub(crate) fn expire(tx: &mut Tx, key: &str) -> Result<()> {
+    tx.get::<Entry>(key)?.map_or(Ok(()), |mut entry| entry.expire_question_if_due(tx))
+}

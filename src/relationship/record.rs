@@ -1,0 +1,195 @@
+//! A relationship as it is stored, and as the agent and the company read it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::claims::{Agreement, Claims, DailyLimit};
+use super::gate::{self, DailyAllowance};
+use super::revoke::Revocation;
+use super::terms::Terms;
+use crate::backend::events::{EventKind, emit};
+use crate::clock::Instant;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::jose::Unsigned;
+use crate::json::merged;
+use crate::oauth::delegation::Delegation;
+use crate::oauth::token::Party;
+use crate::seal::{Address, IdKind};
+use crate::store::{PageRequest, Record, Tx, UseCase};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Active,
+    Revoked,
+    Expired,
+}
+
+/// Where the company's messages go.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Inbox {
+    Url(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Relationship {
+    pub key: String,
+    pub id: String,
+    pub delegation_id: String,
+    pub customer_id: String,
+    pub party: Party,
+    pub client_name: Option<String>,
+    pub inbox: Inbox,
+    pub actions: Vec<String>,
+    pub allowance: DailyAllowance,
+    pub created_at: Instant,
+    pub expires_at: Instant,
+    agreement_jti: String,
+    /// Revoking the delegation sets this too, in the same transaction.
+    pub revoked: Option<Revocation>,
+    /// How many requests it has carried.
+    pub sent: u32,
+}
+
+impl Record for Relationship {
+    const KIND: &'static str = "relationship";
+}
+
+impl Relationship {
+    pub(crate) fn start(
+        tx: &mut Tx,
+        address: &Address,
+        delegation: &Delegation,
+        party: Party,
+        terms: &Terms,
+    ) -> Result<Self> {
+        let inbox_uri = delegation
+            .inbox_uri
+            .clone()
+            .ok_or_else(|| Error::internal("a relationship has no inbox"))?;
+        let relationship = Self {
+            key: delegation.key.clone(),
+            id: tx.company.secrets.sealer.id(IdKind::Relationship, address, &delegation.key)?,
+            delegation_id: delegation.id.clone(),
+            customer_id: delegation.customer_id.clone(),
+            party,
+            client_name: delegation.client_name.clone(),
+            inbox: Inbox::Url(inbox_uri),
+            actions: terms.actions.clone(),
+            allowance: DailyAllowance::new(terms.limits.max_per_day),
+            created_at: tx.now,
+            // A whole second, so that it ends exactly at the agreement's `exp`.
+            expires_at: Instant::from_seconds(tx.now.seconds() + terms.limits.duration_seconds),
+            agreement_jti: tx.random(),
+            revoked: None,
+            sent: 0,
+        };
+        tx.put(&relationship.key, &relationship)?;
+        emit(tx, EventKind::RelationshipCreated, relationship.company_view(tx.now))?;
+        Ok(relationship)
+    }
+
+    /// R11: to anyone but its own party, a relationship does not exist. The company passes `None`.
+    pub(crate) fn load(tx: &Tx, key: &str, party: Option<&Party>) -> Result<Self> {
+        let found = tx.get::<Self>(key)?;
+        found.filter(|it| party.is_none_or(|party| it.party == *party)).ok_or_else(gate::not_found)
+    }
+
+    pub fn state(&self, now: Instant) -> State {
+        match self.revoked {
+            Some(_) => State::Revoked,
+            None if now >= self.expires_at => State::Expired,
+            None => State::Active,
+        }
+    }
+
+    pub fn allows(&self, action: &str) -> bool {
+        self.actions.iter().any(|allowed| allowed == action)
+    }
+
+    fn limits(&self) -> DailyLimit {
+        DailyLimit { max_per_day: self.allowance.max_per_day }
+    }
+
+    /// R4.
+    pub(crate) fn agreement(&self, config: &Config) -> Unsigned {
+        Agreement {
+            iss: config.issuer.clone(),
+            aud: self.party.client_id.clone(),
+            sub: self.party.sub.clone(),
+            rel: self.id.clone(),
+            actions: self.actions.clone(),
+            limits: self.limits(),
+            iat: self.created_at.seconds(),
+            exp: self.expires_at.seconds(),
+            jti: self.agreement_jti.clone(),
+        }
+        .unsigned()
+    }
+
+    pub fn agent_view(&self, now: Instant) -> Value {
+        let view = json!({
+            "relationship_id": self.id,
+            "state": self.state(now),
+            "actions": self.actions,
+            "limits": self.limits(),
+            "expires_at": self.expires_at.rfc3339(),
+        });
+        match &self.revoked {
+            Some(Revocation { by, at }) => {
+                merged(view, json!({"revoked": {"by": by, "at": at.rfc3339()}}))
+            }
+            None => view,
+        }
+    }
+
+    pub fn remaining(&self, now: Instant) -> u32 {
+        if self.state(now) == State::Active { self.allowance.remaining(now) } else { 0 }
+    }
+
+    pub fn company_view(&self, now: Instant) -> Value {
+        let more = json!({
+            "customer_id": self.customer_id,
+            "client_id": self.party.client_id,
+            "delegation_id": self.delegation_id,
+            "created_at": self.created_at.rfc3339(),
+            "remaining": self.remaining(now),
+        });
+        merged(self.agent_view(now), more)
+    }
+
+    pub(super) fn view_for(&self, party: Option<&Party>, now: Instant) -> Value {
+        if party.is_some() { self.agent_view(now) } else { self.company_view(now) }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ReadRelationship {
+    pub key: String,
+    /// The agent that asks, or `None` for the company.
+    pub party: Option<Party>,
+}
+
+impl UseCase for ReadRelationship {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        Ok(Relationship::load(tx, &self.key, self.party.as_ref())?
+            .view_for(self.party.as_ref(), tx.now))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ListRelationships(pub PageRequest);
+
+impl UseCase for ListRelationships {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        let page = tx.page::<Relationship>("", &self.0)?;
+        let views: Vec<Value> = page.records.iter().map(|it| it.company_view(tx.now)).collect();
+        Ok(json!({"relationships": views, "next": page.next}))
+    }
+}

@@ -1,0 +1,100 @@
+//! The agent answers a closed question (R17). The checks run twice: before the receipt is signed, and
+//! again in the transaction that makes the answer count.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::claims::{Claims, Receipt};
+use super::gate::require_in_force;
+use super::outbox::Entry;
+use super::question::QuestionState;
+use super::record::Relationship;
+use crate::error::{Code, Result};
+use crate::jose::{Jws, Unsigned};
+use crate::oauth::token::Party;
+use crate::seal::IdKind;
+use crate::store::{Tx, UseCase};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Answer {
+    pub alert_id: String,
+    pub decision: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Reply {
+    pub relationship_key: String,
+    pub party: Party,
+    pub answer: Answer,
+}
+
+impl Reply {
+    /// R17's checks, in its order.
+    fn check(&self, tx: &Tx) -> Result<Entry> {
+        let relationship = Relationship::load(tx, &self.relationship_key, Some(&self.party))?;
+        require_in_force(&relationship, tx.now)?;
+
+        let place = tx.company.secrets.sealer.locate(IdKind::Alert, &self.answer.alert_id);
+        let entry = place.map(|place| tx.get::<Entry>(&place.key)).transpose()?.flatten();
+        let not_found = || Code::AlertNotFound.because("this relationship has no such question");
+        let entry =
+            entry.filter(|entry| entry.claims.rel == relationship.id).ok_or_else(not_found)?;
+        let question = entry.question.as_ref().ok_or_else(not_found)?;
+
+        question.require_unanswered()?;
+        if question.state != QuestionState::Open || tx.now >= question.expires_at {
+            return Err(Code::AlertExpired.because("the question has expired or was withdrawn"));
+        }
+        if !question.options.contains(&self.answer.decision) {
+            let refusal =
+                Code::OptionNotAllowed.because("the decision is not one of the question's options");
+            return Err(refusal.with("options", question.options.clone()));
+        }
+        Ok(entry)
+    }
+}
+
+/// Changes nothing. The output is the receipt to sign for [`RecordReply`].
+impl UseCase for &Reply {
+    type Output = Unsigned;
+
+    fn run(self, tx: &mut Tx) -> Result<Unsigned> {
+        let Entry { claims, target, .. } = self.check(tx)?;
+        let receipt = Receipt {
+            iss: claims.iss,
+            aud: claims.aud,
+            sub: claims.sub,
+            rel: claims.rel,
+            alert: self.answer.alert_id.clone(),
+            order_ref: Some(target.id),
+            decision: self.answer.decision.clone(),
+            answered_at: tx.now.seconds(),
+            iat: tx.now.seconds(),
+            jti: tx.random(),
+        };
+        Ok(receipt.unsigned())
+    }
+}
+
+pub struct RecordReply {
+    pub reply: Reply,
+    pub receipt: Jws,
+}
+
+impl UseCase for RecordReply {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        let mut entry = self.reply.check(tx)?;
+        let Answer { alert_id, decision } = self.reply.answer;
+        let response = json!({"alert_id": alert_id, "decision": decision, "receipt": self.receipt});
+        if let Some(question) = &mut entry.question {
+            (question.decision, question.receipt) = (Some(decision), Some(self.receipt));
+        }
+        // An agent may answer before it acknowledges, and an answer shows that the message arrived.
+        entry.end_delivery(tx, None)?;
+        entry.end_question(tx, QuestionState::Answered)?;
+        entry.save(tx).map(|()| response)
+    }
+}

@@ -1,0 +1,56 @@
+//! Records that delete themselves. Callers without credentials can cause them, so they are capped.
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::{Job, Record, Tx, decode, path};
+use crate::clock::{Instant, MINUTE};
+use crate::error::{Code, Error, Result};
+
+/// An object of this size takes no new expiring record until some have gone.
+const MAX_OBJECT_BYTES: u64 = 256 * 1024 * 1024;
+
+#[derive(Serialize, Deserialize)]
+struct Expiring<T> {
+    until: Instant,
+    value: T,
+}
+
+impl Tx<'_> {
+    /// The record and its end, unless that has passed.
+    pub fn get_expiring<R: Record>(&self, key: &str) -> Result<Option<(R, Instant)>> {
+        let stored: Option<Expiring<R>> =
+            self.store.get(&path::<R>(key))?.as_deref().map(decode).transpose()?;
+        Ok(stored
+            .filter(|stored| stored.until > self.now)
+            .map(|stored| (stored.value, stored.until)))
+    }
+
+    pub fn put_expiring<R: Record>(&mut self, key: &str, value: &R, until: Instant) -> Result<()> {
+        let path = path::<R>(key);
+        if self.store.get(&path)?.is_none() {
+            if self.store.size_in_bytes()? >= MAX_OBJECT_BYTES {
+                return Err(Code::RateLimited
+                    .because("the server is holding too much")
+                    .retry_after(MINUTE));
+            }
+            // On a minute's boundary, so that one wake-up deletes many.
+            let due = Instant::from_seconds((until.seconds() / MINUTE + 1) * MINUTE);
+            self.schedule(Job::Forget(path.clone()), due)?;
+        }
+        self.store.put(
+            &path,
+            &serde_json::to_string(&Expiring { until, value }).map_err(Error::internal)?,
+        )
+    }
+
+    /// Deletes the record, or waits longer if its end has moved.
+    pub(crate) fn forget(&mut self, path: String) -> Result<()> {
+        match self.store.get(&path)?.as_deref().map(decode::<Expiring<IgnoredAny>>).transpose()? {
+            Some(stored) if stored.until > self.now => {
+                self.schedule(Job::Forget(path), stored.until)
+            }
+            _ => self.store.delete(&path),
+        }
+    }
+}

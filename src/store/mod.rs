@@ -1,0 +1,114 @@
+//! One object's records, and the transaction that a use case runs in.
+
+mod expiring;
+mod memory;
+mod page;
+mod timers;
+
+use std::ops::Range;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::clock::Instant;
+use crate::company::Company;
+use crate::error::{Error, Result};
+use crate::jose::base64url;
+pub use memory::MemoryStore;
+pub use page::{Page, PageRequest};
+pub use timers::{Job, Timer};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Ascending,
+    Descending,
+}
+
+/// An ordered map of text. The host makes each use case atomic: all of its writes last, or none.
+pub trait Store {
+    fn get(&self, key: &str) -> Result<Option<String>>;
+    fn put(&mut self, key: &str, value: &str) -> Result<()>;
+    fn delete(&mut self, key: &str) -> Result<()>;
+    /// Keys and values, in byte order of the keys.
+    fn scan(&self, keys: Range<&str>, order: Order, limit: usize) -> Result<Vec<(String, String)>>;
+    fn size_in_bytes(&self) -> Result<u64>;
+}
+
+/// Stored as JSON under `KIND/key`. A new member needs a default, so that older records still open.
+pub trait Record: Serialize + DeserializeOwned {
+    const KIND: &'static str;
+}
+
+/// One step of the protocol in one object. An `Err` undoes its writes.
+pub trait UseCase {
+    type Output;
+
+    fn run(self, tx: &mut Tx) -> Result<Self::Output>;
+}
+
+pub struct Tx<'a> {
+    pub company: &'a Company,
+    pub now: Instant,
+    store: &'a mut dyn Store,
+    seed: &'a str,
+    draws: u32,
+    /// The earliest timer that this transaction set. The host must wake the object by then.
+    pub wake_at: Option<Instant>,
+}
+
+fn path<R: Record>(key: &str) -> String {
+    format!("{}/{key}", R::KIND)
+}
+
+/// Sorts after every character that a key has.
+const KEY_END: char = '~';
+
+fn decode<R: DeserializeOwned>(json: &str) -> Result<R> {
+    // Serde's message could quote personal data.
+    serde_json::from_str(json).map_err(|error| {
+        Error::internal(format!(
+            "unreadable {} at column {}",
+            std::any::type_name::<R>(),
+            error.column()
+        ))
+    })
+}
+
+impl<'a> Tx<'a> {
+    /// `seed` is never used twice. All of the transaction's randomness derives from it.
+    pub fn new(
+        company: &'a Company,
+        store: &'a mut dyn Store,
+        now: Instant,
+        seed: &'a str,
+    ) -> Self {
+        Self { company, now, store, seed, draws: 0, wake_at: None }
+    }
+
+    /// 128 unpredictable bits in base64url.
+    pub fn random(&mut self) -> String {
+        self.draws += 1;
+        self.company
+            .secrets
+            .sealer
+            .hash("random", &[self.seed, &base64url(self.draws.to_be_bytes())])
+    }
+
+    /// A key that sorts by its time of creation.
+    pub fn new_key(&mut self) -> String {
+        let random = self.random();
+        format!("{:011x}{random:.9}", self.now.0)
+    }
+
+    pub fn get<R: Record>(&self, key: &str) -> Result<Option<R>> {
+        self.store.get(&path::<R>(key))?.as_deref().map(decode).transpose()
+    }
+
+    pub fn put<R: Record>(&mut self, key: &str, record: &R) -> Result<()> {
+        self.store.put(&path::<R>(key), &serde_json::to_string(record).map_err(Error::internal)?)
+    }
+
+    pub fn delete<R: Record>(&mut self, key: &str) -> Result<()> {
+        self.store.delete(&path::<R>(key))
+    }
+}

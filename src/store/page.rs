@@ -1,0 +1,90 @@
+//! Reading records newest first, a page at a time.
+
+use serde::{Deserialize, Serialize};
+
+use super::{KEY_END, Order, Record, Tx, decode, path};
+use crate::error::{Code, Result};
+
+const DEFAULT_LIMIT: usize = 100;
+const MAX_LIMIT: usize = 500;
+/// Most searches end at the newest record, so they read few at a time.
+const SEARCH_STEP: usize = 8;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PageRequest {
+    limit: usize,
+    cursor: Option<String>,
+}
+
+impl PageRequest {
+    pub fn parse(limit: Option<&str>, cursor: Option<&str>) -> Result<Self> {
+        let limit = limit.map_or(Some(DEFAULT_LIMIT), |text| text.parse().ok());
+        let limit = limit.filter(|limit| (1..=MAX_LIMIT).contains(limit)).ok_or_else(|| {
+            Code::InvalidRequest.because(format!("limit: must be from 1 to {MAX_LIMIT}"))
+        })?;
+        let is_key =
+            |key: &str| key.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c));
+        if cursor.is_some_and(|cursor| !(1..=64).contains(&cursor.len()) || !is_key(cursor)) {
+            return Err(Code::InvalidRequest.because("cursor: must be the next of an earlier page"));
+        }
+        Ok(Self { limit, cursor: cursor.map(str::to_owned) })
+    }
+}
+
+impl Default for PageRequest {
+    fn default() -> Self {
+        Self { limit: DEFAULT_LIMIT, cursor: None }
+    }
+}
+
+pub struct Page<R> {
+    pub records: Vec<R>,
+    pub next: Option<String>,
+}
+
+impl Tx<'_> {
+    /// Records whose key starts with `prefix`.
+    pub fn page<R: Record>(&self, prefix: &str, request: &PageRequest) -> Result<Page<R>> {
+        let start = path::<R>(prefix);
+        let end = match &request.cursor {
+            Some(cursor) => format!("{start}{cursor}"),
+            None => format!("{start}{KEY_END}"),
+        };
+        let mut rows = self.store.scan(&start..&end, Order::Descending, request.limit + 1)?;
+        let has_more = rows.len() > request.limit;
+        rows.truncate(request.limit);
+        let next = rows.last().filter(|_| has_more).and_then(|(key, _)| key.strip_prefix(&start));
+        Ok(Page {
+            next: next.map(str::to_owned),
+            records: rows.iter().map(|(_, json)| decode(json)).collect::<Result<_>>()?,
+        })
+    }
+
+    /// The newest records, up to and including the first that `is_last` holds for.
+    pub fn newest_until<R: Record>(
+        &self,
+        prefix: &str,
+        is_last: impl Fn(&R) -> bool,
+    ) -> Result<Vec<R>> {
+        let mut found = Vec::new();
+        let mut request = PageRequest { limit: SEARCH_STEP, cursor: None };
+        loop {
+            let page = self.page(prefix, &request)?;
+            for record in page.records {
+                let is_last = is_last(&record);
+                found.push(record);
+                if is_last {
+                    return Ok(found);
+                }
+            }
+            if page.next.is_none() {
+                return Ok(found);
+            }
+            request = PageRequest { limit: DEFAULT_LIMIT, cursor: page.next };
+        }
+    }
+
+    pub fn all<R: Record>(&self, prefix: &str) -> Result<Vec<R>> {
+        self.newest_until(prefix, |_| false)
+    }
+}

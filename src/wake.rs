@@ -1,0 +1,45 @@
+//! What an object does when a timer is due.
+
+use crate::backend::events::{self, EventPost};
+use crate::clock::MINUTE;
+use crate::error::Result;
+use crate::relationship::delivery::{Attempt, BeginAttempt};
+use crate::relationship::question;
+use crate::store::{Job, Timer, Tx, UseCase};
+
+/// I/O that a timer has started. A new timer is already set, in case it never reports back.
+pub enum Work {
+    Deliver(Attempt),
+    SendEvent(EventPost),
+}
+
+pub struct Fire(pub Timer);
+
+impl UseCase for Fire {
+    type Output = Option<Work>;
+
+    fn run(self, tx: &mut Tx) -> Result<Option<Work>> {
+        let Timer { due, job } = self.0;
+        if !tx.unschedule_if_set(job.clone(), due)? {
+            return Ok(None);
+        }
+        Ok(match job {
+            Job::Deliver(key) => BeginAttempt { key, signed: None }.run(tx)?.map(Work::Deliver),
+            Job::SendEvent(key) => events::begin(tx, key)?.map(Work::SendEvent),
+            Job::ExpireQuestion(key) => question::expire(tx, &key).map(|()| None)?,
+            Job::Forget(path) => tx.forget(path).map(|()| None)?,
+        })
+    }
+}
+
+/// Moves a timer whose job failed, so that it neither spins nor holds up the others.
+pub struct Postpone(pub Timer);
+
+impl UseCase for Postpone {
+    type Output = ();
+
+    fn run(self, tx: &mut Tx) -> Result<()> {
+        let Timer { due, job } = self.0;
+        tx.reschedule(job, &mut Some(due), Some(tx.now.plus_seconds(MINUTE)))
+    }
+}
