@@ -1,1 +1,71 @@
+//! The Worker build. It does the I/O that the core's rules ask for, and decides nothing itself.
 
+mod backend;
+mod clients;
+mod consents;
+mod deployment;
+mod http;
+mod intl;
+mod log;
+mod objects;
+mod outbound;
+mod platform;
+mod routes;
+
+use js_sys::JsString;
+use wasm_bindgen::prelude::*;
+
+use deployment::Edge;
+use platform::{Env, Lifetime, ObjectMemory, ObjectState};
+
+#[wasm_bindgen(start)]
+fn start() {
+    // No input should get here. If one does, later requests get a new instance.
+    std::panic::set_hook(Box::new(|panic| {
+        log::error("panic", serde_json::json!({"at": panic.location().map(ToString::to_string)}));
+        wasm_bindgen::handler::schedule_reinit();
+    }));
+}
+
+/// The path of the configured issuer. Throws, naming the field, if the configuration has a mistake.
+#[wasm_bindgen(js_name = checkConfig)]
+pub fn check_config(config: &str) -> Result<String, JsError> {
+    let config = deployment::parse_config(config).map_err(|cause| JsError::new(&cause))?;
+    Ok(config.issuer_parts().1.to_owned())
+}
+
+#[wasm_bindgen(js_name = handleRequest)]
+pub async fn handle_request(
+    config: JsString,
+    env: Env,
+    lifetime: Lifetime,
+    request: web_sys::Request,
+) -> Result<web_sys::Response, JsValue> {
+    routes::respond(Edge::new(&config, env, lifetime), request).await.into_response()
+}
+
+/// Runs the call `name` in an object. Its arguments and its result are JSON.
+#[wasm_bindgen(js_name = callObject)]
+pub async fn call_object(
+    config: JsString,
+    env: Env,
+    state: ObjectState,
+    memory: ObjectMemory,
+    name: String,
+    message: String,
+) -> Result<String, JsError> {
+    let answer =
+        async { objects::Object::new(&config, env, state, memory)?.answer(&name, &message).await };
+    Ok(serde_json::to_string(&answer.await)?)
+}
+
+#[wasm_bindgen(js_name = wakeObject)]
+pub async fn wake_object(
+    config: JsString,
+    env: Env,
+    state: ObjectState,
+    memory: ObjectMemory,
+) -> Result<(), JsError> {
+    let woken = async { objects::Object::new(&config, env, state, memory)?.wake().await };
+    woken.await.map_err(|error| JsError::new(&error.description))
+}

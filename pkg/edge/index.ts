@@ -1,1 +1,55 @@
-export {};
+// The Worker's handler and object classes. They hand every call to the Rust build.
+
+import { DurableObject } from "cloudflare:workers";
+import { callObject, checkConfig, handleRequest, initSync, wakeObject } from "../wasm/edge.js";
+import { serveAsset } from "./assets.ts";
+import module from "./edge.wasm";
+
+export interface EdgeHandler {
+  fetch(request: Request, env: object, context: ExecutionContext): Promise<Response>;
+}
+
+/** The objects run in the same bundle as the handler, and read its configuration from here. */
+let configText = "";
+
+/**
+ * The Worker's handler. `config` is the configuration file, parsed or as text.
+ * A mistake in it throws, naming the field.
+ */
+export function createEdge(config: object | string): EdgeHandler {
+  initSync({ module });
+  const text = typeof config === "string" ? config : (JSON.stringify(config) ?? "");
+  const issuerPath = checkConfig(text);
+  configText = text;
+
+  function asset(request: Request): Response | undefined {
+    const [, prefix, name] = /^https?:\/\/[^/]+([^?]*)\/assets\/([^/?]+)/.exec(request.url) ?? [];
+    return name && (prefix === issuerPath || prefix === "") ? serveAsset(name, request) : undefined;
+  }
+
+  return {
+    fetch: async (request, env, context) =>
+      asset(request) ?? handleRequest(text, env, context, request),
+  };
+}
+
+class VxpObject extends DurableObject<object> {
+  readonly #memory = {};
+
+  ask(name: string, message: string): Promise<string> {
+    return callObject(configText, this.env, this.ctx, this.#memory, name, message);
+  }
+
+  override alarm(): Promise<void> {
+    return wakeObject(configText, this.env, this.ctx, this.#memory);
+  }
+}
+
+/** One request for consent. Bind it as `VXP_CONSENT`. */
+export class Consent extends VxpObject {}
+/** Everything that one customer has granted. Bind it as `VXP_CUSTOMER`. */
+export class Customer extends VxpObject {}
+/** A shard of the replay and rate records. Bind it as `VXP_GUARD`. */
+export class Guard extends VxpObject {}
+/** What one person's agent has started before an account is linked. Bind it as `VXP_PARTY`. */
+export class Party extends VxpObject {}

@@ -15,8 +15,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .omit_default_module_path(true)
         .remove_name_section(true)
         .remove_producers_section(true)
-        // Lets the Worker start a new instance after a trap.
-        .reset_state_function(name == "edge")
         .generate(out_dir)?;
     Ok(())
 }

@@ -1,0 +1,46 @@
+//! Posts to the company's backend.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use vxp_relationship::backend::{envelope, signature_headers};
+use vxp_relationship::error::{Code, Error, Result};
+use vxp_relationship::json::parse_object;
+use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
+
+use crate::deployment::Edge;
+use crate::outbound::{Destination, Outbound};
+use crate::platform::{now, random_text};
+
+const MAX_ANSWER_BYTES: usize = 64 * 1024;
+
+fn unavailable(cause: impl std::fmt::Display) -> Error {
+    Code::BackendUnavailable.because(format!("the company's backend failed: {cause}"))
+}
+
+/// Succeeds on a 2xx answer. The inner result is its body, which only some callers need.
+pub async fn post(edge: &Edge, id: &str, body: &str) -> Result<Result<Vec<u8>>> {
+    let headers = signature_headers(&edge.company.secrets, id, now(), body);
+    let to = Destination::Backend(edge);
+    let request =
+        Outbound { to, headers: &headers, body: Some(body), timeout_seconds: POST_TIMEOUT_SECONDS };
+    let answer = request.send().await.map_err(unavailable)?;
+    let (is_success, status) = (answer.is_success(), answer.status());
+    let body = answer.body(MAX_ANSWER_BYTES).await.map_err(unavailable);
+    if is_success { Ok(body) } else { Err(unavailable(format!("it answered {status}"))) }
+}
+
+async fn post_call(edge: &Edge, kind: &str, data: Value) -> Result<Result<Vec<u8>>> {
+    post(edge, &format!("call_{}", random_text()?), &envelope(kind, now(), data)).await
+}
+
+/// A call whose answer says nothing beyond its status.
+pub async fn tell(edge: &Edge, kind: &str, data: Value) -> Result<()> {
+    post_call(edge, kind, data).await.map(drop)
+}
+
+pub async fn call<T: DeserializeOwned>(edge: &Edge, kind: &str, data: Value) -> Result<T> {
+    // The parser's message could quote personal data.
+    parse_object(&post_call(edge, kind, data).await??).map_err(|_| {
+        unavailable(format!("its answer to {kind} does not have the documented shape"))
+    })
+}

@@ -1,0 +1,99 @@
+//! Inside an object: transactions, and the one alarm that stands for all of its timers.
+
+use js_sys::JsString;
+use serde_json::json;
+use vxp_relationship::clock::Instant;
+use vxp_relationship::error::{Error, Result};
+use vxp_relationship::store::{Tx, UseCase};
+use vxp_relationship::wake::{Fire, Postpone};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::JsFuture;
+
+use super::sql::SqlStore;
+use crate::deployment::Edge;
+use crate::log;
+use crate::platform::{Env, ObjectMemory, ObjectState, Storage, now, random_text, thrown};
+
+/// The rest wait for the next alarm, which follows at once.
+const TIMERS_PER_ALARM: usize = 200;
+
+#[derive(Clone)]
+pub struct Object {
+    pub edge: Edge,
+    storage: Storage,
+    memory: ObjectMemory,
+}
+
+impl Object {
+    pub fn new(
+        config: &JsString,
+        env: Env,
+        state: ObjectState,
+        memory: ObjectMemory,
+    ) -> Result<Self> {
+        Ok(Self { storage: state.storage(), edge: Edge::new(config, env, state.into())?, memory })
+    }
+
+    /// With no await between them, the writes and the alarm that they need are stored as one.
+    pub fn run<U: UseCase>(&self, use_case: U) -> Result<U::Output> {
+        let (output, wake_at) = self.transact(|tx| Ok((use_case.run(tx)?, tx.wake_at)))?;
+        match (wake_at, self.memory.alarm()) {
+            (Some(at), Some(armed)) if (at.0 as f64) < armed => self.arm(at)?,
+            (Some(_), None) => self.arm_for_earliest_timer().map(drop)?,
+            _ => {}
+        }
+        Ok(output)
+    }
+
+    fn transact<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        let seed = random_text()?;
+        let mut store = SqlStore::open(self.storage.sql(), self.memory.schema())?;
+        let (mut body, mut result) =
+            (Some(body), Err(Error::internal("the transaction did not run")));
+        let committed = self.storage.transaction(&mut || {
+            if let Some(body) = body.take() {
+                result = body(&mut Tx::new(&self.edge.company, &mut store, now(), &seed));
+            }
+            // Throwing is what rolls it back.
+            result.as_ref().map(drop).map_err(|_| JsValue::NULL)
+        });
+        let output = result?;
+        committed.map_err(thrown)?;
+        self.memory.set_schema(Some(store.schema()));
+        Ok(output)
+    }
+
+    fn arm(&self, at: Instant) -> Result<()> {
+        self.storage.set_alarm(at.0 as f64).map_err(thrown)?;
+        self.memory.set_alarm(Some(at.0 as f64));
+        Ok(())
+    }
+
+    /// False if there is no timer.
+    fn arm_for_earliest_timer(&self) -> Result<bool> {
+        let earliest = self.transact(|tx| tx.timers(1))?.pop();
+        earliest.map_or(Ok(false), |timer| self.arm(timer.due).map(|()| true))
+    }
+
+    /// Starts what is due without waiting for it, so that a hanging inbox holds up nothing else.
+    pub async fn wake(&self) -> Result<()> {
+        self.memory.set_alarm(None);
+        let (timers, woken_at) = self.transact(|tx| Ok((tx.timers(TIMERS_PER_ALARM)?, tx.now)))?;
+        for timer in timers.into_iter().take_while(|timer| timer.due <= woken_at) {
+            match self.transact(|tx| Fire(timer.clone()).run(tx)) {
+                Ok(work) => work.map_or(Ok(()), |work| self.start(work))?,
+                Err(error) => {
+                    log::failure("timer_failed", &error, json!({}));
+                    self.transact(|tx| Postpone(timer).run(tx))?;
+                }
+            }
+        }
+        // An object with no records left gives back its tables, and costs nothing.
+        if !self.arm_for_earliest_timer()? && self.transact(|tx| tx.is_empty())? {
+            let deleted = self.storage.delete_all().map_err(thrown)?;
+            self.memory.set_schema(None);
+            JsFuture::from(deleted).await.map_err(thrown)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! Durable Objects. The classes differ only in what they hold: each runs the core's use cases on its
+//! own records, and wakes for its own timers.
+
+mod calls;
+mod host;
+mod remote;
+mod sql;
+mod work;
+
+pub use calls::{Call, SendRequest};
+pub use host::Object;
+pub use remote::{BINDINGS, Remote};

@@ -1,0 +1,69 @@
+//! The I/O between an object's transactions. Other calls can run at every await.
+
+use serde_json::{Value, json};
+use vxp_relationship::backend::events::{EventPost, FinishEvent};
+use vxp_relationship::error::Result;
+use vxp_relationship::relationship::delivery::{Attempt, BeginAttempt, FinishAttempt, InboxAnswer};
+use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
+use vxp_relationship::url_guard::GuardedUrl;
+use vxp_relationship::wake::Work;
+
+use super::Object;
+use crate::outbound::{Destination, Outbound, UNREACHABLE};
+use crate::{backend, log};
+
+const MAX_INBOX_ANSWER_BYTES: usize = 4096;
+
+impl Object {
+    pub(super) fn start(&self, work: Work) -> Result<()> {
+        let object = self.clone();
+        self.edge.in_background(async move {
+            match work {
+                Work::Deliver(attempt) => object.deliver(attempt).await.map(drop),
+                Work::SendEvent(event) => object.send_event(event).await,
+            }
+        })
+    }
+
+    /// One attempt. The output is the outbox record, or `None` if the attempt was not allowed to start.
+    pub(super) async fn deliver(&self, mut attempt: Attempt) -> Result<Option<Value>> {
+        loop {
+            match attempt {
+                Attempt::Sign { key, message } => {
+                    let signed = Some(self.edge.sign(&message).await?);
+                    let Some(next) = self.run(BeginAttempt { key, signed })? else {
+                        return Ok(None);
+                    };
+                    attempt = next;
+                }
+                Attempt::Post { key, number, url, body } => {
+                    let answer =
+                        self.post_to_inbox(&url, &body).await.unwrap_or_else(InboxAnswer::None);
+                    return self.run(FinishAttempt { key, number, answer }).map(Some);
+                }
+            }
+        }
+    }
+
+    async fn post_to_inbox(&self, url: &str, body: &str) -> Result<InboxAnswer, &'static str> {
+        let url = GuardedUrl::check(url, self.edge.company.config.development.allow_loopback);
+        let to = Destination::Agent(&url.map_err(|_| UNREACHABLE)?);
+        let answer =
+            Outbound { to, headers: &[], body: Some(body), timeout_seconds: POST_TIMEOUT_SECONDS }
+                .send()
+                .await?;
+        let status = answer.status();
+        let retry_after = if answer.is_success() { None } else { answer.header("retry-after") };
+        // The status counts even if the body never comes.
+        let body = answer.body(MAX_INBOX_ANSWER_BYTES).await.unwrap_or_default();
+        Ok(InboxAnswer::Http { status, retry_after, body })
+    }
+
+    async fn send_event(&self, EventPost { key, id, body }: EventPost) -> Result<()> {
+        let posted = backend::post(&self.edge, &id, &body).await;
+        let accepted = posted
+            .inspect_err(|error| log::failure("event_failed", error, json!({"event_id": id})))
+            .is_ok();
+        self.run(FinishEvent { key, accepted })
+    }
+}

@@ -1,0 +1,101 @@
+//! The agent's routes under the endpoint.
+
+use vxp_relationship::error::{Code, Error, Result, parse_body};
+use vxp_relationship::oauth::dpop;
+use vxp_relationship::oauth::token::{AccessToken, Admit, credential};
+use vxp_relationship::relationship::gate;
+use vxp_relationship::relationship::record::ReadRelationship;
+use vxp_relationship::relationship::reply::Reply;
+use vxp_relationship::relationship::revoke::{RevokeRelationship, Revoker};
+use vxp_relationship::seal::{Address, IdKind, Place};
+use vxp_webcrypto::WebCrypto;
+
+use super::{method_not_allowed, not_found};
+use crate::deployment::Edge;
+use crate::http::{Request, Response};
+use crate::objects::Call;
+use crate::platform::now;
+
+/// An agent whose token and proof hold. Replay and revocation are checked with its first call.
+struct Caller<'a> {
+    edge: &'a Edge,
+    token: AccessToken,
+    admit: Option<Admit>,
+}
+
+impl<'a> Caller<'a> {
+    async fn authenticate(edge: &'a Edge, request: &Request, path: &str) -> Result<Self> {
+        let authorization = request.header("authorization");
+        let text = credential(authorization.as_deref(), "DPoP").ok_or_else(|| {
+            Code::InvalidToken.because("send the access token as Authorization: DPoP")
+        })?;
+        let token = AccessToken::open(&edge.company, text, now())?;
+        let call = dpop::Call {
+            method: &request.method,
+            url: &edge.company.config.url(path),
+            access_token: Some(text),
+        };
+        let proof =
+            dpop::verify(&WebCrypto, &edge.company, request.header("dpop").as_deref(), call, now())
+                .await;
+        // RFC 9449 §7.1: at a resource, a bad proof is a 401.
+        let admit = proof
+            .and_then(|proof| token.admission(proof))
+            .map_err(|error| Error { status: 401, ..error })?;
+        Ok(Self { edge, token, admit: Some(admit) })
+    }
+
+    async fn admit(&mut self) -> Result<()> {
+        let Some(admit) = self.admit.take() else { return Ok(()) };
+        self.edge.home_of(&self.token.grant).ask(&admit).await
+    }
+
+    /// One hop when the token is this customer's.
+    async fn ask_customer<C: Call>(&mut self, address: &Address, call: &C) -> Result<C::Output> {
+        if self.token.grant.customer() != Some(address) {
+            self.admit().await?;
+        }
+        self.edge.customer(address).ask_admitting(self.admit.take(), call).await
+    }
+
+    async fn relationship(&mut self, id: &str) -> Result<Place> {
+        match self.edge.company.secrets.sealer.locate(IdKind::Relationship, id) {
+            Some(place) => Ok(place),
+            None => self.admit().await.and(Err(gate::not_found())),
+        }
+    }
+}
+
+pub async fn route(
+    edge: &Edge,
+    request: &Request,
+    path: &str,
+    segments: &[&str],
+) -> Result<Response> {
+    let mut caller = Caller::authenticate(edge, request, path).await?;
+    let party = caller.token.party.clone();
+    let body = match (request.method.as_str(), segments) {
+        ("GET", ["relationships", id]) => {
+            let Place { address, key } = caller.relationship(id).await?;
+            caller.ask_customer(&address, &ReadRelationship { key, party: Some(party) }).await?
+        }
+        ("DELETE", ["relationships", id]) => {
+            let Place { address, key } = caller.relationship(id).await?;
+            caller
+                .ask_customer(
+                    &address,
+                    &RevokeRelationship { key, by: Revoker::Agent, party: Some(party) },
+                )
+                .await?
+        }
+        (_, ["relationships", _]) => return method_not_allowed("GET, DELETE"),
+        ("POST", ["relationships", id, "replies"]) => {
+            let answer = parse_body(&request.body().await?)?;
+            let Place { address, key } = caller.relationship(id).await?;
+            caller.ask_customer(&address, &Reply { relationship_key: key, party, answer }).await?
+        }
+        (_, ["relationships", _, "replies"]) => return method_not_allowed("POST"),
+        _ => return Err(not_found()),
+    };
+    Response::json(200, &body)
+}

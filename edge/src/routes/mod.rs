@@ -1,0 +1,60 @@
+//! From a request's method and path to its handler.
+
+mod agent;
+mod company;
+mod oauth;
+mod public;
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+use serde_json::json;
+use vxp_relationship::company::path;
+use vxp_relationship::error::{Code, Error, Result};
+
+use crate::deployment::Edge;
+use crate::http::{Request, Response};
+use crate::log;
+use crate::platform::random_text;
+
+pub async fn respond(edge: Result<Edge>, request: web_sys::Request) -> Response {
+    let request_id = random_text().unwrap_or_default();
+    let response =
+        async { route(&edge?, &Request::new(request)?).await }.await.unwrap_or_else(|error| {
+            if error.code != Code::AuthorizationPending {
+                log::failure("request_failed", &error, json!({"request_id": request_id}));
+            }
+            Response::from(&error)
+        });
+    response.header("x-request-id", request_id)
+}
+
+async fn route(edge: &Edge, request: &Request) -> Result<Response> {
+    // A proxy may have stripped the issuer's path.
+    let (full, issuer_path) = (request.url.path(), edge.company.config.issuer_parts().1);
+    let path = full.strip_prefix(issuer_path).filter(|rest| rest.starts_with('/')).unwrap_or(full);
+    let segments: Vec<Cow<str>> = path
+        .split('/')
+        .skip(1)
+        .map(|segment| percent_decode_str(segment).decode_utf8_lossy())
+        .collect();
+    let segments: Vec<&str> = segments.iter().map(AsRef::as_ref).collect();
+
+    match (path, segments.as_slice()) {
+        (_, ["company", "v1", rest @ ..]) => company::route(edge, request, rest).await,
+        (_, ["vxp", rest @ ..]) => agent::route(edge, request, path, rest).await,
+        (path::TOKEN, _) => oauth::token(edge, request).await,
+        (path::DEVICE, _) => oauth::device(edge, request).await,
+        (path::REVOKE, _) => oauth::revoke(edge, request).await,
+        _ => public::route(edge, request, path),
+    }
+}
+
+fn not_found() -> Error {
+    Code::NotFound.because("there is no such route")
+}
+
+pub fn method_not_allowed(allowed: &str) -> Result<Response> {
+    Ok(Response::from(&Code::MethodNotAllowed.because(format!("this route takes {allowed}")))
+        .header("allow", allowed))
+}
