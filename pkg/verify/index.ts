@@ -6,6 +6,7 @@ import { publishedKeys, suppliedKeys } from "./keys.ts";
 import { skipAudienceCheck } from "./types.ts";
 import type {
   AgreementClaims,
+  Company,
   CompanyRequestClaims,
   ExpectedAnswer,
   ReceiptClaims,
@@ -51,7 +52,9 @@ async function verify<Claims>(
   against: string | undefined,
 ): Promise<Verdict<Claims>> {
   checkOptions(options);
-  const { clientId, subject, now, ...company } = options;
+  const { clientId, subject, now, issuer, domain, jwks, material } = options;
+  // A copy, because the caller may change its options while this waits.
+  const company = { issuer, domain, jwks, material } as Company;
   const audience = clientId === skipAudienceCheck ? undefined : clientId;
   const jws = typeof message === "string" ? message.trim().slice(0, MAX_COPIED_CHARS) : "";
   const compared = against?.slice(0, MAX_COPIED_CHARS);

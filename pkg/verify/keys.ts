@@ -33,11 +33,10 @@ export function suppliedKeys(company: Company): Keys | undefined {
 }
 
 export function publishedKeys(company: Company): PublishedKeys<Keys> {
-  // A copy, because the caller may reuse its options for another company.
   const { issuer, domain } = company;
   const fetchKeys = async () => {
     const material = await gather((soFar) => Keys.nextDocument(issuer, domain, soFar));
-    return discovered({ issuer, domain } as Company, material, false);
+    return discovered(company, material, false);
   };
   return published.get(JSON.stringify([issuer, domain]), () => new PublishedKeys(fetchKeys));
 }

@@ -1,6 +1,7 @@
 // Compiles a crate to pkg/wasm/NAME.js and pkg/wasm/NAME_bg.wasm.
 
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { unlessFresh } from "./fresh.ts";
 import { outputOf, run } from "./process.ts";
@@ -16,6 +17,15 @@ const WASM_FEATURES = [
   "sign-ext",
 ].map((feature) => `--enable-${feature}`);
 
+/** Cargo's arguments for what a profile cannot say. */
+function compilerFlags(profile: string): string[] {
+  if (profile === "quick") return [];
+  // Panic messages would otherwise carry the builder's folders to every user.
+  const flags = [`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`];
+  if (profile === "web") flags.push('--cfg=sha2_backend_soft="compact"');
+  return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
+}
+
 function installTarget(): void {
   run("cargo", "--version");
   if (!existsSync(outputOf("rustc", "--print", "target-libdir", "--target", TARGET))) {
@@ -28,7 +38,8 @@ export async function buildWasm(name: keyof typeof OPTIMIZATION): Promise<void> 
   const inputs = ["Cargo.*", "src/**", `{${name},webcrypto,tools}/**`, "scripts/lib/wasm.ts"];
   await unlessFresh({ stamp: `pkg/wasm/${name}.stamp`, inputs, settings: profile }, () => {
     installTarget();
-    run("cargo", "build", "--package", `vxp-${name}`, "--profile", profile, "--target", TARGET);
+    const build = ["--package", `vxp-${name}`, "--profile", profile, "--target", TARGET];
+    run("cargo", "build", ...build, ...compilerFlags(profile));
     const compiled = join(
       process.env.CARGO_TARGET_DIR ?? "target",
       TARGET,

@@ -1,9 +1,10 @@
 //! Compact JWS (RFC 7515): unsigned → signed, and unverified → verified.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use super::{Algorithm, PrivateKey, PublicKey, base64url, from_base64url};
+use super::{Algorithm, PrivateKey, PublicKey, base64url};
 use crate::json::parse_object;
 
 const MAX_JWS_BYTES: usize = 32 * 1024;
@@ -70,7 +71,7 @@ impl<'a> Unverified<'a> {
         let (signing_input, signature) = text.rsplit_once('.').ok_or(segments.clone())?;
         let (header, payload) = signing_input.split_once('.').ok_or(segments.clone())?;
         let [Some(header), Some(payload), Some(signature)] =
-            [header, payload, signature].map(from_base64url)
+            [header, payload, signature].map(decode_segment)
         else {
             return Err(segments);
         };
@@ -112,6 +113,12 @@ impl<'a> Unverified<'a> {
         }
         Err(error)
     }
+}
+
+/// As strict as [`super::from_base64url`]. A segment is no secret, so it can do without constant
+/// time, which would be the largest cost of a verification after the signature itself.
+fn decode_segment(segment: &str) -> Option<Vec<u8>> {
+    BASE64_URL_SAFE_NO_PAD.decode(segment).ok()
 }
 
 /// A payload whose signature held.

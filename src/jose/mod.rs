@@ -3,6 +3,8 @@
 mod jwk;
 mod jws;
 mod portable;
+#[cfg(test)]
+mod tests;
 
 use base64ct::{Base64UrlUnpadded, Encoding};
 use sha2::{Digest, Sha256};

@@ -5,6 +5,8 @@ use std::task::{Context, Poll, Waker};
 
 use p256::ecdsa::signature::{Signer as _, Verifier as _};
 use p256::ecdsa::{Signature, SigningKey, VerifyingKey};
+use p256::elliptic_curve::point::AffineCoordinates as _;
+use p256::{AffinePoint, FieldBytes};
 
 use super::{Algorithm, PrivateKey, PublicKey, Signer, Verifier, base64url, from_base64url};
 
@@ -23,11 +25,11 @@ impl Verifier for Portable {
 }
 
 fn verify_es256(key: &PublicKey, message: &[u8], signature: &[u8]) -> Option<()> {
-    const UNCOMPRESSED_POINT: u8 = 4;
     let PublicKey::P256 { x, y } = key else { return None };
-    let point = [vec![UNCOMPRESSED_POINT], from_base64url(x)?, from_base64url(y)?].concat();
+    let coordinate = |text| FieldBytes::try_from(from_base64url(text)?.as_slice()).ok();
+    let point = AffinePoint::from_coordinates(&coordinate(x)?, &coordinate(y)?).into_option()?;
     let signature = Signature::from_slice(signature).ok()?;
-    VerifyingKey::from_sec1_bytes(&point).ok()?.verify(message, &signature).ok()
+    VerifyingKey::from_affine(point).ok()?.verify(message, &signature).ok()
 }
 
 impl Signer for Portable {

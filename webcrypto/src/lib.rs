@@ -2,7 +2,6 @@
 //! keys are kept.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use js_sys::{Array, JSON, Object, Promise, Uint8Array};
 use vxp_relationship::jose::{Algorithm, PrivateKey, PublicKey, Signer, Verifier};
@@ -19,6 +18,9 @@ extern "C" {
     static CRYPTO: Crypto;
 }
 
+/// An algorithm, and `"sign"` or `"verify"`.
+type Purpose = (Algorithm, &'static str);
+
 #[derive(Clone)]
 struct ImportedKey {
     key: CryptoKey,
@@ -27,7 +29,8 @@ struct ImportedKey {
 
 thread_local! {
     static SUBTLE: SubtleCrypto = CRYPTO.with(Crypto::subtle);
-    static KEYS: RefCell<BTreeMap<(Algorithm, String), ImportedKey>> = RefCell::default();
+    /// In order of purpose and key. A private key is listed under its public part.
+    static KEYS: RefCell<Vec<(Purpose, PublicKey, ImportedKey)>> = RefCell::default();
 }
 
 pub struct WebCrypto;
@@ -52,13 +55,20 @@ async fn subtle(call: impl FnOnce(&SubtleCrypto) -> Result<Promise, JsValue>) ->
     JsFuture::from(SUBTLE.with(call).ok()?).await.ok()
 }
 
-async fn import(algorithm: Algorithm, jwk: String, usage: &str) -> Option<ImportedKey> {
-    let name = (algorithm, jwk);
-    if let Some(imported) = KEYS.with_borrow(|keys| keys.get(&name).cloned()) {
+async fn import(
+    purpose: Purpose,
+    public: &PublicKey,
+    jwk: impl FnOnce() -> String,
+) -> Option<ImportedKey> {
+    let find = |keys: &[(Purpose, PublicKey, ImportedKey)]| {
+        keys.binary_search_by(|entry| (entry.0, &entry.1).cmp(&(purpose, public)))
+    };
+    if let Some(imported) = KEYS.with_borrow(|keys| Some(keys.get(find(keys).ok()?)?.2.clone())) {
         return Some(imported);
     }
+    let (algorithm, usage) = purpose;
     let parameters: Object = JSON::parse(parameters(algorithm)).ok()?.unchecked_into();
-    let jwk: Object = JSON::parse(&name.1).ok()?.unchecked_into();
+    let jwk: Object = JSON::parse(&jwk()).ok()?.unchecked_into();
     let usages = Array::of1(&usage.into());
     let key =
         subtle(|subtle| subtle.import_key_with_object("jwk", &jwk, &parameters, false, &usages));
@@ -67,7 +77,9 @@ async fn import(algorithm: Algorithm, jwk: String, usage: &str) -> Option<Import
         if keys.len() >= MAX_CACHED_KEYS {
             keys.clear();
         }
-        keys.insert(name, imported.clone());
+        if let Err(place) = find(keys) {
+            keys.insert(place, (purpose, public.clone(), imported.clone()));
+        }
     });
     Some(imported)
 }
@@ -81,7 +93,7 @@ impl Verifier for WebCrypto {
         signature: &[u8],
     ) -> bool {
         let Some(ImportedKey { key, parameters }) =
-            import(algorithm, key.to_json(), "verify").await
+            import((algorithm, "verify"), key, || key.to_json()).await
         else {
             return false;
         };
@@ -101,7 +113,7 @@ impl Verifier for WebCrypto {
 impl Signer for WebCrypto {
     async fn sign(&self, key: &PrivateKey, message: &[u8]) -> Option<Vec<u8>> {
         let ImportedKey { key, parameters } =
-            import(Algorithm::Es256, key.to_json(), "sign").await?;
+            import((Algorithm::Es256, "sign"), key.public(), || key.to_json()).await?;
         let signature =
             subtle(|subtle| subtle.sign_with_object_and_u8_array(&parameters, &key, message));
         Some(Uint8Array::new(&signature.await?).to_vec())
