@@ -57,7 +57,7 @@ function asset(path: string, bytes: Uint8Array) {
 }
 
 /** What pkg/edge/assets.ts serves: the consent entry with its wasm, and www/hosted. */
-async function hostedAssets() {
+export async function hostedAssets() {
   const files = globSync(`${HOSTED}/**`).filter((file) => statSync(file).isFile());
   const scripts = files
     .filter((file) => file.endsWith(".ts"))

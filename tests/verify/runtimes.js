@@ -16,13 +16,14 @@ export async function inNode() {
 }
 
 /** Starts a Worker from source that may import the package. */
-export async function startWorker(contents) {
+export async function startWorker(contents, define) {
   const { outputFiles } = await build({
     stdin: { contents, resolveDir: import.meta.dirname },
     bundle: true,
     format: "esm",
     conditions: ["workerd", "worker", "browser"],
     external: ["*.wasm"],
+    define,
     write: false,
   });
   return new Miniflare(
