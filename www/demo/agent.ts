@@ -1,0 +1,34 @@
+import { html, nothing } from "lit-html";
+import { inWords, linkView } from "../../examples/agent/page/link-view.ts";
+import type { Stage } from "./stage.ts";
+
+const DAYS = 30;
+const WISH = {
+  actions: ["alerta.confirmar_o_bloquear", "incidencia.avisar"],
+  max_per_day: 3,
+  duration_seconds: DAYS * 24 * 3600,
+};
+
+function wishCard({ scene, owner, screen }: Stage) {
+  return html`<article class="card">
+    <h3>Let Roble Tools reach me</h3>
+    <dl>
+      <dt>May</dt>
+      <dd>${WISH.actions.map((action) => html`<div>${inWords(action)}</div>`)}</dd>
+      <dt>At most</dt>
+      <dd>${WISH.max_per_day} a day</dd>
+      <dt>For</dt>
+      <dd>${DAYS} days</dd>
+    </dl>
+    <button class="next" @click=${screen.act(() => owner.ask({ ...WISH, company: scene.domain }))}>
+      Ask for a relationship
+    </button>
+  </article>`;
+}
+
+export function agentView(stage: Stage) {
+  const { step, verified, owner, screen } = stage;
+  return html`${verified ? linkView(verified, owner, screen) : nothing}
+  ${step.name === "ask" ? wishCard(stage) : nothing}
+  ${verified?.messages.length ? nothing : html`<p class="empty">The inbox is empty.</p>`}`;
+}

@@ -1,0 +1,95 @@
+import { html, nothing } from "lit-html";
+import { fetchJson, OwnerClient } from "../../examples/agent/page/owner.ts";
+import { Screen } from "../../examples/agent/page/screen.ts";
+import { verifyLink } from "../../examples/agent/page/verified.ts";
+import { agentView } from "./agent.ts";
+import { closeConsent, phoneView } from "./phone.ts";
+import type { Scene } from "./scene.ts";
+import type { Stage } from "./stage.ts";
+import { storeView } from "./store.ts";
+import { CHAPTERS, currentStep, type Step } from "./story.ts";
+
+// The demo's server passes these calls on to the agent, with the owner's secret.
+const owner = new OwnerClient("/agent");
+let stage: Stage | undefined;
+
+function sceneUrl(path: string): string {
+  return `/scene${path}?${new URLSearchParams({ relationship: owner.links[0]?.relationship?.id ?? "" })}`;
+}
+
+const post = (path: string) => fetchJson(sceneUrl(`/${path}`), { method: "POST" });
+
+async function refresh(): Promise<void> {
+  await owner.refresh();
+  const scene = await fetchJson<Scene>(sceneUrl(""));
+  const [link] = owner.links;
+  const verified = link && (await verifyLink(link));
+  if (link?.state !== "pending") closeConsent();
+  stage = { scene, verified, step: currentStep(scene, verified), owner, screen, post };
+  // An agent learns of a revocation only by looking, so the demo has it look.
+  if (link?.state === "active" && scene.relationship?.state === "revoked") await owner.check(link);
+}
+
+async function playAgain(): Promise<void> {
+  await post("reset");
+  for (const link of owner.links) await owner.forget(link);
+}
+
+function showActor(): void {
+  const turn = document.querySelector(".actor.turn");
+  (turn?.querySelector(".next, [data-option]") ?? turn)?.scrollIntoView({ block: "center" });
+}
+
+function chapter(title: string, index: number, step: Step) {
+  return html`<li
+    class=${index < step.chapter ? "done" : ""}
+    aria-current=${index === step.chapter ? "step" : nothing}
+  >
+    <span>${title}</span>
+  </li>`;
+}
+
+function guide({ step }: Stage) {
+  const again = html`<button
+    class=${step.name === "end" ? "next" : "plain"}
+    @click=${screen.act(playAgain)}
+  >
+    ${step.name === "end" ? "Play again" : "Start over"}
+  </button>`;
+  return html`<ol class="chapters">
+      ${CHAPTERS.map((title, index) => chapter(title, index, step))}
+    </ol>
+    <section class="guide" aria-label="What to do next">
+      <div role="status">
+        <h2>${step.title}</h2>
+        <p>${step.text}</p>
+      </div>
+      <div class="guide-buttons">
+        ${step.actor ? html`<button class="show" @click=${showActor}>Show me</button>` : nothing}
+        ${step.name === "ask" ? nothing : again}
+      </div>
+    </section>`;
+}
+
+function view() {
+  if (!stage) return nothing;
+  const { step, scene } = stage;
+  const { name } = scene.customer;
+  const actor = (id: Step["actor"], title: string, role: string, content: unknown) =>
+    html`<section class="actor stack ${step.actor === id ? "turn" : ""}" aria-label=${title}>
+      <header>
+        <h2>${title}</h2>
+        <p class="muted">${role}</p>
+      </header>
+      ${content}
+    </section>`;
+  return html`${guide(stage)}
+    <div class="actors">
+      ${actor("agent", `${name}'s agent`, `Acts for ${name}, and verifies what it gets`, agentView(stage))}
+      ${actor("phone", `${name}'s phone`, "A mock: no real message is sent", phoneView(stage))}
+      ${actor("store", "The store", "Roble Tools, behind its VXP edge", storeView(stage))}
+    </div>`;
+}
+
+const screen: Screen = new Screen(document.querySelector("main")!, { refresh, view });
+await screen.run();
