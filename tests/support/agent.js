@@ -1,7 +1,7 @@
 // An agent built on oauth4webapi and jose. It shares no code with the product.
 //
-// Calls give an answer, refusals included. Each takes last `{form, headers}`, which replace what the
-// library made (null removes), and `url`, where the finished request is really sent.
+// Calls give an answer, refusals included. Each takes last `{form, headers, body}`, which replace what
+// the library made (null removes), and `url`, where the finished request is really sent.
 
 import * as jose from "jose";
 import * as oauth from "oauth4webapi";
@@ -147,14 +147,15 @@ export class Agent {
   }
 
   /** The library's options for plain http and for a test's changes. */
-  transport({ form, headers, url } = {}) {
+  transport({ form, headers, body, url } = {}) {
     return {
       [oauth.allowInsecureRequests]: true,
       [oauth.customFetch]: (usualUrl, init) =>
         fetch(url ?? usualUrl, {
           ...init,
           headers: override(new Headers(init.headers), headers),
-          body: form ? override(init.body, form) : init.body,
+          body: body ?? (form ? override(init.body, form) : init.body),
+          duplex: "half",
         }),
     };
   }

@@ -10,7 +10,7 @@ const hasAll = (data, members) =>
 
 export async function startBackend(secret) {
   const backend = {
-    /** The posts whose signature held: `{id, type, timestamp, data, text, headers}`. */
+    /** The posts whose signature held: `{id, type, timestamp, data, url, text, headers}`. */
     posts: [],
 
     /** By `type`: `(data, post)` gives a Response or a JSON body. Other types get `{}`. */
@@ -35,6 +35,7 @@ export async function startBackend(secret) {
         post = {
           id: headers["webhook-id"],
           ...new Webhook(secret).verify(text, headers),
+          url: request.url,
           text,
           headers,
         };

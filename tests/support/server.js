@@ -22,9 +22,9 @@ export async function serve(handle) {
   const url = `http://127.0.0.1:${server.address().port}`;
 
   async function close() {
-    server.close();
+    const closed = new Promise((resolve) => server.close(resolve));
     server.closeAllConnections();
-    await once(server, "close");
+    await closed;
   }
   return { url, close };
 }
