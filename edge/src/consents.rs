@@ -68,12 +68,16 @@ impl<'a> Consent<'a> {
         Ok(compose(config, &JsIntl(config), &request, status, &resources, &locale))
     }
 
+    pub async fn note_wrong_account(&self) -> Result<()> {
+        self.object.ask(&NoteConsent::WrongAccount).await
+    }
+
     /// It returns once the customer's object has the decision.
     pub async fn decide(&self, submission: Submission) -> Result<Decision> {
         let view = self.view(&submission.customer_id, submission.locale()).await?;
         let decision = submission.decide(self.asked.clone(), &self.user_code, &view, now());
         if decision.as_ref().is_err_and(|error| error.code == Code::InvalidAuthorizationDetails) {
-            self.object.ask(&NoteConsent::WrongAccount).await?;
+            self.note_wrong_account().await?;
         }
         let decision = decision?;
         let outcome = self.object.ask(&Decide(decision.clone())).await?;

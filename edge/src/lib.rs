@@ -4,6 +4,7 @@ mod backend;
 mod clients;
 mod consents;
 mod deployment;
+mod hosted;
 mod http;
 mod intl;
 mod log;

@@ -17,7 +17,7 @@ pub const TRIES_PER_CODE: u32 = 5;
 
 const PREFIX: &str = "sgn_";
 /// Every sealed state has this size, so that it does not tell whether it names a customer.
-const PADDED_BYTES: usize = 1400;
+const PADDED_BYTES: usize = 1024;
 
 /// Fetch Metadata where the browser sends it, and `Origin` where it does not. A page without a referrer
 /// posts `Origin: null`, and other clients send neither: for those the form's token decides alone.
@@ -139,6 +139,7 @@ impl SignIn<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::company::MAX_CUSTOMER_ID_CHARS;
     use crate::testing::company;
 
     fn sign_in(sealer: &Sealer) -> SignIn<'_> {
@@ -179,7 +180,7 @@ mod tests {
         let length = |customer| {
             person.seal(Progress::Challenged(challenge(&person, customer))).unwrap().len()
         };
-        let longest = "🌳".repeat(255);
+        let longest = "\u{1}".repeat(MAX_CUSTOMER_ID_CHARS);
         assert_eq!(length(None), length(Some("c")));
         assert_eq!(length(None), length(Some(&longest)));
     }

@@ -14,8 +14,8 @@ use vxp_relationship::error::{Code, Error, Result};
 
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
-use crate::log;
 use crate::platform::random_text;
+use crate::{hosted, log};
 
 pub async fn respond(edge: Result<Edge>, request: web_sys::Request) -> Response {
     let request_id = random_text().unwrap_or_default();
@@ -46,6 +46,7 @@ async fn route(edge: &Edge, request: &Request) -> Result<Response> {
         (path::TOKEN, _) => oauth::token(edge, request).await,
         (path::DEVICE, _) => oauth::device(edge, request).await,
         (path::REVOKE, _) => oauth::revoke(edge, request).await,
+        (path::CONSENT, _) => hosted::consent(edge, request).await,
         _ => public::route(edge, request, path),
     }
 }

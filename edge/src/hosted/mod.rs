@@ -1,0 +1,8 @@
+//! The pages that the edge shows to the person: plain forms, which work without scripts.
+
+mod consent;
+mod page;
+mod sign_in;
+mod visit;
+
+pub use consent::consent;

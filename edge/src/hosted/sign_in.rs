@@ -1,0 +1,166 @@
+//! The steps before a hosted page shows anything personal: a phone or email, then a one-time code.
+
+use maud::{Markup, html};
+use serde::Deserialize;
+use serde_json::json;
+use vxp_relationship::company::require_customer_id;
+use vxp_relationship::consent::contact::{Contact, parse_code};
+use vxp_relationship::consent::form::Fields;
+use vxp_relationship::consent::sign_in::{
+    Challenge, LIFETIME_SECONDS, Progress, SignIn, SignedIn, TRIES_PER_CODE, code_from_random,
+    sole_customer,
+};
+use vxp_relationship::error::{Code, Result};
+use vxp_relationship::guard::{Count, Spend};
+
+use super::page::Field;
+use super::visit::Visit;
+use crate::backend;
+use crate::http::Response;
+use crate::platform::{now, random_text, random_u64};
+
+const COOKIE: &str = "vxp_sign_in";
+const CONTACT: Field = Field { name: "contact", autocomplete: "username", inputmode: "email" };
+const CODE: Field = Field { name: "code", autocomplete: "one-time-code", inputmode: "numeric" };
+
+pub enum Step {
+    Done(SignedIn),
+    Show(Response),
+}
+
+#[derive(Deserialize)]
+struct Found {
+    customer_ids: Vec<String>,
+}
+
+pub struct Steps<'a> {
+    visit: &'a Visit<'a>,
+    rules: SignIn<'a>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(visit: &'a Visit<'a>, purpose: &'a str) -> Self {
+        let sealer = &visit.edge.company.secrets.sealer;
+        Self { visit, rules: SignIn { sealer, browser: &visit.browser, purpose, now: now() } }
+    }
+
+    pub async fn next(&self, form: Option<&Fields>) -> Result<Step> {
+        let posted = |field: &Field| form.and_then(|form| form.get(field.name));
+        if let Some(typed) = posted(&CONTACT) {
+            return self.send_code(typed).await.map(Step::Show);
+        }
+        let sealed = self.visit.cookie(COOKIE);
+        let sealed = sealed.filter(|_| self.visit.request.query("restart").is_none());
+        Ok(Step::Show(match (sealed.and_then(|it| self.rules.open(&it)), posted(&CODE)) {
+            (Some(Progress::SignedIn(person)), None) => return Ok(Step::Done(person)),
+            (Some(Progress::SignedIn(_)), Some(_)) => self.visit.reload(),
+            (Some(Progress::Challenged(challenge)), Some(typed)) => {
+                self.check_code(&challenge, typed).await?
+            }
+            _ if form.is_some() => self.contact_page(403, "", Some("contact.signed_out")),
+            (Some(Progress::Challenged(_)), None) => self.code_page(200, None),
+            (None, _) => self.contact_page(200, "", None),
+        }))
+    }
+
+    pub fn restart_link(visit: &Visit, key: &str) -> Markup {
+        visit.link(&format!("{}&restart=1", visit.url()), key)
+    }
+
+    fn contact_page(&self, status: u16, typed: &str, problem: Option<&str>) -> Response {
+        let form = self.visit.post_form(self.visit.ask_for(&CONTACT, typed, problem));
+        self.visit.page(status, &self.visit.words().text("contact.title"), form)
+    }
+
+    fn code_page(&self, status: u16, problem: Option<&str>) -> Response {
+        let content = html! {
+            (self.visit.post_form(self.visit.ask_for(&CODE, "", problem)))
+            (Self::restart_link(self.visit, "code.again"))
+        };
+        self.visit.page(status, &self.visit.words().text("code.title"), content)
+    }
+
+    fn advance(&self, progress: Progress) -> Result<Response> {
+        Ok(self.visit.set_cookie(self.visit.reload(), COOKIE, &self.rules.seal(progress)?))
+    }
+
+    /// Counts a use, and says whether it was within the limit.
+    async fn allows(&self, what: &str, whose: &str, limit: u32) -> Result<bool> {
+        let edge = self.visit.edge;
+        match edge.count(&Count::new(&edge.company, what, &[whose], limit)).await {
+            Err(error) if error.code == Code::RateLimited => Ok(false),
+            counted => counted.map(|()| true),
+        }
+    }
+
+    async fn send_code(&self, typed: &str) -> Result<Response> {
+        let Some(contact) = Contact::parse(typed) else {
+            return Ok(self.contact_page(400, typed, Some("contact.malformed")));
+        };
+        let edge = self.visit.edge;
+        let limits = &edge.company.config.rate_limits;
+        edge.count(&self.visit.counter("codes for this visitor", limits.sends_per_visitor)).await?;
+        let found: Found =
+            backend::call(edge, "customers.find", json!({"contact": contact})).await?;
+        let (what, limit) = ("codes for this contact", limits.sends_per_contact);
+        edge.count(&Count::new(&edge.company, what, &[&contact.value], limit)).await?;
+
+        let (id, code) = (random_text()?, code_from_random(random_u64()?));
+        let customer_id = self.recipient(found, &id).await?;
+        if let Some(customer_id) = &customer_id {
+            self.send_in_background(customer_id, &contact, &code)?;
+        }
+        let challenge = self.rules.challenge(id, customer_id, contact.kind, &code);
+        self.advance(Progress::Challenged(challenge))
+    }
+
+    /// These limits refuse in silence, since only a customer can reach them. Anyone else is counted under
+    /// `stand_in`: that takes the same calls, and uses up nothing of the person's.
+    async fn recipient(&self, found: Found, stand_in: &str) -> Result<Option<String>> {
+        let limits = &self.visit.edge.company.config.rate_limits;
+        let customer = sole_customer(found.customer_ids)
+            .filter(|id| require_customer_id("customer_ids", id).is_ok());
+
+        let whose = customer.as_deref().unwrap_or(stand_in);
+        let allowed =
+            self.allows("codes for this customer", whose, limits.sends_per_contact).await?;
+        let customer = customer.filter(|_| allowed);
+
+        let whose = if customer.is_some() { self.rules.purpose } else { stand_in };
+        let allowed =
+            self.allows("codes for this request", whose, limits.sends_per_consent).await?;
+        Ok(customer.filter(|_| allowed))
+    }
+
+    /// The time that sending takes would tell a customer from a stranger.
+    fn send_in_background(&self, customer_id: &str, contact: &Contact, code: &str) -> Result<()> {
+        let edge = self.visit.edge.clone();
+        let host = edge.company.config.issuer_parts().0.rsplit('/').next().unwrap_or_default();
+        let data = json!({
+            "customer_id": customer_id, "contact": contact, "code": code, "locale": self.visit.locale,
+            "message": self.visit.words().text_with("code.text", &[("code", code), ("host", host)]),
+        });
+        self.visit.edge.in_background(async move { backend::tell(&edge, "code.send", data).await })
+    }
+
+    async fn check_code(&self, challenge: &Challenge, typed: &str) -> Result<Response> {
+        let Some(code) = parse_code(typed) else {
+            return Ok(self.code_page(400, Some("code.malformed")));
+        };
+        let edge = self.visit.edge;
+        let limit = edge.company.config.rate_limits.guesses_per_visitor;
+        edge.count(&self.visit.counter("guesses by this visitor", limit)).await?;
+        let spent = || Ok(self.contact_page(400, "", Some("code.spent")));
+        if !self.allows("tries of this code", &challenge.id, TRIES_PER_CODE).await? {
+            return spent();
+        }
+        let Some(person) = self.rules.answer(challenge, &code) else {
+            return Ok(self.code_page(400, Some("code.wrong")));
+        };
+        let until = self.rules.now.plus_seconds(LIFETIME_SECONDS);
+        if !edge.spend(&Spend::new(&edge.company, "sign-in code", &[&challenge.id], until)).await? {
+            return spent();
+        }
+        self.advance(Progress::SignedIn(person))
+    }
+}
