@@ -36,9 +36,14 @@ impl<'a> Consent<'a> {
     pub async fn find(edge: &'a Edge, typed_code: &str, misses: Count) -> Result<Self> {
         edge.count(&misses).await?;
         let user_code = UserCode::parse(typed_code).ok_or_else(pending::not_found)?;
+        let consent = Self::open(edge, user_code).await?;
+        edge.refund(misses).await.map(|()| consent)
+    }
+
+    /// For a caller who is known not to be guessing.
+    pub async fn open(edge: &'a Edge, user_code: UserCode) -> Result<Self> {
         let object = edge.consent(pending::object_name(&edge.company, &user_code));
         let (asked, status) = object.ask(&ReadConsent).await?;
-        edge.refund(misses).await?;
         Ok(Self { edge, object, user_code, asked, status })
     }
 

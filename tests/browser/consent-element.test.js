@@ -30,7 +30,8 @@ after(() => Promise.all([browser.close(), site.close()]));
 
 const press = (page, name) => page.getByRole("button", { name }).click();
 const shows = (page, text) => page.getByText(text).waitFor();
-const register = (page, url = "/consent.js") => page.evaluate((it) => import(it).then(() => {}), url);
+const register = (page, url = "/consent.js") =>
+  page.evaluate((it) => import(it).then(() => {}), url);
 const events = (page) => page.evaluate(() => window.seen);
 
 /** A request, served at `/api` as its customer's. */
@@ -41,7 +42,9 @@ async function pending() {
     const { status, body } =
       request.method === "POST"
         ? await company.decide(code, customer, await request.json())
-        : await company.get(`/consents/${code}${new URL(request.url).search}&customer_id=${customer}`);
+        : await company.get(
+            `/consents/${code}${new URL(request.url).search}&customer_id=${customer}`,
+          );
     return Response.json(body, { status });
   };
   return { ...asked, view: ok(await company.view(code, customer)) };
@@ -131,8 +134,12 @@ test("properties work before and after the upgrade, and a form gets the decision
     posted.resolve(Object.fromEntries(await request.formData()));
     return new Response(null, { status: 204 });
   };
-  const page = await open(t, `<form method="post" action="/form"><vxp-consent></vxp-consent></form>`);
-  const assign = (members) => page.locator("vxp-consent").evaluate((it, all) => void Object.assign(it, all), members);
+  const page = await open(
+    t,
+    `<form method="post" action="/form"><vxp-consent></vxp-consent></form>`,
+  );
+  const assign = (members) =>
+    page.locator("vxp-consent").evaluate((it, all) => void Object.assign(it, all), members);
   await assign({ src: "/api", locale: "es", name: "early" });
   await register(page);
   await shows(page, "Aprobar");

@@ -73,7 +73,11 @@ test("a customer, a stranger and a shared contact get the same answer, and one g
   for (const contact of [stranger(), shared, customer.email]) {
     const visitor = new Visitor();
     const pages = [await visitor.askForCode(link, contact)];
-    pages.push(await visitor.submit({ code: otherThan(contact === customer.email ? await customer.code() : 0) }));
+    pages.push(
+      await visitor.submit({
+        code: otherThan(contact === customer.email ? await customer.code() : 0),
+      }),
+    );
     seen.push({
       pages: pages.map(({ status, body }) => [status, body.replace(visitor.hidden.csrf, "")]),
       cookies: [...visitor.cookies].map(([name, value]) => [name, value.length]),
@@ -126,27 +130,40 @@ test("sends are limited per contact, alike for customers and strangers", async (
 test("sends are limited per customer and per request, without saying so", async () => {
   const { link, customer } = await ask();
   const others = [newCustomer(), newCustomer()];
-  for (const contact of [customer.email, customer.email, customer.phone, ...others.map((it) => it.email)]) {
+  for (const contact of [
+    customer.email,
+    customer.email,
+    customer.phone,
+    ...others.map((it) => it.email),
+  ]) {
     ok(await new Visitor().askForCode(link, contact));
   }
   await eventually(() => customer.sent().length >= 2 && others[0].sent().length);
   await laterSendArrives();
-  assert.deepEqual([customer, ...others].map((it) => it.sent().length), [2, 1, 0]);
+  assert.deepEqual(
+    [customer, ...others].map((it) => it.sent().length),
+    [2, 1, 0],
+  );
 });
 
 test("sends, guesses and unknown user codes are limited per visitor", async () => {
   const { link, device } = await ask();
   const visitor = new Visitor();
   await visitor.open(link);
-  const sends = await atOnce(5, () => visitor.submit({ contact: stranger() }));
-  assert.deepEqual(statuses(sends), [200, 200, 200, 200, 429]);
+  ok(await visitor.submit({ contact: stranger() }));
+  const sends = await atOnce(4, () => visitor.submit({ contact: stranger() }));
+  assert.deepEqual(statuses(sends), [200, 200, 200, 429]);
 
   const guesses = await atOnce(26, () => visitor.submit({ code: "000000" }));
   assert.equal(statuses(guesses).filter((status) => status === 429).length, 1);
 
-  const guesser = new Visitor();
-  const misses = await atOnce(5, () => guesser.open(`${device.verification_uri}?user_code=BBBBBBBB`));
+  const guesser = Object.assign(new Visitor(), { address: visitor.address });
+  const misses = await atOnce(5, () =>
+    guesser.open(`${device.verification_uri}?user_code=BBBBBBBB`),
+  );
   assert.deepEqual(statuses(misses), [404, 404, 404, 429, 429]);
   ok(await guesser.open(link), 429);
   ok(await new Visitor().open(link));
+  // It shares the guesser's address, but had begun to sign in.
+  ok(await visitor.open(link));
 });

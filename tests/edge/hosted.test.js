@@ -168,6 +168,9 @@ test("a bad time zone or language tag is named at start", async () => {
     [{ languages: { pt_BR: {} } }, "languages.pt_BR"],
   ]) {
     const failure = await edge.restart({ config }).then(() => "", String);
-    assert.ok([failure, ...edge.logs].some((line) => line.includes(field)), field);
+    assert.ok(
+      [failure, ...edge.logs].some((line) => line.includes(field)),
+      field,
+    );
   }
 });

@@ -6,7 +6,8 @@ import { ok, override, request } from "./http.js";
 import { loanOf, unique } from "./setup.js";
 
 /** An address of its own, so that one visitor's counts are not another's. */
-export const newAddress = () => `2001:db8:${randomBytes(4).toString("hex").replace(/.{4}/, "$&:")}::1`;
+export const newAddress = () =>
+  `2001:db8:${randomBytes(4).toString("hex").replace(/.{4}/, "$&:")}::1`;
 
 /** Gives `ask`, with which the agent asks a new customer who has an email and a phone. */
 export function hostedCustomers({ backend, agent: usualAgent }) {

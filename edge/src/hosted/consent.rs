@@ -6,6 +6,7 @@ use url::Url;
 use vxp_relationship::company::path;
 use vxp_relationship::consent::decision::Submission;
 use vxp_relationship::consent::form::{Answer, Fields};
+use vxp_relationship::consent::pending::not_found;
 use vxp_relationship::consent::render;
 use vxp_relationship::consent::request::UserCode;
 use vxp_relationship::consent::sign_in::SignedIn;
@@ -57,14 +58,21 @@ fn user_code_page(visit: &Visit, status: u16, typed: &str, problem: Option<&str>
 
 async fn respond(visit: &Visit<'_>, typed_code: &str) -> Result<Response> {
     let form = visit.form().await?;
-    let limit = visit.edge.company.config.rate_limits.code_misses_per_visitor;
-    let misses = visit.counter("unknown codes from this visitor", limit);
-    let consent = Consent::find(visit.edge, typed_code, misses).await?;
+    let user_code = UserCode::parse(typed_code).ok_or_else(not_found)?;
+    let steps = Steps::new(visit, user_code.as_str());
+    // Others behind the same address cannot lock out someone who has begun to sign in.
+    let consent = if steps.progress().is_some() {
+        Consent::open(visit.edge, user_code.clone()).await?
+    } else {
+        let limit = visit.edge.company.config.rate_limits.code_misses_per_visitor;
+        let misses = visit.counter("unknown codes from this visitor", limit);
+        Consent::find(visit.edge, typed_code, misses).await?
+    };
     if consent.status != Status::Pending {
         // Such a view is the same for everyone.
         return Ok(closed_page(visit, &consent.view("", Some(&visit.locale)).await?));
     }
-    let person = match Steps::new(visit, consent.user_code.as_str()).next(form.as_ref()).await? {
+    let person = match steps.next(form.as_ref()).await? {
         Step::Done(person) => person,
         Step::Show(page) => return Ok(page),
     };

@@ -44,14 +44,17 @@ impl<'a> Steps<'a> {
         Self { visit, rules: SignIn { sealer, browser: &visit.browser, purpose, now: now() } }
     }
 
+    pub fn progress(&self) -> Option<Progress> {
+        self.rules.open(&self.visit.cookie(COOKIE)?)
+    }
+
     pub async fn next(&self, form: Option<&Fields>) -> Result<Step> {
         let posted = |field: &Field| form.and_then(|form| form.get(field.name));
         if let Some(typed) = posted(&CONTACT) {
             return self.send_code(typed).await.map(Step::Show);
         }
-        let sealed = self.visit.cookie(COOKIE);
-        let sealed = sealed.filter(|_| self.visit.request.query("restart").is_none());
-        Ok(Step::Show(match (sealed.and_then(|it| self.rules.open(&it)), posted(&CODE)) {
+        let progress = self.progress().filter(|_| self.visit.request.query("restart").is_none());
+        Ok(Step::Show(match (progress, posted(&CODE)) {
             (Some(Progress::SignedIn(person)), None) => return Ok(Step::Done(person)),
             (Some(Progress::SignedIn(_)), Some(_)) => self.visit.reload(),
             (Some(Progress::Challenged(challenge)), Some(typed)) => {
