@@ -38,5 +38,6 @@ pub mod url_guard;
 #[cfg(feature = "company")]
 pub mod wake;
 
-#[cfg(all(test, feature = "company"))]
+#[cfg(test)]
+#[cfg(feature = "company")]
 mod testing;

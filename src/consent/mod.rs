@@ -20,5 +20,6 @@ pub mod view;
 #[cfg(feature = "company")]
 pub mod words;
 
-#[cfg(all(test, feature = "company"))]
+#[cfg(test)]
+#[cfg(feature = "company")]
 mod tests;
