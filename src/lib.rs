@@ -41,3 +41,5 @@ pub mod wake;
 #[cfg(test)]
 #[cfg(feature = "company")]
 mod testing;
+#[cfg(all(test, feature = "company"))]
+mod tests;
