@@ -19,13 +19,16 @@ function installPackages() {
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
   // During `npm install` the packages are there already, and npm is not to be re-entered.
   if (!["install", "ci"].includes(process.env.npm_command ?? "") || !existsSync(dirname(stamp))) {
-    const { status } = spawnSync("npm ci --include=dev --ignore-scripts=false --dry-run=false --no-audit", {
-      cwd: root,
-      shell: true,
-      // Standard output is the task's own: `npm pack --json` and `npm run bench -- --json` are parsed.
-      stdio: ["ignore", process.stderr, process.stderr],
-      env: { ...process.env, VXP_INSTALLING: "1" },
-    });
+    const { status } = spawnSync(
+      "npm ci --include=dev --ignore-scripts=false --dry-run=false --no-audit",
+      {
+        cwd: root,
+        shell: true,
+        // Standard output is the task's own: `npm pack --json` and `npm run bench -- --json` are parsed.
+        stdio: ["ignore", process.stderr, process.stderr],
+        env: { ...process.env, VXP_INSTALLING: "1" },
+      },
+    );
     if (status !== 0) process.exit(status ?? 1);
   }
   writeFileSync(stamp, lock);
@@ -34,11 +37,15 @@ function installPackages() {
 function runTask() {
   const pinned = join(root, "node_modules", "node", "bin");
   const PATH = [pinned, join(root, "node_modules", ".bin"), process.env.PATH].join(delimiter);
-  const child = spawn(join(pinned, "node"), [join(root, "scripts", `${task}.ts`), ...taskArguments], {
-    cwd: root,
-    stdio: "inherit",
-    env: { ...process.env, PATH },
-  });
+  const child = spawn(
+    join(pinned, "node"),
+    [join(root, "scripts", `${task}.ts`), ...taskArguments],
+    {
+      cwd: root,
+      stdio: "inherit",
+      env: { ...process.env, PATH },
+    },
+  );
   process.on("SIGINT", () => child.kill("SIGINT"));
   process.on("SIGTERM", () => child.kill("SIGTERM"));
   child.on("exit", (code) => process.exit(code ?? 1));
