@@ -59,6 +59,7 @@ fn prompt(words: &Words, request: &ConsentRequest, resources: &[String]) -> Prom
     let name = request.client_name.as_deref().map(|name| plain_line(name, MAX_AGENT_NAME_CHARS));
     let terms = request.details.relationship.as_ref();
     Prompt {
+        agent_label: words.text("pending.agent"),
         agent_name: name.filter(|name| !name.is_empty()),
         agent_host: host(&request.client_id),
         user_code: request.user_code.to_string(),

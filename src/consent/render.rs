@@ -5,7 +5,7 @@
 use maud::{Markup, html};
 
 use super::form::Fields;
-use super::view::{Capabilities, Choice, Prompt, Relationship, Status, View};
+use super::view::{Capabilities, Choice, Prompt, Relationship, View};
 
 #[derive(Clone, Copy)]
 pub enum Mark {
@@ -17,12 +17,12 @@ pub enum Mark {
 /// `fields` are the person's choices so far, and `problem` is why they were not taken.
 pub fn screen(view: &View, fields: &Fields, problem: &str) -> Markup {
     let Some(prompt) = &view.prompt else {
-        let mark = if view.status == Status::Decided { Mark::Done } else { Mark::Attention };
-        return notice(&view.locale, mark, &view.title, &[&view.message]);
+        return notice(&view.locale, Mark::Attention, &view.title, &[&view.message]);
     };
     let content = html! {
         (title(&view.title))
         div part="agent" {
+            h3 part="label" { (prompt.agent_label) }
             @if let Some(name) = &prompt.agent_name { bdi part="agent-name" { (name) } " " }
             bdi part="agent-host" dir="ltr" { (prompt.agent_host) }
         }

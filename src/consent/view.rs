@@ -28,6 +28,7 @@ pub struct View {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Prompt {
+    pub agent_label: String,
     /// The agent's own claim. Only the host is vouched for.
     pub agent_name: Option<String>,
     pub agent_host: String,

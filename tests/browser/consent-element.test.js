@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { after, test } from "node:test";
+import { assertAccessible } from "../support/accessibility.js";
 import { launchBrowser, screenshot } from "../support/browser.js";
 import { hostedCustomers } from "../support/hosted.js";
 import { ok, refused } from "../support/http.js";
@@ -34,6 +35,11 @@ const register = (page, url = "/consent.js") =>
   page.evaluate((it) => import(it).then(() => {}), url);
 const events = (page) => page.evaluate(() => window.seen);
 
+async function inspect(page, state) {
+  await screenshot(page, `consent-element-${state}`);
+  await assertAccessible(page);
+}
+
 /** A request, served at `/api` as its customer's. */
 async function pending() {
   const asked = await ask();
@@ -53,7 +59,8 @@ async function pending() {
 /** Opens a page with this body. The element is not yet registered. */
 async function open(t, body, { policy = STRICT, lang = "en" } = {}) {
   const headers = { "content-type": "text/html; charset=utf-8", "content-security-policy": policy };
-  routes["/"] = () => new Response(`<!doctype html><html lang="${lang}">${body}`, { headers });
+  routes["/"] = () =>
+    new Response(`<!doctype html><html lang="${lang}"><title>Alder</title>${body}`, { headers });
   const page = await browser.newPage({ viewport: { width: 420, height: 400 } });
   t.after(() => page.close());
   await page.goto(site.url);
@@ -90,10 +97,10 @@ test("it shows that it is loading, then a failure, and recovers", async (t) => {
   const page = await open(t, `<vxp-consent src="/api">\n</vxp-consent>`);
   await register(page);
   await shows(page, "Loading…");
-  await screenshot(page, "consent-element-loading");
+  await inspect(page, "loading");
   held.resolve(Response.error());
   await shows(page, "could not load this request");
-  await screenshot(page, "consent-element-failed");
+  await inspect(page, "failed");
   routes["/api"] = api;
   await press(page, "Try again");
   await page.getByRole("checkbox").check();
@@ -103,7 +110,7 @@ test("it shows that it is loading, then a failure, and recovers", async (t) => {
     await press(page, "Approve");
     await shows(page, "could not confirm your answer");
   }
-  await screenshot(page, "consent-element-unsent");
+  await inspect(page, "unsent");
   routes["/api"] = api;
   await press(page, "Approve");
   await shows(page, "may contact your agent");
@@ -123,7 +130,7 @@ test("a request that changed, or was answered elsewhere, is loaded again", async
   ok(await company.decide(device.user_code, customer.id, { approved: false, relationship: false }));
   await press(page, "Approve");
   await shows(page, "already answered");
-  await screenshot(page, "consent-element-decided");
+  await inspect(page, "decided");
   refused(await redeem(), 400, "access_denied");
 });
 

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { assertAccessible } from "../support/accessibility.js";
 import { launchBrowser, screenshot } from "../support/browser.js";
 import { DAY, HOUR } from "../support/clock.js";
 import { hostedCustomers, newAddress } from "../support/hosted.js";
@@ -135,13 +136,14 @@ const SCREENS = [
   ["es", "dark", 1100],
 ];
 for (const [locale, colorScheme, width] of SCREENS) {
-  test(`every step fits ${width} px in ${locale}, ${colorScheme}`, async (t) => {
+  test(`every step is accessible and fits ${width} px in ${locale}, ${colorScheme}`, async (t) => {
     const page = await newPage(t, { locale, colorScheme, viewport: { width, height: 600 } });
     const { device, customer } = await ask({ limits: { duration_seconds: 60 * DAY } });
     async function fits(step, ready) {
       await page.locator(ready).waitFor();
       await screenshot(page, `consent-${locale}-${colorScheme}-${step}`);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+      await assertAccessible(page);
     }
     await page.goto(device.verification_uri);
     await fill(page, "user_code", "BBBB");
@@ -165,5 +167,7 @@ for (const [locale, colorScheme, width] of SCREENS) {
     assert.deepEqual(await look(deny), await look(approve));
     await approve.click();
     await fits("6-approved", "[part=notice]");
+    await page.goto(device.verification_uri_complete);
+    await fits("7-decided", "[part=notice]");
   });
 }
