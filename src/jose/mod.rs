@@ -1,5 +1,6 @@
 //! Compact JWS and the keys that go with it. Signatures themselves come from a back end.
 
+mod canonical;
 mod jwk;
 mod jws;
 mod portable;
@@ -9,6 +10,7 @@ mod tests;
 use base64ct::{Base64UrlUnpadded, Encoding};
 use sha2::{Digest, Sha256};
 
+pub use canonical::{CanonicalError, MAX_NESTING, canonical_json};
 pub use jwk::{Algorithm, Jwk, KeySet, PrivateKey, PublicKey};
 pub use jws::{Header, Jws, JwsError, Signer, Unsigned, Unverified, Verified, Verifier};
 pub use portable::{Portable, ready};
