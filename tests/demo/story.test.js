@@ -130,6 +130,20 @@ test("played again at a phone's width, after a denial", async (t) => {
   );
 });
 
+test("an action that the person leaves out is refused, and the demo says why", async (t) => {
+  const page = await open(t, demo.page, { viewport: DESKTOP });
+  await press(page, "Ask for a relationship");
+  const hosted = await signIn(page);
+  await hosted.locator("[name=relationship]:visible").check();
+  await hosted.getByRole("checkbox", { name: "confirm or block" }).uncheck();
+  await hosted.locator("[name=decision][value=approve]:visible").click();
+  await press(page.getByRole("article", { name: "Order P-1042" }), "Ask: confirm or block?");
+  await sees(page, "action_not_authorized");
+  await sees(page, "Ana allowed less");
+  await press(page, "Play again");
+  await sees(page, "Start with the agent");
+});
+
 test("the agent's own page asks for the secret, then verifies, answers and revokes", async (t) => {
   const page = await open(t, demo.agent, { viewport: DESKTOP });
   await page.getByLabel("Owner's secret").fill("guess");

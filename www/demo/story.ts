@@ -28,7 +28,7 @@ export function currentStep(scene: Scene, verified: VerifiedLink | undefined): S
   const state = verified?.link.state;
 
   if (verified && state === "pending") {
-    const text = `Open the store's consent page from the phone and enter ${customer.email}. The one-time code arrives on the phone. Tick the relationship's box and approve: the agent finds out within five seconds.`;
+    const text = `Open the store's consent page from the phone and enter ${customer.email}. The one-time code arrives on the phone. Tick "Let ${verified.link.company_name} contact my agent" and approve: the agent finds out within five seconds.`;
     return {
       name: "consent",
       chapter: 1,
@@ -47,6 +47,11 @@ export function currentStep(scene: Scene, verified: VerifiedLink | undefined): S
     const text =
       "The store's own edge refused the request. Nothing was signed, and nothing reached the agent.";
     return { name: "end", chapter: 6, title: "No agreement, no message", text };
+  }
+  if (checks.some(({ outcome }) => outcome === "action_not_authorized")) {
+    const text =
+      "The agreement leaves this question out, so the store's own edge refused it. To see the rest, play again and allow it.";
+    return { name: "end", chapter: 2, title: `${name} allowed less, and that binds`, text };
   }
   if (state === "revoked" || relationship?.state === "revoked") {
     const text = "The relationship is revoked. Have the store try to ask about another order.";
