@@ -42,5 +42,6 @@ pub mod wake;
 #[cfg(test)]
 #[cfg(feature = "company")]
 mod testing;
-#[cfg(all(test, feature = "company"))]
+#[cfg(test)]
+#[cfg(feature = "company")]
 mod tests;
