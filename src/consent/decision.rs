@@ -25,7 +25,7 @@ pub struct Submission {
     /// How the person was authenticated: `method`, and whatever else the company wants kept.
     pub evidence: Map<String, Value>,
     pub approved: bool,
-    /// `false`, `true`, or a narrower `{actions, limits}`. R3: left out, it is not granted.
+    /// `false`, `true`, or a narrower `{actions, limits}`.
     #[serde(default)]
     pub relationship: Value,
     pub view_id: Option<String>,
@@ -60,6 +60,9 @@ impl Submission {
         let refusal =
             |cause: String| Code::InvalidRequest.because(format!("relationship: {cause}"));
         match (&self.relationship, asked) {
+            (Value::Null, Some(_)) if self.approved => {
+                Err(refusal("an approval must say whether it includes the relationship".into()))
+            }
             (Value::Null | Value::Bool(false), _) => Ok(None),
             (Value::Bool(true), asked) => Ok(asked.cloned()),
             (narrower @ Value::Object(_), Some(asked)) => {

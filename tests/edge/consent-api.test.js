@@ -93,6 +93,7 @@ test("a decision that is wider or malformed is refused, and the request stays op
     [{ relationship: { limits: { max_per_day: 0 } } }, /max_per_day/],
     [{ relationship: { limits: { duration_seconds: 14 * DAY + 1 } } }, /duration_seconds/],
     [{ relationship: "yes" }, /relationship/],
+    [{ relationship: undefined }, /relationship/],
     [{ approved: "true" }, /approved/],
     [{ approved: undefined }, /approved/],
     [{ evidence: undefined }, /evidence/],
