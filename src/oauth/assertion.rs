@@ -1,6 +1,6 @@
 //! JWT assertions (RFC 7523): the agent's own, and the one that names its user.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::client::Client;
@@ -38,9 +38,16 @@ struct Claims {
     sub: String,
     aud: Value,
     exp: f64,
+    #[serde(default, deserialize_with = "numeric_date")]
     iat: Option<f64>,
+    #[serde(default, deserialize_with = "numeric_date")]
     nbf: Option<f64>,
     jti: String,
+}
+
+/// RFC 7519 §4.1: it may be absent, but not null.
+fn numeric_date<'de, D: Deserializer<'de>>(value: D) -> Result<Option<f64>, D::Error> {
+    f64::deserialize(value).map(Some)
 }
 
 pub struct Assertion<'a> {
@@ -128,9 +135,10 @@ pub fn check(
     if exp <= clock {
         return refuse(format!("it expired at {exp}, and the server's clock reads {clock}"));
     }
-    let mut starts = [claims.iat, claims.nbf].into_iter().flatten();
-    if let Some(start) = starts.find(|start| *start > clock + CLOCK_SKEW_SECONDS) {
-        return refuse(format!("it starts at {start}, and the server's clock reads {clock}"));
+    for (claim, start) in [("iat", claims.iat), ("nbf", claims.nbf)] {
+        if let Some(start) = start.filter(|start| *start > clock + CLOCK_SKEW_SECONDS) {
+            return refuse(format!("{claim} is {start}, and the server's clock reads {clock}"));
+        }
     }
     if exp - claims.iat.unwrap_or(clock + CLOCK_SKEW_SECONDS) > MAX_LIFETIME_SECONDS {
         return refuse(format!("it may live {MAX_LIFETIME_SECONDS} seconds at most"));
