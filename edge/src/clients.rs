@@ -26,7 +26,7 @@ async fn fetch_document(config: &Config, member: &str, url: &str) -> Result<Valu
     client::read_document(
         status,
         &media_type,
-        &answer.body(client::MAX_DOCUMENT_BYTES).await.map_err(failed)?,
+        answer.body(client::MAX_DOCUMENT_BYTES).await.map_err(failed),
     )
 }
 

@@ -39,7 +39,12 @@ pub fn guard(config: &Config, member: &str, url: &str) -> Result<GuardedUrl, Doc
         .map_err(|cause| DocumentError::new("url_refused", format!("{member} {cause}")))
 }
 
-pub fn read_document(status: u16, media_type: &str, body: &[u8]) -> Result<Value, DocumentError> {
+/// An error page is reported by its status or its media type, even if its body could not be read.
+pub fn read_document(
+    status: u16,
+    media_type: &str,
+    body: Result<Vec<u8>, DocumentError>,
+) -> Result<Value, DocumentError> {
     if status != 200 {
         return Err(DocumentError::new("status", format!("the server answered {status}, not 200")));
     }
@@ -49,7 +54,7 @@ pub fn read_document(status: u16, media_type: &str, body: &[u8]) -> Result<Value
             format!("it is {media_type:?}, not application/json"),
         ));
     }
-    crate::json::parse_naming_fields(body).map_err(|cause| DocumentError::new("malformed", cause))
+    crate::json::parse_naming_fields(&body?).map_err(|cause| DocumentError::new("malformed", cause))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -50,6 +50,17 @@ test("a wrong media type is quoted, and JSON with a charset is accepted", async 
   ok(await agent.requestConsent());
 });
 
+test("a large web page is named by its status or its media type, not its size", async () => {
+  const agent = await newAgent();
+  for (const [status, cause] of [
+    [404, /404/],
+    [200, /text\/html/],
+  ]) {
+    agent.routes["/agent.json"] = () => served("<p>".repeat(30_000), "text/html", status);
+    refused(await agent.requestConsent(), 401, "invalid_client", cause);
+  }
+});
+
 test("members that are not used are ignored, whatever they hold", async () => {
   const agent = await newAgent();
   Object.assign(agent.document, {
