@@ -7,6 +7,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Descriptions can quote their input, so they are bounded.
 const MAX_DESCRIPTION_CHARS: usize = 400;
+const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -154,6 +155,26 @@ impl Error {
 /// Reads a request's JSON body.
 pub fn parse_body<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     crate::json::parse_naming_fields(bytes).map_err(|cause| Code::InvalidRequest.because(cause))
+}
+
+/// Bounds an object that is the caller's to fill. It is stored and listed inside other objects, and
+/// must stay readable there.
+pub fn require_small(field: &str, object: &Map<String, Value>, max_kilobytes: usize) -> Result<()> {
+    let object = Value::Object(object.clone());
+    if object.to_string().len() > max_kilobytes * 1024 || depth(&object) > MAX_DEPTH {
+        return Err(Code::InvalidRequest.because(format!(
+            "{field}: must be {max_kilobytes} KB and {MAX_DEPTH} levels deep at most"
+        )));
+    }
+    Ok(())
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 /// Requires 1 to `max` characters, not all of them blank.

@@ -8,14 +8,14 @@ use super::request::UserCode;
 use super::view::View;
 use crate::clock::Instant;
 use crate::company::{Company, require_customer_id};
-use crate::error::{Code, Error, Result, parse_body, require_text};
+use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
 use crate::oauth::delegation::Delegation;
 use crate::oauth::details::Details;
 use crate::relationship::terms::{SomeLimits, Terms};
 use crate::seal::{Address, IdKind, Place};
 use crate::store::{PageRequest, Record, Tx, UseCase};
 
-const MAX_EVIDENCE_BYTES: usize = 2048;
+const MAX_EVIDENCE_KILOBYTES: usize = 2;
 
 /// A decision as the company's API and the hosted page hand it in.
 #[derive(Deserialize)]
@@ -45,9 +45,7 @@ impl Submission {
         require_customer_id("customer_id", &submission.customer_id)?;
         let method = submission.evidence.get("method").and_then(Value::as_str);
         require_text("evidence.method", method.unwrap_or_default(), 100)?;
-        if json!(submission.evidence).to_string().len() > MAX_EVIDENCE_BYTES {
-            return Err(Code::InvalidRequest.because("evidence: must be 2 KB at most"));
-        }
+        require_small("evidence", &submission.evidence, MAX_EVIDENCE_KILOBYTES)?;
         Ok(submission)
     }
 

@@ -12,7 +12,7 @@ use super::record::{Relationship, State};
 use crate::clock::{DAY, HOUR};
 use crate::company::require_customer_id;
 use crate::config::{Action, ActionKind};
-use crate::error::{Code, Result, parse_body, require_text};
+use crate::error::{Code, Result, parse_body, require_small, require_text};
 use crate::idempotency::Idempotency;
 use crate::oauth::details::MAX_IDENTIFIER_CHARS;
 use crate::retry::LEASE_SECONDS;
@@ -24,7 +24,7 @@ const MESSAGE_SECONDS: u64 = HOUR;
 const DEFAULT_QUESTION_SECONDS: u64 = HOUR;
 pub(super) const MAX_QUESTION_SECONDS: u64 = 7 * DAY;
 pub const MAX_SUMMARY_CHARS: usize = 500;
-const MAX_METADATA_BYTES: usize = 4096;
+const MAX_METADATA_KILOBYTES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -56,9 +56,8 @@ impl Body {
             return Err(Code::InvalidRequest
                 .because(format!("expires_in: must be from 1 to {MAX_QUESTION_SECONDS}")));
         }
-        if body.metadata.as_ref().is_some_and(|it| json!(it).to_string().len() > MAX_METADATA_BYTES)
-        {
-            return Err(Code::InvalidRequest.because("metadata: must be 4 KB at most"));
+        if let Some(metadata) = &body.metadata {
+            require_small("metadata", metadata, MAX_METADATA_KILOBYTES)?;
         }
         Ok(body)
     }

@@ -102,6 +102,20 @@ harmless("a request's member that is out of range is named, never repaired", asy
   );
 });
 
+harmless("metadata and evidence that are nested too deep are refused", async () => {
+  for (const depth of [125, 124, 123, 16]) {
+    const deep = JSON.parse("[".repeat(depth) + "]".repeat(depth));
+    refused(await send({ metadata: { deep } }), 400, "invalid_request", /metadata/);
+    const evidence = { method: "password", deep };
+    refused(
+      await company.decide(user_code, customer, { evidence }),
+      400,
+      "invalid_request",
+      /evidence/,
+    );
+  }
+});
+
 harmless("a malformed query is named", async () => {
   for (const list of [`${path}/outbox`, `/customers/${customer}/relationships`]) {
     for (const query of ["limit=0", "limit=501", "limit=-1", "limit=ten", "cursor=%00nonsense"]) {
