@@ -16,6 +16,29 @@ fn require_object(bytes: &[u8]) -> serde_json::Result<()> {
     }
 }
 
+/// The same for a member, as its `deserialize_with`.
+#[cfg(feature = "company")]
+pub fn object<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(
+    member: D,
+) -> Result<T, D::Error> {
+    use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
+
+    struct Object<T>(std::marker::PhantomData<T>);
+
+    impl<'de, T: serde::Deserialize<'de>> Visitor<'de> for Object<T> {
+        type Value = T;
+
+        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+            out.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<T, A::Error> {
+            T::deserialize(MapAccessDeserializer::new(members))
+        }
+    }
+    member.deserialize_map(Object(std::marker::PhantomData))
+}
+
 /// For what a developer wrote: skips a byte-order mark, and names the member at fault.
 #[cfg(feature = "company")]
 pub fn parse_naming_fields<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {

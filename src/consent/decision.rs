@@ -35,7 +35,7 @@ pub struct Submission {
 #[serde(deny_unknown_fields)]
 struct Narrower {
     actions: Option<Vec<String>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::json::object")]
     limits: SomeLimits,
 }
 

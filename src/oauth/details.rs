@@ -43,16 +43,17 @@ pub struct Details {
 
 /// RFC 9396 §5: an unknown member is refused, since it may be a limit that we would not keep.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, bound = "L: Deserialize<'de> + Default")]
 struct Entry<L> {
     #[serde(rename = "type")]
     _kind: String,
     actions: Vec<String>,
     identifier: Option<String>,
-    limits: Option<L>,
+    #[serde(default, deserialize_with = "crate::json::object")]
+    limits: L,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SpendingLimit {
     max_total_clp: Option<u64>,
@@ -98,8 +99,7 @@ impl Details {
         if entry.identifier.is_some_and(|identifier| identifier != "relationship") {
             return Err(refusal(r#"a relationship's identifier is "relationship""#));
         }
-        self.relationship =
-            Some(Terms::asked(config, &entry.actions, entry.limits.unwrap_or_default())?);
+        self.relationship = Some(Terms::asked(config, &entry.actions, entry.limits)?);
         Ok(())
     }
 
@@ -114,11 +114,10 @@ impl Details {
         }
         let identifier = entry.identifier.unwrap_or_default();
         crate::error::require_text("identifier", &identifier, MAX_IDENTIFIER_CHARS)?;
-        let max_total_clp = entry.limits.and_then(|limits| limits.max_total_clp);
         self.capabilities.push(CapabilityEntry {
             actions: distinct(&entry.actions),
             identifier,
-            max_total_clp,
+            max_total_clp: entry.limits.max_total_clp,
         });
         if self.capability_lines().count() > MAX_CAPABILITIES {
             return Err(refusal(format!(

@@ -37,6 +37,7 @@ pub struct Target {
 #[serde(deny_unknown_fields)]
 pub struct Body {
     action: String,
+    #[serde(deserialize_with = "crate::json::object")]
     target: Target,
     summary: Option<String>,
     expires_in: Option<u64>,

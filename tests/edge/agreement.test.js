@@ -49,6 +49,7 @@ test("R1: what the company does not publish, or cannot keep, is refused by name"
     [[relationshipEntry({ limits: { duration_seconds: 0 } })], /duration_seconds/],
     [[{ ...capabilityEntry("loan-1"), actions: [QUESTION] }], /keep_or_return/],
     [[capabilityEntry(undefined)], /identifier/],
+    [[relationshipEntry({ limits: [1, 60] })], /limits/],
     [[], /nothing/],
     [relationshipEntry(), /array/],
   ];

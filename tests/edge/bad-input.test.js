@@ -87,6 +87,7 @@ harmless("a request's member that is out of range is named, never repaired", asy
     [{ summary: " \n" }, /summary/],
     [{ target: { id: "x".repeat(129), customer_id: customer } }, /target\.id/],
     [{ target: { id: "loan-1" } }, /customer_id/],
+    [{ target: ["loan-1", customer] }, /target/],
     [{ target: { id: 7, customer_id: customer } }, /target\.id/],
     ...[0, -1, 1.5, "60", 7 * DAY + 1, 2 ** 63].map((expires_in) => [{ expires_in }, /expires_in/]),
     [{ action: NOTICE, expires_in: 60 }, /expires_in/],

@@ -92,6 +92,7 @@ test("a decision that is wider or malformed is refused, and the request stays op
     [{ relationship: { limits: { max_per_day: 8 } } }, /max_per_day/],
     [{ relationship: { limits: { max_per_day: 0 } } }, /max_per_day/],
     [{ relationship: { limits: { duration_seconds: 14 * DAY + 1 } } }, /duration_seconds/],
+    [{ relationship: { limits: [1, 60] } }, /limits/],
     [{ relationship: "yes" }, /relationship/],
     [{ relationship: undefined }, /relationship/],
     [{ approved: "true" }, /approved/],
