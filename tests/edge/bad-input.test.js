@@ -167,6 +167,10 @@ harmless("every call of the company's API needs its key", async () => {
   }
 });
 
+harmless("a customer id in another encoding is refused, rather than revoking nothing", async () => {
+  refused(await company.delete("/customers/Jos%E9/relationships"), 400, "invalid_request", /UTF-8/);
+});
+
 harmless("invariant 5: a malformed identifier in a path is refused", async () => {
   for (const bad of ["%ff", "%", "rel_%C3%A9", "x".repeat(5000)]) {
     for (const [method, route] of COMPANY_ROUTES) {

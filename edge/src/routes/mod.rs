@@ -36,8 +36,9 @@ async fn route(edge: &Edge, request: &Request) -> Result<Response> {
     let segments: Vec<Cow<str>> = path
         .split('/')
         .skip(1)
-        .map(|segment| percent_decode_str(segment).decode_utf8_lossy())
-        .collect();
+        .map(|segment| percent_decode_str(segment).decode_utf8())
+        .collect::<Result<_, _>>()
+        .map_err(|_| Code::InvalidRequest.because("the path must be percent-encoded UTF-8"))?;
     let segments: Vec<&str> = segments.iter().map(AsRef::as_ref).collect();
 
     match (path, segments.as_slice()) {
