@@ -140,6 +140,7 @@ const COMPANY_ROUTES = [
   ["GET", "/customers/{}/relationships", customer],
   ["DELETE", "/customers/{}/relationships", customer],
   ["DELETE", `/customers/{}/relationships/${id}`, customer],
+  ["GET", "/customers/{}/consents", customer],
   ["GET", "/outbox/{}", question.outbox_id],
   ["POST", "/outbox/{}/cancel", question.outbox_id],
   ["DELETE", "/delegations/{}", decided.delegation_id],
@@ -178,7 +179,8 @@ harmless("invariant 5: a malformed identifier in a path is refused", async () =>
       const answer = await company.call(method, route.replace("{}", bad), body, {
         "idempotency-key": unique("key"),
       });
-      if (answer.status === 200) assert.deepEqual(answer.body.relationships, [], route);
+      if (answer.status === 200)
+        assert.deepEqual(answer.body.relationships ?? answer.body.consents, [], route);
       else isProtocolError(answer, route);
     }
     for (const method of ["GET", "DELETE"])

@@ -120,6 +120,24 @@ test("a relationship that the agent did not ask for cannot be granted", async ()
   );
 });
 
+test("O1: what was shown, what was granted and how the person signed in are kept", async () => {
+  const { customer, view, decide } = await pending();
+  const { view_id } = ok(await view());
+  const evidence = { method: "passkey", session: "s-1" };
+  const { delegation_id } = ok(await decide({ view_id, evidence, relationship: false }));
+  const { consents } = ok(await company.get(`/customers/${customer}/consents`));
+  assert.partialDeepStrictEqual(consents, [
+    {
+      client_id: agent.clientId,
+      delegation_id,
+      evidence,
+      shown: { view_id },
+      asked: { relationship: { limits } },
+      granted: { relationship: null },
+    },
+  ]);
+});
+
 test("a request takes one decision", async () => {
   const { view, decide, device } = await pending();
   ok(await decide({ approved: false, relationship: false }));

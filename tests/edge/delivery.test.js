@@ -123,6 +123,15 @@ describe("on the real clock", { concurrency: true }, () => {
     });
   }
 
+  test("an absurd Retry-After still ends with the question", async () => {
+    const busy = answer(503, "busy", { "retry-after": "18446744073709551615" });
+    const { record } = await sendTo([busy], { expires_in: 5 });
+    const { failure, attempts } = await backend.next("delivery.failed", {
+      outbox_id: record.outbox_id,
+    });
+    assert.deepEqual([failure.code, attempts.length], ["expired", 1]);
+  });
+
   test("a reply ends the retries", async () => {
     const { user, record } = await sendTo(Array.from({ length: 9 }, () => answer(500)));
     ok(await user.reply(record, "keep"));
@@ -135,7 +144,7 @@ describe("on the real clock", { concurrency: true }, () => {
   test("a withdrawal ends the retries", async () => {
     const { user, record } = await sendTo(Array.from({ length: 9 }, () => answer(500)));
     const cancelled = ok(await company.cancel(record));
-    assert.partialDeepStrictEqual(cancelled, {
+    assert.partialDeepStrictEqual(await settled(record), {
       delivery: "fallido",
       failure: { code: "cancelled" },
       question: { state: "cancelled" },
@@ -172,7 +181,7 @@ describe("on the real clock", { concurrency: true }, () => {
       { action: NOTICE },
     );
     ok(await company.delete(`/delegations/${decided.delegation_id}`));
-    const { attempts, failure } = await outbox(record);
+    const { attempts, failure } = await settled(record);
     assert.equal(failure.code, "relationship_revoked");
     await retriesPass();
     assert.equal(user.messages.length, attempts.length);

@@ -80,13 +80,12 @@ describe("events", { concurrency: true }, () => {
 });
 
 test("invariant 2: an event is still retried after two days, with a fresh signature", async () => {
-  const held = Promise.withResolvers();
-  const { customer } = await establishFacing(held.promise);
+  const down = () => new Response(null, { status: 503 });
+  const { customer } = await establishFacing(down(), down());
   await eventually(() => created(customer).length);
   await edge.advance(2 * DAY);
-  held.resolve(new Response(null, { status: 503 }));
-  await eventually(() => created(customer).length > 1);
-  assert.equal(created(customer)[1].id, created(customer)[0].id);
+  const last = await eventually(() => created(customer)[2]);
+  assert.equal(last.id, created(customer)[0].id);
 });
 
 test("while a secret is rotated, both sign every post", async () => {
