@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::company::path;
-use crate::config::{Capability, Config};
+use crate::config::{Capability, Config, Effect};
 use crate::jose::Algorithm;
+use crate::json::merged;
 use crate::oauth::details::{CAPABILITY_TYPE, RELATIONSHIP_TYPE};
 use crate::oauth::grant;
 
@@ -15,13 +16,20 @@ fn action_ids(config: &Config) -> Vec<&str> {
 }
 
 fn capability(capability: &Capability) -> Value {
-    json!({
+    let described = json!({
         "id": capability.id,
         "effect": capability.effect,
         "access": "delegated",
         "admission": "dynamic",
         "authorization_details_type": CAPABILITY_TYPE,
-    })
+    });
+    match capability.effect {
+        Effect::Read => described,
+        Effect::Write => merged(
+            described,
+            json!({"commitment_modes": ["firm", "conditional"], "outcome_proof": true}),
+        ),
+    }
 }
 
 /// `/.well-known/vxp.json`. It names no key: trust comes from the issuer's metadata alone.
@@ -34,6 +42,8 @@ pub fn vxp_document(config: &Config) -> Value {
         "issuer": config.issuer,
         "endpoint": config.url(path::ENDPOINT),
         "capabilities": config.capabilities.iter().map(capability).collect::<Vec<_>>(),
+        "limits": config.negotiation,
+        "outcome_proof": {"version": VERSION, "trust": "issuer_metadata"},
         "vxp": {
             "version": VERSION,
             "relationship": {

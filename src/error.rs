@@ -37,6 +37,23 @@ pub enum Code {
     AlreadyAnswered,
     AlertExpired,
     OptionNotAllowed,
+    // Operations
+    AttemptLimitExceeded,
+    AuthorizationRequired,
+    CounterRejected,
+    NegotiationLimitExceeded,
+    NotWaiting,
+    OperationNotFound,
+    ProposalExpired,
+    ProposalNotAcceptable,
+    ProposalNotFound,
+    QuoteUnavailable,
+    ReadBackMismatch,
+    RequestExists,
+    RequestNotFound,
+    ResourceBusy,
+    SignInRequired,
+    TermsChanged,
     // Consent
     AlreadyDecided,
     ConsentExpired,
@@ -76,12 +93,25 @@ impl Code {
             | IdempotencyKeyRequired => 400,
             InvalidClient | InvalidToken | InvalidApiKey => 401,
             RelationshipRevoked | RelationshipExpired | ActionNotAuthorized => 403,
+            AuthorizationRequired | SignInRequired => 403,
             RelationshipNotFound | TargetNotFound | AlertNotFound | ConsentNotFound
             | DelegationNotFound | OutboxNotFound | NotFound => 404,
+            OperationNotFound | ProposalNotFound | RequestNotFound => 404,
             MethodNotAllowed => 405,
             AlreadyAnswered | AlreadyDecided | ViewChanged | IdempotencyKeyReused => 409,
+            AttemptLimitExceeded
+            | CounterRejected
+            | NegotiationLimitExceeded
+            | NotWaiting
+            | ProposalExpired
+            | ProposalNotAcceptable
+            | ReadBackMismatch
+            | RequestExists
+            | ResourceBusy
+            | TermsChanged => 409,
             AlertExpired | ConsentExpired => 410,
             PayloadTooLarge => 413,
+            QuoteUnavailable => 422,
             RelationshipLimitExceeded | RateLimited => 429,
             ServerError => 500,
             BackendUnavailable => 502,
@@ -159,8 +189,8 @@ pub fn parse_body<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 
 /// Bounds an object that is the caller's to fill. It is stored and listed inside other objects, and
 /// must stay readable there.
-pub fn require_small(field: &str, object: &Map<String, Value>, max_kilobytes: usize) -> Result<()> {
-    let object = Value::Object(object.clone());
+pub fn require_small(field: &str, object: &impl Serialize, max_kilobytes: usize) -> Result<()> {
+    let object = serde_json::json!(object);
     if object.to_string().len() > max_kilobytes * 1024 || depth(&object) > MAX_DEPTH {
         return Err(Code::InvalidRequest.because(format!(
             "{field}: must be {max_kilobytes} KB and {MAX_DEPTH} levels deep at most"

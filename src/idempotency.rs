@@ -27,8 +27,8 @@ impl Record for FirstCall {
 }
 
 pub(crate) struct Idempotency {
-    key: String,
-    fingerprint: String,
+    pub key: String,
+    pub fingerprint: String,
 }
 
 impl Idempotency {

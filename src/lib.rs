@@ -29,6 +29,8 @@ pub mod idempotency;
 #[cfg(feature = "company")]
 pub mod oauth;
 #[cfg(feature = "company")]
+pub mod operation;
+#[cfg(feature = "company")]
 pub mod retry;
 #[cfg(feature = "company")]
 pub mod seal;

@@ -13,11 +13,12 @@ use sha2::Sha256;
 
 use crate::error::{Error, Result};
 use crate::jose::{base64url, from_base64url};
+use crate::oauth::token::Party;
 
 const MAX_SEALED_CHARS: usize = 4096;
 const HASH_BYTES: usize = 16;
 
-/// The name of a customer's object: a keyed hash of the company's customer id.
+/// The name of a Customer or Party object: a keyed hash of who it is for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Address(String);
 
@@ -38,8 +39,10 @@ pub struct Place {
 pub enum IdKind {
     Alert,
     Delegation,
+    Operation,
     Outbox,
     Relationship,
+    Request,
 }
 
 impl IdKind {
@@ -47,7 +50,9 @@ impl IdKind {
         match self {
             Self::Alert => "alr_",
             Self::Delegation => "dlg_",
+            Self::Operation => "op_",
             Self::Outbox => "out_",
+            Self::Request => "req_",
             Self::Relationship => "rel_",
         }
     }
@@ -81,6 +86,10 @@ impl Sealer {
 
     pub fn customer_address(&self, customer_id: &str) -> Address {
         Address(self.hash("customer", &[customer_id]))
+    }
+
+    pub fn party_address(&self, party: &Party) -> Address {
+        Address(self.hash("party", &[&party.client_id, &party.sub]))
     }
 
     fn seal_bytes(&self, prefix: &str, plain: &[u8]) -> Result<String> {

@@ -3,6 +3,7 @@
 use crate::backend::events::{self, EventPost};
 use crate::clock::MINUTE;
 use crate::error::Result;
+use crate::operation::execute::{self, Step};
 use crate::relationship::delivery::{Attempt, BeginAttempt};
 use crate::relationship::question;
 use crate::store::{Job, Timer, Tx, UseCase};
@@ -11,6 +12,7 @@ use crate::store::{Job, Timer, Tx, UseCase};
 pub enum Work {
     Deliver(Attempt),
     SendEvent(EventPost),
+    Operate(Step),
 }
 
 pub struct Fire(pub Timer);
@@ -25,6 +27,7 @@ impl UseCase for Fire {
         }
         Ok(match job {
             Job::Deliver(key) => BeginAttempt { key, signed: None }.run(tx)?.map(Work::Deliver),
+            Job::Operation(key) => execute::wake(tx, &key)?.map(Work::Operate),
             Job::SendEvent(key) => events::begin(tx, key)?.map(Work::SendEvent),
             Job::ExpireQuestion(key) => question::expire(tx, &key).map(|()| None)?,
             Job::Forget(path) => tx.forget(path).map(|()| None)?,

@@ -2,8 +2,8 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use vxp_relationship::backend::{envelope, signature_headers};
-use vxp_relationship::error::{Code, Error, Result};
+use vxp_relationship::backend::{BackendCall, envelope, signature_headers, unavailable};
+use vxp_relationship::error::Result;
 use vxp_relationship::json::parse_object;
 use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
 
@@ -12,10 +12,6 @@ use crate::outbound::{Destination, Outbound};
 use crate::platform::{now, random_text};
 
 const MAX_ANSWER_BYTES: usize = 64 * 1024;
-
-fn unavailable(cause: impl std::fmt::Display) -> Error {
-    Code::BackendUnavailable.because(format!("the company's backend failed: {cause}"))
-}
 
 /// Succeeds on a 2xx answer. The inner result is its body, which only some callers need.
 pub async fn post(edge: &Edge, id: &str, body: &str) -> Result<Result<Vec<u8>>> {
@@ -43,4 +39,8 @@ pub async fn call<T: DeserializeOwned>(edge: &Edge, kind: &str, data: Value) -> 
     parse_object(&post_call(edge, kind, data).await??).map_err(|_| {
         unavailable(format!("its answer to {kind} does not have the documented shape"))
     })
+}
+
+pub async fn ask(edge: &Edge, BackendCall { kind, data }: BackendCall) -> Result<Value> {
+    call(edge, &kind, data).await
 }

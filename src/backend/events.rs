@@ -13,6 +13,8 @@ const RETRY_FOR_SECONDS: u64 = 3 * DAY;
 #[derive(Clone, Copy)]
 pub enum EventKind {
     DeliveryFailed,
+    OperationFinished,
+    OperationReviewRequired,
     QuestionEnded,
     RelationshipCreated,
     RelationshipRevoked,
@@ -22,6 +24,8 @@ impl EventKind {
     fn name(self) -> &'static str {
         match self {
             Self::DeliveryFailed => "delivery.failed",
+            Self::OperationFinished => "operation.finished",
+            Self::OperationReviewRequired => "operation.review_required",
             Self::QuestionEnded => "question.ended",
             Self::RelationshipCreated => "relationship.created",
             Self::RelationshipRevoked => "relationship.revoked",

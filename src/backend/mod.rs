@@ -4,11 +4,24 @@ pub mod events;
 
 use base64ct::{Base64, Encoding};
 use hmac::{Hmac, KeyInit, Mac};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::Sha256;
 
 use crate::clock::Instant;
 use crate::config::Secrets;
+use crate::error::{Code, Error};
+
+/// A question for the backend. `kind` is its `type`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BackendCall {
+    pub kind: String,
+    pub data: Value,
+}
+
+pub fn unavailable(cause: impl std::fmt::Display) -> Error {
+    Code::BackendUnavailable.because(format!("the company's backend failed: {cause}"))
+}
 
 pub fn envelope(kind: &str, at: Instant, data: Value) -> String {
     json!({"type": kind, "timestamp": at.rfc3339(), "data": data}).to_string()

@@ -11,6 +11,7 @@ type Checked = Result<(), String>;
 /// A relationship keeps the time of each request of the last day in one record.
 const MAX_PER_DAY: u64 = 1000;
 const MAX_DURATION_SECONDS: u64 = 3650 * DAY;
+const MAX_ROUNDS: u64 = 20;
 const MAX_WORDING_CHARS: usize = 300;
 
 fn require(holds: bool, field: &str, rule: &str) -> Checked {
@@ -77,6 +78,13 @@ fn check_numbers(config: &Config) -> Checked {
         ("ceilings.duration_seconds", config.ceilings.duration_seconds, MAX_DURATION_SECONDS),
         ("defaults.duration_seconds", config.defaults.duration_seconds, MAX_DURATION_SECONDS),
         ("capability_seconds", config.capability_seconds, MAX_DURATION_SECONDS),
+        ("negotiation.max_revisions", config.negotiation.max_revisions.into(), MAX_ROUNDS),
+        (
+            "negotiation.max_accept_attempts",
+            config.negotiation.max_accept_attempts.into(),
+            MAX_ROUNDS,
+        ),
+        ("negotiation.proposal_ttl_seconds", config.negotiation.proposal_ttl_seconds, 7 * DAY),
     ]
     .into_iter()
     .try_for_each(|(field, value, max)| {

@@ -38,6 +38,8 @@ pub struct Config {
     /// How long an approved capability lasts.
     #[serde(default = "thirty_days")]
     pub capability_seconds: u64,
+    #[serde(default)]
+    pub negotiation: Negotiation,
     /// Text by language tag and text key. It adds a language or rewords one.
     #[serde(default)]
     pub languages: BTreeMap<String, BTreeMap<String, String>>,
@@ -169,10 +171,38 @@ pub struct Capability {
     pub target_member: String,
     /// Completes "The agent may…", by language tag.
     pub wording: Wording,
+    /// Terms that a proof carries only as disclosures.
+    #[serde(default)]
+    pub personal_terms: Vec<String>,
+    /// The term that an agent's `max_total_clp` caps.
+    #[serde(default = "total")]
+    pub total_term: String,
+}
+
+fn total() -> String {
+    "total".into()
 }
 
 fn order_ref() -> String {
     "order_ref".into()
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Negotiation {
+    /// A counter past this many revisions fails the request.
+    pub max_revisions: u32,
+    /// How long a revision can be accepted.
+    pub proposal_ttl_seconds: u64,
+    /// More accepts of replaced revisions than this fail the request.
+    pub max_accept_attempts: u32,
+}
+
+impl Default for Negotiation {
+    fn default() -> Self {
+        Self { max_revisions: 3, proposal_ttl_seconds: 900, max_accept_attempts: 3 }
+    }
 }
 
 /// Counts in ten minutes. A visitor is an IPv4 address or an IPv6 /64.
@@ -183,6 +213,7 @@ pub struct RateLimits {
     pub oauth_calls_per_visitor: u32,
     pub document_fetches_per_visitor: u32,
     pub device_requests_per_client: u32,
+    pub requests_per_client: u32,
     pub code_misses_per_visitor: u32,
     pub code_misses_per_customer: u32,
     pub sends_per_contact: u32,
@@ -197,6 +228,7 @@ impl Default for RateLimits {
             oauth_calls_per_visitor: 60_000,
             document_fetches_per_visitor: 100,
             device_requests_per_client: 6000,
+            requests_per_client: 6000,
             code_misses_per_visitor: 20,
             code_misses_per_customer: 20,
             sends_per_contact: 3,

@@ -148,10 +148,14 @@ impl Unsigned {
         Self { typ: typ.to_owned(), payload }
     }
 
-    pub async fn sign(&self, backend: &impl Signer, key: &PrivateKey) -> Option<Jws> {
+    pub fn signing_input(&self, key: &PrivateKey) -> String {
         let (typ, kid) = (&self.typ, key.public().thumbprint());
         let header = format!(r#"{{"alg":"ES256","kid":"{kid}","typ":"{typ}"}}"#);
-        let signing_input = format!("{}.{}", base64url(header), base64url(&self.payload));
+        format!("{}.{}", base64url(header), base64url(&self.payload))
+    }
+
+    pub async fn sign(&self, backend: &impl Signer, key: &PrivateKey) -> Option<Jws> {
+        let signing_input = self.signing_input(key);
         let signature = backend.sign(key, signing_input.as_bytes()).await?;
         Some(Jws(format!("{signing_input}.{}", base64url(signature))))
     }
@@ -162,6 +166,10 @@ impl Unsigned {
 pub struct Jws(String);
 
 impl Jws {
+    pub fn signing_input(&self) -> &str {
+        self.0.rsplit_once('.').map_or("", |(input, _signature)| input)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::details::{CapabilityEntry, Details};
-use super::token::{ACCESS_TOKEN_SECONDS, Party};
+use super::token::{ACCESS_TOKEN_SECONDS, Grant, Holder, Party};
 use crate::clock::{Instant, MINUTE};
 use crate::error::{Code, Result};
 use crate::jose::Unsigned;
@@ -51,6 +51,26 @@ pub struct Redemption {
 }
 
 impl Delegation {
+    /// The live delegation that a token was issued under, if it is this customer's.
+    pub(crate) fn of(tx: &Tx, holder: &Holder) -> Result<Option<Self>> {
+        let Grant::Delegation(place) = &holder.grant else { return Ok(None) };
+        Ok(tx.get::<Self>(&place.key)?.filter(|delegation| delegation.is_live(tx.now)))
+    }
+
+    /// O2.
+    pub fn entries_for(
+        &self,
+        capability: &str,
+        identifier: &str,
+        now: Instant,
+    ) -> impl Iterator<Item = &CapabilityEntry> {
+        let covers = move |entry: &&CapabilityEntry| {
+            entry.identifier == identifier
+                && entry.actions.iter().any(|action| action == capability)
+        };
+        self.capabilities(now).iter().filter(covers)
+    }
+
     pub fn is_live(&self, now: Instant) -> bool {
         self.redeemed.is_some() && self.revoked.is_none() && now < self.expires_at
     }

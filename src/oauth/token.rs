@@ -46,10 +46,16 @@ impl Grant {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct AccessToken {
+/// Who calls with an access token.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Holder {
     pub party: Party,
     pub grant: Grant,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct AccessToken {
+    pub holder: Holder,
     jkt: String,
     exp: Instant,
 }
@@ -64,8 +70,7 @@ impl AccessToken {
         now: Instant,
     ) -> Result<Map<String, Value>> {
         let token = Self {
-            party,
-            grant,
+            holder: Holder { party, grant },
             jkt: proof.thumbprint.clone(),
             exp: now.plus_seconds(ACCESS_TOKEN_SECONDS),
         };
@@ -90,7 +95,7 @@ impl AccessToken {
                 Code::InvalidDpopProof.because("DPoP proof: the token is bound to another key")
             );
         }
-        Ok(Admit { grant: self.grant.name().into(), jti: proof.jti })
+        Ok(Admit { grant: self.holder.grant.name().into(), jti: proof.jti })
     }
 }
 
@@ -148,7 +153,7 @@ impl Surrender {
         if let Ok(refresh) = RefreshToken::open(company, token, client_id) {
             return Some(Self(Grant::Delegation(refresh.delegation)));
         }
-        let access = AccessToken::open(company, token, now).ok()?;
+        let access = AccessToken::open(company, token, now).ok()?.holder;
         (access.party.client_id == client_id).then_some(Self(access.grant))
     }
 }

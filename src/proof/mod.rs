@@ -1,6 +1,8 @@
 //! VXP Proof 0.1: the chain of signed statements that records one operation.
 
 pub mod digest;
+#[cfg(feature = "company")]
+pub mod issue;
 mod kind;
 
 pub use digest::TermsInput;

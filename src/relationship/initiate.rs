@@ -9,14 +9,18 @@ use super::gate;
 use super::outbox::{Delivery, Entry, entry_prefix};
 use super::question::Question;
 use super::record::{Relationship, State};
-use crate::clock::{DAY, HOUR};
+use crate::backend::BackendCall;
+use crate::clock::{DAY, HOUR, Instant};
 use crate::company::require_customer_id;
-use crate::config::{Action, ActionKind};
+use crate::config::{Action, ActionKind, Capability};
 use crate::error::{Code, Result, parse_body, require_small, require_text};
 use crate::idempotency::Idempotency;
 use crate::oauth::details::MAX_IDENTIFIER_CHARS;
+use crate::operation::quote::{Quote, Subject, require_bounded};
+use crate::operation::record::{Draft, Origin};
+use crate::operation::state::History;
 use crate::retry::LEASE_SECONDS;
-use crate::seal::{Address, IdKind};
+use crate::seal::{Address, IdKind, Place};
 use crate::store::{Tx, UseCase};
 
 /// R7.
@@ -41,6 +45,8 @@ pub struct Body {
     target: Target,
     summary: Option<String>,
     expires_in: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parameters: Option<Map<String, Value>>,
     metadata: Option<Map<String, Value>>,
 }
 
@@ -57,6 +63,7 @@ impl Body {
             return Err(Code::InvalidRequest
                 .because(format!("expires_in: must be from 1 to {MAX_QUESTION_SECONDS}")));
         }
+        require_bounded("parameters", &body.parameters)?;
         if let Some(metadata) = &body.metadata {
             require_small("metadata", metadata, MAX_METADATA_KILOBYTES)?;
         }
@@ -65,12 +72,14 @@ impl Body {
 
     fn require_shape_of(&self, kind: ActionKind) -> Result<()> {
         let refuse = |cause: &str| Err(Code::InvalidRequest.because(cause));
-        match kind {
-            ActionKind::Proposal => refuse("action: this version sends questions and notices only"),
-            _ if self.summary.is_none() => refuse("summary: is missing"),
-            ActionKind::Notice if self.expires_in.is_some() => {
+        match (kind, &self.parameters) {
+            (ActionKind::Notice | ActionKind::Proposal, _) if self.expires_in.is_some() => {
                 refuse("expires_in: only a question has it")
             }
+            (ActionKind::Proposal, None) => refuse("parameters: is missing"),
+            (ActionKind::Proposal, Some(_)) => Ok(()),
+            (_, Some(_)) => refuse("parameters: only a proposal has them"),
+            _ if self.summary.is_none() => refuse("summary: is missing"),
             _ => Ok(()),
         }
     }
@@ -83,15 +92,20 @@ pub struct Initiate {
     pub relationship_key: Option<String>,
     pub idempotency_key: String,
     pub body: Body,
+    /// For a proposal, once the backend has been asked.
+    #[serde(skip)]
+    pub quote: Option<Quote>,
 }
 
 pub enum Initiated {
     /// The same call came before. This is its record as it stands.
     Repeat(Value),
     Recorded(Box<Entry>, Attempt),
+    /// R6 has passed and nothing is charged. Ask the backend, and run again with its quote.
+    NeedsQuote(BackendCall),
 }
 
-impl UseCase for Initiate {
+impl UseCase for &Initiate {
     type Output = Initiated;
 
     fn run(self, tx: &mut Tx) -> Result<Initiated> {
@@ -101,7 +115,8 @@ impl UseCase for Initiate {
         let idempotency = Idempotency::new(tx.company, &[&self.idempotency_key], &self.body)?;
         if let Some(key) = idempotency.earlier(tx)? {
             let entry = Entry::load(tx, &key)?;
-            if self.relationship_key.is_some_and(|named| named != entry.relationship_key()) {
+            if self.relationship_key.as_ref().is_some_and(|named| named != entry.relationship_key())
+            {
                 return Err(Idempotency::reused());
             }
             return Ok(Initiated::Repeat(entry.view()));
@@ -112,11 +127,25 @@ impl UseCase for Initiate {
         let action = action.ok_or_else(|| {
             Code::ActionNotAuthorized.because("the action is no longer configured")
         })?;
+        let capability =
+            action.capability.as_deref().and_then(|id| tx.company.config.capability(id));
+        if let (Some(capability), Some(parameters), None) =
+            (capability, &self.body.parameters, &self.quote)
+        {
+            return Ok(Initiated::NeedsQuote(
+                self.subject(&capability.id).quote_call("company", parameters, None),
+            ));
+        }
         relationship.allowance.charge(tx.now);
         relationship.sent += 1;
         tx.put(&relationship.key, &relationship)?;
 
-        let mut entry = self.entry(tx, &relationship, action)?;
+        let mut entry = self.entry(tx, &relationship)?;
+        if let Some((capability, quote)) = capability.zip(self.quote.clone()) {
+            self.propose(tx, &mut entry, &relationship, capability, quote)?;
+        } else if action.kind == ActionKind::Question {
+            self.ask(tx, &mut entry, &relationship, action)?;
+        }
         entry.set_due(tx, Some(tx.now.plus_seconds(LEASE_SECONDS)))?;
         entry.save(tx)?;
         idempotency.remember(tx, &entry.key)?;
@@ -137,48 +166,99 @@ impl Initiate {
         newest_first.into_iter().rev().max_by_key(fit).ok_or_else(gate::not_found)
     }
 
-    fn entry(self, tx: &mut Tx, relationship: &Relationship, action: &Action) -> Result<Entry> {
-        let Self { address, body, .. } = self;
+    fn subject(&self, capability: &str) -> Subject {
+        let Target { id, customer_id } = self.body.target.clone();
+        Subject { customer_id, capability: capability.into(), identifier: id }
+    }
+
+    /// The entry of a notice. The other kinds start from it.
+    fn entry(&self, tx: &mut Tx, relationship: &Relationship) -> Result<Entry> {
         let key = format!("{}{:08}", entry_prefix(&relationship.key), relationship.sent);
-        let mut content = Map::from_iter([
-            ("order_ref".into(), json!(body.target.id)),
-            ("summary".into(), json!(body.summary)),
-        ]);
+        let Body { action, target, summary, metadata, .. } = self.body.clone();
         let iat = tx.now.seconds();
-        let mut deliver_by =
-            crate::clock::Instant::from_seconds(iat + MESSAGE_SECONDS).min(relationship.expires_at);
-        let mut question = None;
-        if action.kind == ActionKind::Question {
-            let asked_until =
-                tx.now.plus_seconds(body.expires_in.unwrap_or(DEFAULT_QUESTION_SECONDS));
-            let asked = Question::open(tx, &key, action, asked_until.min(relationship.expires_at))?;
-            content.extend(asked.content(tx.company, &address, &key, relationship)?);
-            deliver_by = deliver_by.min(asked.expires_at);
-            question = Some(asked);
-        }
+        let exp = iat + MESSAGE_SECONDS;
         Ok(Entry {
-            id: tx.company.secrets.sealer.id(IdKind::Outbox, &address, &key)?,
+            id: tx.company.secrets.sealer.id(IdKind::Outbox, &self.address, &key)?,
             key,
-            target: body.target,
-            metadata: body.metadata,
-            created_at: tx.now,
             claims: CompanyRequest {
                 iss: tx.company.config.issuer.clone(),
                 aud: relationship.party.client_id.clone(),
                 sub: relationship.party.sub.clone(),
                 rel: relationship.id.clone(),
-                action: body.action,
-                content,
+                action,
+                content: Map::from_iter([
+                    ("order_ref".into(), json!(target.id)),
+                    ("summary".into(), json!(summary)),
+                ]),
                 iat,
-                exp: iat + MESSAGE_SECONDS,
+                exp,
                 jti: tx.random(),
             },
+            target,
+            metadata,
+            created_at: tx.now,
             message: None,
             delivery: Delivery::Pending,
             attempts: Vec::new(),
-            deliver_by,
+            deliver_by: Instant::from_seconds(exp).min(relationship.expires_at),
             due: None,
-            question,
+            question: None,
+            is_proposal: false,
         })
+    }
+
+    /// R17.
+    fn ask(
+        &self,
+        tx: &mut Tx,
+        entry: &mut Entry,
+        relationship: &Relationship,
+        action: &Action,
+    ) -> Result<()> {
+        let until = tx.now.plus_seconds(self.body.expires_in.unwrap_or(DEFAULT_QUESTION_SECONDS));
+        let question = Question::open(tx, &entry.key, action, until.min(relationship.expires_at))?;
+        entry.claims.content.extend(question.content(
+            tx.company,
+            &self.address,
+            &entry.key,
+            relationship,
+        )?);
+        entry.deliver_by = entry.deliver_by.min(question.expires_at);
+        entry.question = Some(question);
+        Ok(())
+    }
+
+    /// R8.
+    fn propose(
+        &self,
+        tx: &mut Tx,
+        entry: &mut Entry,
+        relationship: &Relationship,
+        capability: &Capability,
+        quote: Quote,
+    ) -> Result<()> {
+        let target = json!({&capability.target_member: entry.target.id});
+        let draft = Draft {
+            place: Place { address: self.address.clone(), key: entry.key.clone() },
+            party: relationship.party.clone(),
+            subject: self.subject(&capability.id),
+            asked: json!({
+                "binding": "vxp.company_request", "relationship": relationship.id, "action": self.body.action,
+                "operation": capability.id, "target": target, "parameters": self.body.parameters,
+            }),
+            target,
+            origin: Origin::Company {
+                outbox_id: entry.id.clone(),
+                metadata: entry.metadata.clone(),
+            },
+            delegation_key: relationship.key.clone(),
+            history: History::new(tx.now),
+            idempotency_key: self.idempotency_key.clone(),
+        };
+        let operation = draft.propose(tx, quote)?;
+        entry.claims.content = operation.content(&tx.company.config);
+        entry.deliver_by = entry.deliver_by.min(operation.revision.expires_at);
+        entry.is_proposal = true;
+        Ok(())
     }
 }

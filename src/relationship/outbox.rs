@@ -12,6 +12,7 @@ use crate::clock::Instant;
 use crate::error::{Code, Error, Result};
 use crate::jose::Jws;
 use crate::json::merged;
+use crate::operation::record::Operation;
 use crate::store::{Job, PageRequest, Record, Tx, UseCase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +66,9 @@ pub struct Entry {
     /// When the delivery timer fires.
     pub(super) due: Option<Instant>,
     pub question: Option<Question>,
+    /// Its operation is stored under the same key.
+    #[serde(default)]
+    pub is_proposal: bool,
 }
 
 impl Record for Entry {
@@ -106,6 +110,18 @@ impl Entry {
         Ok(entries)
     }
 
+    fn operation(&self, tx: &mut Tx) -> Result<Option<Operation>> {
+        if self.is_proposal { Operation::find(tx, &self.key) } else { Ok(None) }
+    }
+
+    pub(crate) fn note_received(tx: &mut Tx, key: &str) -> Result<()> {
+        let Some(mut entry) = tx.get::<Self>(key)?.filter(Self::is_delivering) else {
+            return Ok(());
+        };
+        entry.end_delivery(tx, None)?;
+        entry.save(tx)
+    }
+
     pub(super) fn set_due(&mut self, tx: &mut Tx, due: Option<Instant>) -> Result<()> {
         tx.reschedule(Job::Deliver(self.key.clone()), &mut self.due, due)
     }
@@ -120,6 +136,9 @@ impl Entry {
         self.set_due(tx, None)?;
         if failure.is_some() {
             self.end_question(tx, QuestionState::Undeliverable)?;
+            if let Some(mut unseen) = self.operation(tx)? {
+                unseen.cancel(tx, "undeliverable")?;
+            }
             emit(tx, EventKind::DeliveryFailed, self.view())?;
         }
         Ok(())
@@ -216,6 +235,14 @@ impl UseCase for CancelEntry {
     fn run(self, tx: &mut Tx) -> Result<Value> {
         let mut entry = Entry::load(tx, &self.0)?;
         entry.question.as_ref().map_or(Ok(()), Question::require_unanswered)?;
+        if let Some(mut operation) = entry.operation(tx)? {
+            if operation.accepted_under.is_some() {
+                return Err(Code::AlreadyAnswered
+                    .because("the proposal has been accepted")
+                    .with("decision", "accepted"));
+            }
+            operation.cancel(tx, "cancelled_by_company")?;
+        }
         entry.withdraw(tx, Failure::Cancelled, QuestionState::Cancelled)?;
         Ok(entry.view())
     }

@@ -11,6 +11,7 @@ use crate::clock::Instant;
 use crate::error::{Code, Error, Result};
 use crate::oauth::delegation::Delegation;
 use crate::oauth::token::Party;
+use crate::operation::record::{Origin, cancel_where};
 use crate::store::{PageRequest, Tx, UseCase};
 
 /// With the protocol's labels.
@@ -37,6 +38,10 @@ fn revoke_relationship(tx: &mut Tx, relationship: &mut Relationship, by: Revoker
     }
     relationship.revoked = Some(Revocation { by, at: tx.now });
     tx.put(&relationship.key, relationship)?;
+    cancel_where(tx, "relationship_revoked", |operation| {
+        matches!(operation.origin, Origin::Company { .. })
+            && operation.delegation_key == relationship.key
+    })?;
     for mut entry in Entry::unfinished(tx, &relationship.key)? {
         entry.withdraw(tx, Failure::RelationshipRevoked, QuestionState::Revoked)?;
     }
@@ -51,6 +56,9 @@ pub(crate) fn revoke_delegation(tx: &mut Tx, key: &str, by: Revoker) -> Result<O
         if let Some(mut relationship) = tx.get(key)? {
             revoke_relationship(tx, &mut relationship, by)?;
         }
+        cancel_where(tx, "delegation_revoked", |operation| {
+            operation.delegation_key == key || operation.accepted_under.as_deref() == Some(key)
+        })?;
     }
     Ok(Some(delegation))
 }

@@ -23,7 +23,7 @@ impl PageRequest {
             Code::InvalidRequest.because(format!("limit: must be from 1 to {MAX_LIMIT}"))
         })?;
         let is_key =
-            |key: &str| key.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c));
+            |key: &str| key.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_.".contains(&c));
         if cursor.is_some_and(|cursor| !(1..=64).contains(&cursor.len()) || !is_key(cursor)) {
             return Err(Code::InvalidRequest.because("cursor: must be the next of an earlier page"));
         }

@@ -14,6 +14,8 @@ pub enum Job {
     Deliver(String),
     /// End a question that nobody answered.
     ExpireQuestion(String),
+    /// Expire a proposal, or read back an execution that is in doubt.
+    Operation(String),
     /// Post an event to the company's backend.
     SendEvent(String),
     /// Delete an expiring record. This key includes the record's kind.

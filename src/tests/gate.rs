@@ -36,13 +36,13 @@ fn a_repeat_comes_before_r6_and_changes_nothing() {
     let mut world = World::new();
     let key = world.relate(&[NOTICE], 1, DAY);
     let request = world.request(Some(&key), "once", json!({"action": NOTICE}));
-    world.run(request.clone()).unwrap();
+    world.run(&request).unwrap();
     world.revoke(&key);
 
     let before = world.store.clone();
-    assert!(matches!(world.run(request), Ok(Initiated::Repeat(_))));
+    assert!(matches!(world.run(&request), Ok(Initiated::Repeat(_))));
     let other = world.request(Some(&key), "once", json!({"action": NOTICE, "summary": "Another"}));
-    assert_eq!(code(world.run(other)), Some(Code::IdempotencyKeyReused));
+    assert_eq!(code(world.run(&other)), Some(Code::IdempotencyKeyReused));
     assert_eq!(world.store, before);
 }
 
@@ -52,7 +52,7 @@ fn a_customer_s_newest_relationship_is_used_even_when_an_older_one_has_room() {
     world.relate(&[NOTICE], 5, DAY);
     world.relate(&[NOTICE], 1, DAY);
     world.relate(&[QUESTION], 5, DAY);
-    let mut send = |key| code(world.run(world.request(None, key, json!({"action": NOTICE}))));
+    let mut send = |key| code(world.run(&world.request(None, key, json!({"action": NOTICE}))));
     assert_eq!([send("first"), send("second")], [None, Some(Code::RelationshipLimitExceeded)]);
 }
 

@@ -154,6 +154,7 @@ impl World {
             relationship_key: relationship_key.map(str::to_owned),
             idempotency_key: idempotency_key.into(),
             body: Body::parse(body.to_string().as_bytes()).unwrap(),
+            quote: None,
         }
     }
 
@@ -163,13 +164,13 @@ impl World {
         relationship_key: &str,
         members: Value,
     ) -> Result<(String, Attempt)> {
-        match self.run(self.request(
+        match self.run(&self.request(
             Some(relationship_key),
             &self.transactions.to_string(),
             members,
         ))? {
             Initiated::Recorded(entry, attempt) => Ok((entry.key, attempt)),
-            Initiated::Repeat(_) => panic!("a new key was taken for a repeat"),
+            _ => panic!("it was not recorded"),
         }
     }
 
@@ -224,7 +225,7 @@ impl World {
                     self.events.push(serde_json::from_str(&event.body).unwrap());
                     self.run(FinishEvent { key: event.key, accepted: true }).unwrap();
                 }
-                None => {}
+                Some(Work::Operate(_)) | None => {}
             }
         }
         self.now = end;

@@ -5,8 +5,10 @@ mod calls;
 mod host;
 mod remote;
 mod sql;
+mod steps;
 mod work;
 
-pub use calls::{Call, SendRequest};
+pub use calls::Call;
 pub use host::Object;
 pub use remote::{BINDINGS, Remote};
+pub use steps::SendRequest;

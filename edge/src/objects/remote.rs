@@ -67,6 +67,10 @@ impl Edge {
         Remote { edge: self, binding: CUSTOMER, name: address.as_str().into() }
     }
 
+    pub fn party(&self, address: &Address) -> Remote<'_> {
+        Remote { edge: self, binding: PARTY, name: address.as_str().into() }
+    }
+
     pub fn consent(&self, name: String) -> Remote<'_> {
         Remote { edge: self, binding: CONSENT, name }
     }

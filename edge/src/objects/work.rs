@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use vxp_relationship::backend::events::{EventPost, FinishEvent};
 use vxp_relationship::error::Result;
+use vxp_relationship::operation::execute::{FinishStep, Step};
 use vxp_relationship::relationship::delivery::{Attempt, BeginAttempt, FinishAttempt, InboxAnswer};
 use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
 use vxp_relationship::url_guard::GuardedUrl;
@@ -20,6 +21,7 @@ impl Object {
         self.edge.in_background(async move {
             match work {
                 Work::Deliver(attempt) => object.deliver(attempt).await.map(drop),
+                Work::Operate(step) => object.operate(step).await,
                 Work::SendEvent(event) => object.send_event(event).await,
             }
         })
@@ -57,6 +59,19 @@ impl Object {
         // The status counts even if the body never comes.
         let body = answer.body(MAX_INBOX_ANSWER_BYTES).await.unwrap_or_default();
         Ok(InboxAnswer::Http { status, retry_after, body })
+    }
+
+    /// Takes the step, and those that follow it at once.
+    pub(super) async fn operate(&self, first: Step) -> Result<()> {
+        let mut next = Some(first);
+        while let Some(Step { key, purpose, call }) = next {
+            let fields = json!({"call": call.kind, "operation_id": call.data.get("operation_id")});
+            let answer = backend::ask(&self.edge, call).await;
+            let answer =
+                answer.inspect_err(|error| log::failure("backend_call_failed", error, fields)).ok();
+            next = self.run(FinishStep { key, purpose, answer })?;
+        }
+        Ok(())
     }
 
     async fn send_event(&self, EventPost { key, id, body }: EventPost) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use vxp_relationship::error::{Code, Error, Result, parse_body};
 use vxp_relationship::oauth::dpop;
-use vxp_relationship::oauth::token::{AccessToken, Admit, credential};
+use vxp_relationship::oauth::token::{AccessToken, Admit, Holder, credential};
 use vxp_relationship::relationship::gate;
 use vxp_relationship::relationship::record::ReadRelationship;
 use vxp_relationship::relationship::reply::Reply;
@@ -10,16 +10,16 @@ use vxp_relationship::relationship::revoke::{RevokeRelationship, Revoker};
 use vxp_relationship::seal::{Address, IdKind, Place};
 use vxp_webcrypto::WebCrypto;
 
-use super::{method_not_allowed, not_found};
+use super::{method_not_allowed, operations};
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
 use crate::objects::Call;
 use crate::platform::now;
 
 /// An agent whose token and proof hold. Replay and revocation are checked with its first call.
-struct Caller<'a> {
-    edge: &'a Edge,
-    token: AccessToken,
+pub(super) struct Caller<'a> {
+    pub edge: &'a Edge,
+    pub holder: Holder,
     admit: Option<Admit>,
 }
 
@@ -42,27 +42,40 @@ impl<'a> Caller<'a> {
         let admit = proof
             .and_then(|proof| token.admission(proof))
             .map_err(|error| Error { status: 401, ..error })?;
-        Ok(Self { edge, token, admit: Some(admit) })
+        Ok(Self { edge, holder: token.holder, admit: Some(admit) })
     }
 
-    async fn admit(&mut self) -> Result<()> {
+    pub async fn admit(&mut self) -> Result<()> {
         let Some(admit) = self.admit.take() else { return Ok(()) };
-        self.edge.home_of(&self.token.grant).ask(&admit).await
+        self.edge.home_of(&self.holder.grant).ask(&admit).await
     }
 
     /// One hop when the token is this customer's.
-    async fn ask_customer<C: Call>(&mut self, address: &Address, call: &C) -> Result<C::Output> {
-        if self.token.grant.customer() != Some(address) {
+    pub async fn ask_customer<C: Call>(
+        &mut self,
+        address: &Address,
+        call: &C,
+    ) -> Result<C::Output> {
+        if self.holder.grant.customer() != Some(address) {
             self.admit().await?;
         }
         self.edge.customer(address).ask_admitting(self.admit.take(), call).await
     }
 
-    async fn relationship(&mut self, id: &str) -> Result<Place> {
-        match self.edge.company.secrets.sealer.locate(IdKind::Relationship, id) {
+    pub async fn locate(
+        &mut self,
+        kind: IdKind,
+        id: &str,
+        missing: fn() -> Error,
+    ) -> Result<Place> {
+        match self.edge.company.secrets.sealer.locate(kind, id) {
             Some(place) => Ok(place),
-            None => self.admit().await.and(Err(gate::not_found())),
+            None => self.admit().await.and(Err(missing())),
         }
+    }
+
+    async fn relationship(&mut self, id: &str) -> Result<Place> {
+        self.locate(IdKind::Relationship, id, gate::not_found).await
     }
 }
 
@@ -73,7 +86,7 @@ pub async fn route(
     segments: &[&str],
 ) -> Result<Response> {
     let mut caller = Caller::authenticate(edge, request, path).await?;
-    let party = caller.token.party.clone();
+    let party = caller.holder.party.clone();
     let body = match (request.method.as_str(), segments) {
         ("GET", ["relationships", id]) => {
             let Place { address, key } = caller.relationship(id).await?;
@@ -95,7 +108,7 @@ pub async fn route(
             caller.ask_customer(&address, &Reply { relationship_key: key, party, answer }).await?
         }
         (_, ["relationships", _, "replies"]) => return method_not_allowed("POST"),
-        _ => return Err(not_found()),
+        _ => return operations::route(caller, request, segments).await,
     };
     Response::json(200, &body)
 }

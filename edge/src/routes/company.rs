@@ -3,10 +3,14 @@
 use serde_json::{Value, json};
 use vxp_relationship::company::require_customer_id;
 use vxp_relationship::consent::decision::{ListDecisions, Submission};
-use vxp_relationship::error::{Code, Error, Result};
+use vxp_relationship::error::{Code, Error, Result, parse_body};
 use vxp_relationship::guard::Count;
 use vxp_relationship::idempotency;
 use vxp_relationship::oauth::token::credential;
+use vxp_relationship::operation::proof::ReadProof;
+use vxp_relationship::operation::staff::{
+    ListUnsettled, ReadOperation, Review, ReviewBody, Settle, operation_not_found,
+};
 use vxp_relationship::relationship::gate;
 use vxp_relationship::relationship::initiate::{Body, Initiate};
 use vxp_relationship::relationship::outbox::{self, CancelEntry, ListEntries, ReadEntry};
@@ -79,6 +83,20 @@ pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<
             edge.customer(&address).ask(&RevokeDelegation { key, by: Revoker::Company }).await?
         }
 
+        ("GET", ["operations", id]) => api.operation(id, ReadOperation).await?,
+        ("GET", ["operations", id, "proof"]) => {
+            api.operation(id, |key| ReadProof { key, holder: None }).await?
+        }
+        ("POST", ["operations", id, "review"]) => {
+            let body = ReviewBody::parse(&request.body().await?)?;
+            api.operation(id, |key| Review { key, body }).await?
+        }
+        ("POST", ["operations", id, "settle"]) => {
+            let body = parse_body(&request.body().await?)?;
+            api.operation(id, |key| Settle { key, body }).await?
+        }
+        ("GET", ["customers", id, "operations"]) => api.ask(id, ListUnsettled(api.page()?)).await?,
+
         ("GET", ["consents", user_code]) => api.view_consent(user_code).await?,
         ("POST", ["consents", user_code, "decision"]) => api.decide(user_code).await?,
         ("GET", ["customers", id, "consents"]) => api.ask(id, ListDecisions(api.page()?)).await?,
@@ -92,10 +110,13 @@ fn methods_of(segments: &[&str]) -> Option<&'static str> {
     Some(match segments {
         ["relationships" | "customers", _, "requests"]
         | ["outbox", _, "cancel"]
+        | ["operations", _, "review" | "settle"]
         | ["consents", _, "decision"] => "POST",
         ["outbox" | "consents", _]
         | ["relationships", _, "outbox"]
-        | ["customers", _, "consents"] => "GET",
+        | ["operations", _]
+        | ["operations", _, "proof"]
+        | ["customers", _, "consents" | "operations"] => "GET",
         ["relationships", _] | ["customers", _, "relationships"] => "GET, DELETE",
         ["delegations", _] | ["customers", _, "relationships", _] => "DELETE",
         _ => return None,
@@ -154,6 +175,15 @@ impl Api<'_> {
         self.edge.customer(&address).ask(&call(key)).await
     }
 
+    async fn operation<C: Call>(
+        &self,
+        id: &str,
+        call: impl FnOnce(String) -> C,
+    ) -> Result<C::Output> {
+        let Place { address, key } = self.locate(IdKind::Operation, id, operation_not_found)?;
+        self.edge.customer(&address).ask(&call(key)).await
+    }
+
     /// A malformed call is refused before an unknown relationship is.
     async fn send(&self, destination: Result<(Address, Option<String>)>) -> Result<Response> {
         let bytes = self.request.body().await?;
@@ -165,7 +195,7 @@ impl Api<'_> {
         let preferences = self.request.header("prefer").unwrap_or_default();
         let respond_async =
             preferences.split([',', ';']).any(|it| it.trim().eq_ignore_ascii_case("respond-async"));
-        let request = Initiate { address, relationship_key, idempotency_key, body };
+        let request = Initiate { address, relationship_key, idempotency_key, body, quote: None };
         let (status, record) = customer.ask(&SendRequest { request, respond_async }).await?;
         Response::json(status, &record)
     }

@@ -3,6 +3,7 @@
 mod agent;
 mod company;
 mod oauth;
+mod operations;
 mod public;
 
 use std::borrow::Cow;

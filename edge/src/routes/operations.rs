@@ -1,0 +1,172 @@
+//! The agent's routes for requests and proposals.
+
+use vxp_relationship::config::Effect;
+use vxp_relationship::error::{Code, Result, parse_body};
+use vxp_relationship::guard::Count;
+use vxp_relationship::operation::Answer;
+use vxp_relationship::operation::held::{FollowHeld, HoldRequest, Holding, Intent};
+use vxp_relationship::operation::negotiate::{
+    Accept, Counter, CounterTerms, Proposal, proposal_not_found,
+};
+use vxp_relationship::operation::proof::ReadProof;
+use vxp_relationship::operation::quote::Quote;
+use vxp_relationship::operation::record::{Operation, request_not_found};
+use vxp_relationship::operation::request::{
+    AgentRequest, CheckRequest, Checked, FollowRequest, Inquiry, Propose, read_result,
+    started_by_agent,
+};
+use vxp_relationship::seal::{Address, IdKind, Place};
+
+use super::agent::Caller;
+use super::{method_not_allowed, not_found};
+use crate::backend;
+use crate::http::{Request, Response};
+
+pub(super) async fn route(
+    mut caller: Caller<'_>,
+    request: &Request,
+    segments: &[&str],
+) -> Result<Response> {
+    let (status, body) = match (request.method.as_str(), segments) {
+        ("POST", ["requests"]) => caller.start(request).await?,
+        ("GET", ["requests", id]) => caller.follow(id, Inquiry::View).await?,
+        ("GET", ["requests", id, "events"]) => caller.follow(id, Inquiry::Events).await?,
+        ("GET", ["requests", id, "proof"]) => caller.proof(id).await?,
+        ("POST", ["requests", id, "cancel"]) => caller.follow(id, Inquiry::Cancel).await?,
+        ("POST", ["proposals", id, "accept"]) => {
+            let approval = parse_body(&request.body().await?)?;
+            let (address, proposal) = caller.proposal(id).await?;
+            caller.ask_customer(&address, &Accept { proposal, approval }).await?
+        }
+        ("POST", ["proposals", id, "counter"]) => {
+            let terms = CounterTerms::parse(&request.body().await?)?;
+            let (address, proposal) = caller.proposal(id).await?;
+            caller.count_request().await?;
+            caller.ask_customer(&address, &Counter { proposal, terms, quoted: None }).await?
+        }
+        (_, ["requests"] | ["requests", _, "cancel"] | ["proposals", _, "accept" | "counter"]) => {
+            return method_not_allowed("POST");
+        }
+        (_, ["requests", _] | ["requests", _, "events" | "proof"]) => {
+            return method_not_allowed("GET");
+        }
+        _ => return Err(not_found()),
+    };
+    Response::json(status, &body)
+}
+
+impl Caller<'_> {
+    /// These cost storage or a call to the backend, and an agent can invent any number of people.
+    async fn count_request(&self) -> Result<()> {
+        let company = &self.edge.company;
+        let limit = company.config.rate_limits.requests_per_client;
+        self.edge
+            .count(&Count::new(
+                company,
+                "requests by this agent",
+                &[&self.holder.party.client_id],
+                limit,
+            ))
+            .await
+    }
+
+    fn party_address(&self) -> Address {
+        self.edge.company.secrets.sealer.party_address(&self.holder.party)
+    }
+
+    async fn hold(&self, request: &AgentRequest, intent: Intent) -> Result<Holding> {
+        self.edge
+            .party(&self.party_address())
+            .ask(&HoldRequest { request: request.clone(), intent })
+            .await
+    }
+
+    async fn start(&mut self, http: &Request) -> Result<Answer> {
+        let (edge, body) = (self.edge, http.body().await?);
+        let request = AgentRequest::parse(
+            &edge.company,
+            self.holder.clone(),
+            http.header("idempotency-key"),
+            &body,
+        )?;
+        self.admit().await?;
+        self.count_request().await?;
+        let customer = self.holder.grant.customer().map(|address| edge.customer(address));
+        let checked = match &customer {
+            Some(customer) => customer.ask(&CheckRequest(request.clone())).await?,
+            None => Checked::NeedsAuthority,
+        };
+        let (customer, call) = match (customer, checked) {
+            (_, Checked::Repeat(answer)) => return Ok(answer),
+            (Some(customer), Checked::Ask(call)) => (customer, call),
+            _ => return self.wait_for_authority(&request).await,
+        };
+        if request.effect == Effect::Read {
+            return read_result(&request, &backend::ask(edge, call).await?);
+        }
+        if let Holding::Answered(answer) = self.hold(&request, Intent::Check).await? {
+            return Ok(answer);
+        }
+        let quote = Quote::read(backend::ask(edge, call).await?)?;
+        match self.hold(&request, Intent::Bind).await? {
+            Holding::Answered(answer) => Ok(answer),
+            Holding::GoOn(history) => customer.ask(&Propose { request, quote, history }).await,
+        }
+    }
+
+    /// A read leaves no request behind, so it is refused instead.
+    async fn wait_for_authority(&self, request: &AgentRequest) -> Result<Answer> {
+        if request.effect == Effect::Write
+            && let Holding::Answered(answer) = self.hold(request, Intent::Wait).await?
+        {
+            return Ok(answer);
+        }
+        Err(request.authorization_required(&self.edge.company.config))
+    }
+
+    /// The request's place, and the Customer object that would have its operation.
+    async fn request(&mut self, id: &str) -> Result<(Place, Option<Address>)> {
+        let place = self.locate(IdKind::Request, id, request_not_found).await?;
+        if !started_by_agent(&place.key) {
+            return Ok((place.clone(), Some(place.address)));
+        }
+        if place.address != self.party_address() {
+            return self.admit().await.and(Err(request_not_found()));
+        }
+        Ok((place, self.holder.grant.customer().cloned()))
+    }
+
+    async fn follow(&mut self, id: &str, inquiry: Inquiry) -> Result<Answer> {
+        let (Place { address, key }, customer) = self.request(id).await?;
+        if let Some(customer) = &customer {
+            let follow = FollowRequest { key: key.clone(), holder: self.holder.clone(), inquiry };
+            if let Some(answer) = self.ask_customer(customer, &follow).await? {
+                return Ok(answer);
+            }
+        }
+        if !started_by_agent(&key) {
+            return Err(request_not_found());
+        }
+        self.admit().await?;
+        self.edge
+            .party(&address)
+            .ask(&FollowHeld { key, has_account: customer.is_some(), inquiry })
+            .await
+    }
+
+    async fn proof(&mut self, id: &str) -> Result<Answer> {
+        let (Place { key, .. }, Some(customer)) = self.request(id).await? else {
+            self.follow(id, Inquiry::View).await?;
+            return Err(Code::RequestNotFound.because("the request has no operation yet"));
+        };
+        let read = ReadProof { key, holder: Some(self.holder.clone()) };
+        Ok((200, self.ask_customer(&customer, &read).await?))
+    }
+
+    async fn proposal(&mut self, id: &str) -> Result<(Address, Proposal)> {
+        let (operation_id, revision) = Operation::split_proposal_id(id).unwrap_or_default();
+        let Place { address, key } =
+            self.locate(IdKind::Operation, operation_id, proposal_not_found).await?;
+        Ok((address, Proposal { key, revision, holder: self.holder.clone() }))
+    }
+}

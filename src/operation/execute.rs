@@ -1,0 +1,283 @@
+//! Executing once (O6), and believing only what the company's system reads back (O7).
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::Answer;
+use super::quote::{reason, require_bounded};
+use super::record::{Lock, Operation, Origin, Sent, request_not_found};
+use super::state::State;
+use crate::backend::BackendCall;
+use crate::backend::events::{EventKind, emit};
+use crate::clock::{HOUR, Instant, MINUTE};
+use crate::error::Result;
+use crate::oauth::delegation::Delegation;
+use crate::proof::Kind;
+use crate::proof::issue::Fact;
+use crate::relationship::gate::require_in_force;
+use crate::relationship::record::Relationship;
+use crate::retry::{LEASE_SECONDS, POST_TIMEOUT_SECONDS, after_failures};
+use crate::store::{Tx, UseCase};
+
+/// Past `not_after`, time for a call that began just before it to commit, and for clocks to differ.
+const SETTLING_SECONDS: u64 = 5;
+const KEEP_READING_SECONDS: u64 = HOUR;
+const MAX_READ_DELAY_SECONDS: u64 = 5 * MINUTE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Execute,
+    ReadBack { started_at: Instant },
+}
+
+/// A call to the backend. Its answer, or the lack of one, goes to [`FinishStep`].
+#[derive(Debug)]
+pub struct Step {
+    pub key: String,
+    pub purpose: Purpose,
+    pub call: BackendCall,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "status", rename_all = "snake_case")]
+enum Executed {
+    Applied,
+    Refused { reason: Option<String> },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Execution {
+    Applied,
+    NotApplied,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Deserialize)]
+struct ReadBack {
+    observed: Map<String, Value>,
+    execution: Option<Execution>,
+}
+
+impl Operation {
+    /// Why it may no longer start, if it may not. A review can take long.
+    fn lost_authority(&self, tx: &Tx) -> Result<Option<&'static str>> {
+        if let Origin::Company { .. } = self.origin
+            && require_in_force(&Relationship::load(tx, &self.delegation_key, None)?, tx.now)
+                .is_err()
+        {
+            return Ok(Some("relationship_expired"));
+        }
+        let delegation = self
+            .accepted_under
+            .as_ref()
+            .map(|key| tx.get::<Delegation>(key))
+            .transpose()?
+            .flatten();
+        let is_allowed = delegation.is_some_and(|delegation| match self.origin {
+            Origin::Company { .. } => delegation.is_live(tx.now),
+            Origin::Agent { .. } => !delegation.capabilities(tx.now).is_empty(),
+        });
+        Ok((!is_allowed).then_some("delegation_expired"))
+    }
+
+    /// The only place that orders an execution.
+    pub(super) fn begin_execution(&mut self, tx: &mut Tx) -> Result<Option<Step>> {
+        if self.sent.is_some() {
+            return Ok(None);
+        }
+        if let Some(reason) = self.lost_authority(tx)? {
+            return self.cancel(tx, reason).map(|()| None);
+        }
+        let lock_key = Self::lock_key(tx, &self.subject.identifier);
+        if tx.get::<Lock>(&lock_key)?.is_some() {
+            return self.end(tx, State::Failed, "resource_busy").map(|()| None);
+        }
+        tx.put(&lock_key, &Lock(self.place.key.clone()))?;
+        let not_after = tx.now.plus_seconds(POST_TIMEOUT_SECONDS);
+        self.sent = Some(Sent { not_after, acknowledged: false, reads: 0 });
+        self.history.go(State::Executing, "execution_started", tx.now)?;
+        let execution =
+            self.revision.reference(json!({"capability": self.subject.capability, "attempt": 1}));
+        self.chain.push(Fact::new(Kind::Execution, tx.now, execution));
+
+        let quote = &self.revision.quote;
+        let data = json!({
+            "operation_id": self.id, "terms": quote.terms,
+            "precondition": quote.precondition, "not_after": not_after.rfc3339(),
+        });
+        self.lease(tx, Purpose::Execute, self.subject.call("operation.execute", data)).map(Some)
+    }
+
+    /// If the call never reports back, the timer goes on by reading.
+    fn lease(&mut self, tx: &mut Tx, purpose: Purpose, call: BackendCall) -> Result<Step> {
+        self.set_due(tx, Some(tx.now.plus_seconds(LEASE_SECONDS)))?;
+        self.save(tx).map(|()| Step { key: self.place.key.clone(), purpose, call })
+    }
+
+    pub(super) fn begin_read_back(&mut self, tx: &mut Tx) -> Result<Step> {
+        let data = json!({"operation_id": self.id, "names": self.revision.quote.read_back_terms});
+        self.lease(
+            tx,
+            Purpose::ReadBack { started_at: tx.now },
+            self.subject.call("operation.read_back", data),
+        )
+    }
+
+    /// An uncertain effect is signed `unknown`, never `failed`.
+    fn doubt(&mut self, tx: &mut Tx, reason: &str) -> Result<()> {
+        if self.state() != State::Executing {
+            return Ok(());
+        }
+        self.history.go(State::PendingVerification, reason, tx.now)?;
+        self.attest(tx, json!("unknown"), reason)
+    }
+
+    pub(super) fn wait_for_staff(&mut self, tx: &mut Tx, reason: &str) -> Result<()> {
+        let is_news = self.state() != State::WaitingHuman;
+        if is_news {
+            self.doubt(tx, reason)?;
+            self.history.go(State::WaitingHuman, reason, tx.now)?;
+            emit(tx, EventKind::OperationReviewRequired, self.company_view(&tx.company.config))?;
+        }
+        self.set_due(tx, None)?;
+        self.save(tx)
+    }
+
+    fn read_again_later(&mut self, tx: &mut Tx, reason: &str) -> Result<()> {
+        let state = self.state();
+        let Some(sent) = self.sent.as_mut().filter(|sent| {
+            state != State::WaitingHuman
+                && tx.now < sent.not_after.plus_seconds(KEEP_READING_SECONDS)
+        }) else {
+            return self.wait_for_staff(tx, "unverified");
+        };
+        sent.reads += 1;
+        let (backoff, conclusive_at) =
+            (after_failures(tx, sent.reads, MAX_READ_DELAY_SECONDS), sent.conclusive_at());
+        self.doubt(tx, reason)?;
+        self.set_due(
+            tx,
+            Some(if tx.now < conclusive_at { backoff.min(conclusive_at) } else { backoff }),
+        )?;
+        self.save(tx)
+    }
+
+    fn finish_execution(&mut self, tx: &mut Tx, answer: Option<Executed>) -> Result<Option<Step>> {
+        match answer {
+            Some(Executed::Applied) => {
+                self.sent.iter_mut().for_each(|sent| sent.acknowledged = true);
+                return self.begin_read_back(tx).map(Some);
+            }
+            Some(Executed::Refused { reason: why }) => {
+                self.end(
+                    tx,
+                    State::Failed,
+                    &reason(why.as_deref().unwrap_or("execution_refused")),
+                )?;
+            }
+            None => self.read_again_later(tx, "execution_uncertain")?,
+        }
+        Ok(None)
+    }
+
+    fn finish_read_back(
+        &mut self,
+        tx: &mut Tx,
+        started_at: Instant,
+        answer: Option<ReadBack>,
+    ) -> Result<()> {
+        let (Some(mut read), Some(sent)) = (answer, self.sent.clone()) else {
+            return self.read_again_later(tx, "read_back_unavailable");
+        };
+        let quote = &self.revision.quote;
+        read.observed.retain(|name, _| quote.read_back_terms.contains(name));
+        let matches = quote
+            .read_back_terms
+            .iter()
+            .all(|name| read.observed.get(name) == quote.terms.get(name));
+        let is_denied = read.execution == Some(Execution::NotApplied);
+        let is_claimed = sent.acknowledged || read.execution == Some(Execution::Applied);
+        // `None` is a contradiction.
+        let ending = match (is_claimed, is_denied) {
+            (_, false) if matches => Some((State::Succeeded, "read_back_matches")),
+            (true, _) => None,
+            (false, true) if started_at >= sent.conclusive_at() => {
+                Some((State::Failed, "not_applied"))
+            }
+            (false, _) => return self.read_again_later(tx, "execution_uncertain"),
+        };
+        // A staff member's repeated checks add nothing to the proof until something changes.
+        if ending.is_some() || self.observed.as_ref() != Some(&read.observed) {
+            let config = &tx.company.config;
+            let personal =
+                config.capability(&self.subject.capability).map(|it| it.personal_terms.as_slice());
+            self.chain.push(Fact::read_back(tx, matches, &read.observed, personal));
+            self.observed = Some(read.observed);
+        }
+        match ending {
+            Some((state, reason)) => self.end(tx, state, reason),
+            None => self.wait_for_staff(tx, "read_back_mismatch"),
+        }
+    }
+}
+
+impl Sent {
+    /// Until then, "not applied" may only mean "not yet".
+    fn conclusive_at(&self) -> Instant {
+        self.not_after.plus_seconds(SETTLING_SECONDS)
+    }
+}
+
+/// The output is the step that follows at once, if one does.
+pub struct FinishStep {
+    pub key: String,
+    pub purpose: Purpose,
+    /// `None` after a timeout, an error status or anything but JSON.
+    pub answer: Option<Value>,
+}
+
+impl UseCase for FinishStep {
+    type Output = Option<Step>;
+
+    fn run(self, tx: &mut Tx) -> Result<Option<Step>> {
+        let found = Operation::find(tx, &self.key)?;
+        let Some(mut operation) = found.filter(|it| !it.state().is_final()) else {
+            return Ok(None);
+        };
+        let answer = self.answer.unwrap_or_default();
+        match self.purpose {
+            Purpose::Execute => operation.finish_execution(tx, Executed::deserialize(answer).ok()),
+            Purpose::ReadBack { started_at } => {
+                let read = ReadBack::deserialize(answer)
+                    .ok()
+                    .filter(|it| require_bounded("", &it.observed).is_ok());
+                operation.finish_read_back(tx, started_at, read).map(|()| None)
+            }
+        }
+    }
+}
+
+/// The operation's timer. Reconciling reads, and never repeats the action.
+pub(crate) fn wake(tx: &mut Tx, key: &str) -> Result<Option<Step>> {
+    let found = Operation::find(tx, key)?;
+    let is_unverified =
+        |it: &Operation| matches!(it.state(), State::Executing | State::PendingVerification);
+    let Some(mut operation) = found.filter(is_unverified) else { return Ok(None) };
+    operation.doubt(tx, "execution_interrupted")?;
+    operation.begin_read_back(tx).map(Some)
+}
+
+/// The agent's answer once the steps of its accept have been taken. It holds the operation's key.
+pub struct Progress(pub String);
+
+impl UseCase for Progress {
+    type Output = Answer;
+
+    fn run(self, tx: &mut Tx) -> Result<Answer> {
+        Ok(Operation::find(tx, &self.0)?
+            .ok_or_else(request_not_found)?
+            .progress(&tx.company.config))
+    }
+}

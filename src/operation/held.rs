@@ -1,0 +1,167 @@
+//! An agent's request in its Party object: it waits there for authority, then points to its customer.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Answer;
+use super::record::{request_not_found, sign_in_required};
+use super::request::{AgentRequest, Inquiry, authorization_required};
+use super::state::{History, State};
+use crate::clock::{DAY, HOUR, Instant};
+use crate::config::Config;
+use crate::error::{Code, Result};
+use crate::json::merged;
+use crate::seal::Address;
+use crate::store::{Record, Tx, UseCase};
+
+const WAIT_SECONDS: u64 = HOUR;
+/// How long a key stays taken. The operation itself is its customer's, and lasts longer.
+const KEEP_BOUND_SECONDS: u64 = 30 * DAY;
+const KEEP_UNBOUND_SECONDS: u64 = DAY;
+
+#[derive(Serialize, Deserialize)]
+struct Held {
+    id: String,
+    fingerprint: String,
+    capability: String,
+    identifier: String,
+    target: Value,
+    history: History,
+    created_at: Instant,
+    customer: Option<Address>,
+}
+
+impl Record for Held {
+    const KIND: &'static str = "request";
+}
+
+impl Held {
+    fn find(tx: &Tx, key: &str) -> Result<Option<Self>> {
+        let Some((mut held, _)) = tx.get_expiring::<Self>(key)? else { return Ok(None) };
+        let expires_at = held.created_at.plus_seconds(WAIT_SECONDS);
+        if held.is_waiting() && tx.now >= expires_at {
+            held.history.go(State::Expired, "authorization_expired", expires_at)?;
+        }
+        Ok(Some(held))
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.customer.is_none() && self.history.state() == State::AuthorizationRequired
+    }
+
+    fn save(&self, tx: &mut Tx, key: &str) -> Result<()> {
+        let keep = if self.customer.is_some() { KEEP_BOUND_SECONDS } else { KEEP_UNBOUND_SECONDS };
+        tx.put_expiring(key, self, self.created_at.plus_seconds(keep))
+    }
+
+    fn view(&self, config: &Config) -> Value {
+        let view = self.history.view(&self.id, &self.capability, &self.target);
+        if !self.is_waiting() {
+            return view;
+        }
+        let missing = authorization_required(config, Some((&self.capability, &self.identifier)));
+        merged(
+            view,
+            json!({"authorization": merged(missing.members.into(), json!({"error": missing.code}))}),
+        )
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Intent {
+    /// Find out whether the key is free for this request, before the backend is asked.
+    Check,
+    /// The token lacks the authority.
+    Wait,
+    /// There is a quote: the request becomes the token's customer's.
+    Bind,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct HoldRequest {
+    pub request: AgentRequest,
+    pub intent: Intent,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Holding {
+    Answered(Answer),
+    GoOn(History),
+}
+
+impl UseCase for HoldRequest {
+    type Output = Holding;
+
+    fn run(self, tx: &mut Tx) -> Result<Holding> {
+        let (request, config) = (self.request, &tx.company.config);
+        let mut held = Held::find(tx, &request.key)?.unwrap_or_else(|| Held {
+            id: request.id.clone(),
+            fingerprint: request.fingerprint.clone(),
+            capability: request.capability.clone(),
+            identifier: request.identifier.clone(),
+            target: request.target.clone(),
+            history: History::new(tx.now),
+            created_at: tx.now,
+            customer: None,
+        });
+        request.require_same_as(&held.fingerprint)?;
+        let account = request.holder.grant.customer();
+        match (&held.customer, account) {
+            (Some(_), None) => return Err(sign_in_required()),
+            (Some(bound), Some(account)) if bound != account => {
+                let taken = Code::RequestExists
+                    .because("this Idempotency-Key belongs to another account's request");
+                return Err(taken.with("request_id", request.id));
+            }
+            (Some(_), _) if self.intent == Intent::Wait => {
+                return Err(request.authorization_required(config));
+            }
+            _ => {}
+        }
+        if held.history.state().is_final() || (held.is_waiting() && self.intent == Intent::Wait) {
+            return Ok(Holding::Answered((200, held.view(config))));
+        }
+        match self.intent {
+            Intent::Check => {}
+            Intent::Wait => {
+                held.history.go(State::AuthorizationRequired, "authorization_required", tx.now)?;
+                return held
+                    .save(tx, &request.key)
+                    .map(|()| Holding::Answered((202, held.view(config))));
+            }
+            Intent::Bind => {
+                held.customer = account.cloned();
+                held.save(tx, &request.key)?;
+            }
+        }
+        Ok(Holding::GoOn(held.history))
+    }
+}
+
+/// For a request that the token's customer, if it has one, does not know.
+#[derive(Serialize, Deserialize)]
+pub struct FollowHeld {
+    pub key: String,
+    pub has_account: bool,
+    pub inquiry: Inquiry,
+}
+
+impl UseCase for FollowHeld {
+    type Output = Answer;
+
+    fn run(self, tx: &mut Tx) -> Result<Answer> {
+        let mut held = Held::find(tx, &self.key)?.ok_or_else(request_not_found)?;
+        if held.customer.is_some() {
+            return Err(if self.has_account { request_not_found() } else { sign_in_required() });
+        }
+        match self.inquiry {
+            Inquiry::Events => return Ok((200, held.history.events(&held.id))),
+            Inquiry::Cancel if held.is_waiting() => {
+                held.history.go(State::Cancelled, "cancelled_before_proposal", tx.now)?;
+                held.save(tx, &self.key)?;
+            }
+            Inquiry::View | Inquiry::Cancel => {}
+        }
+        Ok((200, held.view(&tx.company.config)))
+    }
+}

@@ -1,0 +1,15 @@
+//! Operations (R8, R9, O1 to O7): quoted terms, one acceptance, one execution, and a read-back.
+
+pub mod execute;
+pub mod held;
+pub mod negotiate;
+pub mod proof;
+pub mod quote;
+pub mod record;
+pub mod request;
+pub mod staff;
+pub mod state;
+mod view;
+
+/// An HTTP status and its body. Some refusals change the operation, so they cannot be errors.
+pub type Answer = (u16, serde_json::Value);

@@ -1,0 +1,255 @@
+//! The agent accepts a revision, or counters it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::Answer;
+use super::execute::Step;
+use super::quote::{Quote, require_bounded};
+use super::record::{Operation, Origin};
+use super::request::authorization_required;
+use super::state::State;
+use crate::backend::BackendCall;
+use crate::error::{Code, Error, Result, parse_body, require_text};
+use crate::json::merged;
+use crate::oauth::delegation::Delegation;
+use crate::oauth::token::Holder;
+use crate::proof::issue::Fact;
+use crate::proof::{Kind, digest};
+use crate::relationship::gate::require_in_force;
+use crate::relationship::initiate::MAX_SUMMARY_CHARS;
+use crate::relationship::outbox::Entry;
+use crate::relationship::record::Relationship;
+use crate::store::{Tx, UseCase};
+
+pub fn proposal_not_found() -> Error {
+    Code::ProposalNotFound.because("there is no such proposal")
+}
+
+/// A revision, named by an agent.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Proposal {
+    pub key: String,
+    pub revision: u32,
+    pub holder: Holder,
+}
+
+impl Proposal {
+    fn load(&self, tx: &mut Tx) -> Result<Operation> {
+        let operation = Operation::find_for(tx, &self.key, &self.holder)?;
+        operation
+            .filter(|it| (1..=it.revision.number).contains(&self.revision))
+            .ok_or_else(proposal_not_found)
+    }
+
+    /// R9 for the company's proposals, which need no capability. O2 for the agent's own.
+    fn authority(&self, tx: &Tx, operation: &Operation, is_spending: bool) -> Result<Delegation> {
+        let (config, subject) = (&tx.company.config, &operation.subject);
+        let delegation = Delegation::of(tx, &self.holder)?;
+        if let Origin::Company { .. } = operation.origin {
+            require_in_force(&Relationship::load(tx, &operation.delegation_key, None)?, tx.now)?;
+            return delegation.ok_or_else(|| authorization_required(config, None));
+        }
+        let total_term =
+            config.capability(&subject.capability).map(|capability| &capability.total_term);
+        let fits = |cap| {
+            total_term.is_some_and(|term| !is_spending || operation.revision.quote.fits(term, cap))
+        };
+        delegation
+            .filter(|it| {
+                it.entries_for(&subject.capability, &subject.identifier, tx.now)
+                    .any(|entry| fits(entry.max_total_clp))
+            })
+            .ok_or_else(|| {
+                authorization_required(config, Some((&subject.capability, &subject.identifier)))
+            })
+    }
+
+    /// Why this revision is not the one on the table, if it is not.
+    fn obstacle(&self, operation: &Operation) -> Option<Error> {
+        match operation.state() {
+            State::Proposed if self.revision == operation.revision.number => None,
+            State::Proposed => {
+                Some(Code::TermsChanged.because("a later revision has replaced this one"))
+            }
+            State::Expired => Some(Code::ProposalExpired.because("the proposal has expired")),
+            _ => Some(
+                Code::ProposalNotAcceptable.because("the request no longer waits for an answer"),
+            ),
+        }
+    }
+}
+
+impl Operation {
+    /// An agent that acts on the company's proposal has received it.
+    pub(super) fn note_received(&self, tx: &mut Tx) -> Result<()> {
+        match &self.origin {
+            Origin::Company { .. } => Entry::note_received(tx, &self.place.key),
+            Origin::Agent { .. } => Ok(()),
+        }
+    }
+
+    fn fail_past_limit(&mut self, tx: &mut Tx, error: &Error) -> Result<Answer> {
+        self.end(tx, State::Failed, json!(error.code).as_str().unwrap_or_default())?;
+        Ok(self.refusal(&tx.company.config, error))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovedBy {
+    User,
+    StandingPermission,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Approval {
+    pub approved_by: ApprovedBy,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Accept {
+    pub proposal: Proposal,
+    pub approval: Approval,
+}
+
+pub enum Accepted {
+    Answered(Answer),
+    /// Take the step, and answer with the operation's progress.
+    Execute(Step),
+}
+
+impl UseCase for Accept {
+    type Output = Accepted;
+
+    fn run(self, tx: &mut Tx) -> Result<Accepted> {
+        let (proposal, config) = (self.proposal, &tx.company.config);
+        let mut operation = proposal.load(tx)?;
+        let is_latest = proposal.revision == operation.revision.number;
+        if operation.accepted_under.is_some()
+            && is_latest
+            && proposal.holder.grant.customer().is_some()
+        {
+            return Ok(Accepted::Answered((200, operation.view(config))));
+        }
+        let delegation = proposal.authority(tx, &operation, is_latest)?;
+        let is_standing = self.approval.approved_by == ApprovedBy::StandingPermission;
+        let needs_person =
+            (is_standing && operation.revision.quote.user_approval_required).then(|| {
+                Code::ProposalNotAcceptable.because("these terms need the person's own approval")
+            });
+        if let Some(error) = proposal.obstacle(&operation).or(needs_person) {
+            return refuse_accept(tx, operation, &error).map(Accepted::Answered);
+        }
+
+        operation.note_received(tx)?;
+        operation.accepted_under = Some(delegation.key);
+        operation.history.go(State::Accepted, "accepted_by_agent", tx.now)?;
+        let basis = is_standing.then(|| json!({"basis": "standing_permission"}));
+        let approval =
+            operation.revision.reference(merged(json!({"method": "agent_asserted"}), basis.into()));
+        operation.chain.push(Fact::new(Kind::UserApproval, tx.now, approval));
+        let step = if operation.revision.quote.review_required {
+            operation.wait_for_staff(tx, "company_review_required").map(|()| None)?
+        } else {
+            operation.begin_execution(tx)?
+        };
+        Ok(step.map_or_else(|| Accepted::Answered(operation.progress(config)), Accepted::Execute))
+    }
+}
+
+fn refuse_accept(tx: &mut Tx, mut operation: Operation, error: &Error) -> Result<Answer> {
+    let config = &tx.company.config;
+    if error.code == Code::TermsChanged {
+        operation.stale_accepts += 1;
+        if operation.stale_accepts > config.negotiation.max_accept_attempts {
+            return operation.fail_past_limit(
+                tx,
+                &Code::AttemptLimitExceeded.because("too many accepts of old terms"),
+            );
+        }
+        operation.save(tx)?;
+    }
+    Ok(operation.refusal(config, error))
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CounterTerms {
+    proposed_terms: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+impl CounterTerms {
+    pub fn parse(body: &[u8]) -> Result<Self> {
+        let terms: Self = parse_body(body)?;
+        require_bounded("proposed_terms", &terms.proposed_terms)?;
+        let note = terms.note.as_deref().filter(|note| !note.is_empty());
+        note.map_or(Ok(()), |note| require_text("note", note, MAX_SUMMARY_CHARS)).map(|()| terms)
+    }
+}
+
+/// It runs twice: to learn what to ask the backend, and again with the backend's answer.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Counter {
+    pub proposal: Proposal,
+    pub terms: CounterTerms,
+    pub quoted: Option<Value>,
+}
+
+pub enum Countered {
+    Answered(Answer),
+    Ask(BackendCall),
+}
+
+impl UseCase for Counter {
+    type Output = Countered;
+
+    fn run(self, tx: &mut Tx) -> Result<Countered> {
+        let config = &tx.company.config;
+        let mut operation = self.proposal.load(tx)?;
+        self.proposal.authority(tx, &operation, false)?;
+        if let Some(error) = self.proposal.obstacle(&operation) {
+            return Ok(Countered::Answered(operation.refusal(config, &error)));
+        }
+        operation.note_received(tx)?;
+        if operation.revision.number >= config.negotiation.max_revisions {
+            let error =
+                Code::NegotiationLimitExceeded.because("the request has had all of its revisions");
+            return operation.fail_past_limit(tx, &error).map(Countered::Answered);
+        }
+        let Some(quoted) = self.quoted else {
+            let counter = json!({"terms": operation.revision.quote.terms, "note": self.terms.note});
+            let initiator = if matches!(operation.origin, Origin::Company { .. }) {
+                "company"
+            } else {
+                "agent"
+            };
+            return Ok(Countered::Ask(operation.subject.quote_call(
+                initiator,
+                &self.terms.proposed_terms,
+                Some(counter),
+            )));
+        };
+        let quote = match Quote::read(quoted) {
+            Ok(quote) => quote,
+            Err(error) if error.code == Code::BackendUnavailable => return Err(error),
+            Err(Error { members, .. }) => {
+                let error = Error {
+                    members,
+                    ..Code::CounterRejected.because("the company offers no such terms")
+                };
+                return Ok(Countered::Answered(operation.refusal(config, &error)));
+            }
+        };
+        let base = json!({"base_revision": operation.revision.number});
+        let counter_digest = digest::of_bytes(merged(json!(self.terms), base.clone()).to_string());
+        let body =
+            merged(base, json!({"counter_digest": counter_digest, "from": "personal_agent"}));
+        let counter = operation.chain.push(Fact::new(Kind::Counter, tx.now, body));
+        operation.revise(tx, quote, counter)?;
+        operation.save(tx).map(|()| Countered::Answered((200, operation.view(config))))
+    }
+}

@@ -1,0 +1,328 @@
+//! An operation as it is stored, and the steps that every path takes with it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::quote::{Quote, SALT_TERM, Subject};
+use super::state::{History, State};
+use crate::backend::events::{EventKind, emit};
+use crate::clock::Instant;
+use crate::error::{Code, Error, Result};
+use crate::json::merged;
+use crate::oauth::token::{Holder, Party};
+use crate::proof::Kind;
+use crate::proof::digest::{self, TermsInput};
+use crate::proof::issue::{Chain, Fact};
+use crate::relationship::record::Relationship;
+use crate::seal::{IdKind, Place};
+use crate::store::{Job, Record, Tx};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// R8. Its outbox entry has the operation's key, and its relationship the `delegation_key`.
+    Company {
+        outbox_id: String,
+        metadata: Option<Map<String, Value>>,
+    },
+    Agent {
+        fingerprint: String,
+    },
+}
+
+/// O4: the exact terms that can be accepted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Revision {
+    pub number: u32,
+    pub quote: Quote,
+    salt: String,
+    pub expires_at: Instant,
+    pub digest: String,
+}
+
+impl Revision {
+    /// As the agent sees them. The salt keeps the digest from giving them away.
+    pub fn terms(&self) -> Value {
+        merged(json!(self.quote.terms), json!({SALT_TERM: self.salt}))
+    }
+
+    /// How a statement names it.
+    pub(super) fn reference(&self, more: Value) -> Value {
+        merged(json!({"revision": self.number, "terms_digest": self.digest}), more)
+    }
+}
+
+/// O6: written before the backend is called, and never cleared.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sent {
+    /// The backend refuses the call from then on.
+    pub not_after: Instant,
+    /// The backend said that it applied the terms.
+    pub acknowledged: bool,
+    pub reads: usize,
+}
+
+/// What is known of an operation before its first revision.
+pub(crate) struct Draft {
+    pub place: Place,
+    pub party: Party,
+    pub subject: Subject,
+    pub target: Value,
+    pub origin: Origin,
+    pub delegation_key: String,
+    pub history: History,
+    /// What was asked, for the proof's `request_digest`.
+    pub asked: Value,
+    pub idempotency_key: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Operation {
+    pub place: Place,
+    pub id: String,
+    pub request_id: String,
+    /// O1: with the customer, its owner.
+    pub party: Party,
+    pub subject: Subject,
+    pub target: Value,
+    pub origin: Origin,
+    /// The delegation that it was made under, and the one that it was accepted under.
+    pub delegation_key: String,
+    pub accepted_under: Option<String>,
+    pub history: History,
+    pub revision: Revision,
+    pub stale_accepts: u32,
+    pub sent: Option<Sent>,
+    pub cancellation_requested_at: Option<Instant>,
+    /// The latest read-back.
+    pub observed: Option<Map<String, Value>>,
+    pub chain: Chain,
+    due: Option<Instant>,
+}
+
+impl Record for Operation {
+    const KIND: &'static str = "operation";
+}
+
+/// Lists an operation that has not ended, by its key.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Unsettled(pub String);
+
+impl Record for Unsettled {
+    const KIND: &'static str = "unsettled";
+}
+
+/// O6: the operation that holds a resource, from its execution until it is settled.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Lock(pub String);
+
+impl Record for Lock {
+    const KIND: &'static str = "lock";
+}
+
+pub fn request_not_found() -> Error {
+    Code::RequestNotFound.because("there is no such request")
+}
+
+pub fn sign_in_required() -> Error {
+    Code::SignInRequired
+        .because("this request belongs to an account; use a token of a delegation of it")
+}
+
+impl Draft {
+    /// Proposing executes nothing.
+    pub fn propose(self, tx: &mut Tx, quote: Quote) -> Result<Operation> {
+        let sealer = &tx.company.secrets.sealer;
+        let id = sealer.id(IdKind::Operation, &self.place.address, &self.place.key)?;
+        let request_address = match self.origin {
+            Origin::Company { .. } => self.place.address.clone(),
+            Origin::Agent { .. } => sealer.party_address(&self.party),
+        };
+        let mut operation = Operation {
+            request_id: sealer.id(IdKind::Request, &request_address, &self.place.key)?,
+            revision: new_revision(tx, &id, &self.origin, &self.delegation_key, 1, quote)?,
+            id,
+            place: self.place,
+            party: self.party,
+            subject: self.subject,
+            target: self.target,
+            origin: self.origin,
+            delegation_key: self.delegation_key,
+            accepted_under: None,
+            history: self.history,
+            stale_accepts: 0,
+            sent: None,
+            cancellation_requested_at: None,
+            observed: None,
+            chain: Chain::default(),
+            due: None,
+        };
+        let request = json!({
+            "channel": "vxp",
+            "client_id": operation.party.client_id,
+            "request_digest": digest::of_bytes(self.asked.to_string()),
+            "idempotency_key_digest": digest::of_bytes(json!(self.idempotency_key).to_string()),
+        });
+        operation.chain.push(Fact::new(Kind::Request, tx.now, request));
+        operation.offer(tx, None)?;
+        tx.put(&operation.place.key, &Unsettled(operation.place.key.clone()))?;
+        operation.save(tx).map(|()| operation)
+    }
+}
+
+fn new_revision(
+    tx: &mut Tx,
+    operation_id: &str,
+    origin: &Origin,
+    delegation_key: &str,
+    number: u32,
+    mut quote: Quote,
+) -> Result<Revision> {
+    let config = &tx.company.config;
+    let mut expires_at = tx.now.plus_seconds(config.negotiation.proposal_ttl_seconds);
+    if let Origin::Company { .. } = origin {
+        // R8: the person approves what the company proposes, and only while the relationship lasts.
+        quote.user_approval_required = true;
+        expires_at = expires_at.min(Relationship::load(tx, delegation_key, None)?.expires_at);
+    }
+    let mut revision =
+        Revision { number, quote, salt: tx.random(), expires_at, digest: String::new() };
+    let input = TermsInput {
+        company: &config.issuer,
+        operation_id,
+        revision: number,
+        summary: &revision.quote.summary,
+        terms: &revision.terms(),
+        expires_at: &expires_at.rfc3339(),
+        user_approval_required: revision.quote.user_approval_required,
+    };
+    revision.digest = input.digest().map_err(|_| Error::internal("terms that cannot be signed"))?;
+    Ok(revision)
+}
+
+impl Operation {
+    /// As of now, even if the timer of its expiry has yet to fire.
+    pub(crate) fn find(tx: &mut Tx, key: &str) -> Result<Option<Self>> {
+        let Some(mut operation) = tx.get::<Self>(key)? else { return Ok(None) };
+        if operation.state() == State::Proposed && tx.now >= operation.revision.expires_at {
+            operation.end(tx, State::Expired, "proposal_expired")?;
+        }
+        Ok(Some(operation))
+    }
+
+    /// O3: another agent's, another person's and another account's are all missing. A token with no
+    /// account passes, and is for the caller to refuse.
+    pub(super) fn find_for(tx: &mut Tx, key: &str, holder: &Holder) -> Result<Option<Self>> {
+        Ok(Self::find(tx, key)?.filter(|operation| {
+            let account = holder.grant.customer();
+            operation.party == holder.party
+                && account.is_none_or(|account| *account == operation.place.address)
+        }))
+    }
+
+    pub fn state(&self) -> State {
+        self.history.state()
+    }
+
+    pub(super) fn save(&self, tx: &mut Tx) -> Result<()> {
+        tx.put(&self.place.key, self)
+    }
+
+    pub(super) fn set_due(&mut self, tx: &mut Tx, due: Option<Instant>) -> Result<()> {
+        tx.reschedule(Job::Operation(self.place.key.clone()), &mut self.due, due)
+    }
+
+    /// O4: changed terms are a new revision. `counter` is the statement that it answers.
+    pub(super) fn revise(&mut self, tx: &mut Tx, quote: Quote, counter: usize) -> Result<()> {
+        let number = self.revision.number + 1;
+        self.revision =
+            new_revision(tx, &self.id, &self.origin, &self.delegation_key, number, quote)?;
+        self.offer(tx, Some(counter))
+    }
+
+    fn offer(&mut self, tx: &mut Tx, counter: Option<usize>) -> Result<()> {
+        let Revision { quote, expires_at, .. } = &self.revision;
+        let terms = self.revision.reference(json!({
+            "capability": self.subject.capability,
+            "commitment": quote.commitment(),
+            "company_review_required": quote.review_required,
+            "expires_at": expires_at.rfc3339(),
+            "read_back_terms": quote.read_back_terms,
+            "user_approval_required": quote.user_approval_required,
+        }));
+        self.chain.push(Fact::new(Kind::Terms, tx.now, terms).citing("answers", counter));
+        self.history.go(
+            State::Proposed,
+            if counter.is_some() { "countered" } else { "terms_proposed" },
+            tx.now,
+        )?;
+        self.set_due(tx, Some(self.revision.expires_at))
+    }
+
+    pub(super) fn lock_key(tx: &Tx, identifier: &str) -> String {
+        tx.company.secrets.sealer.hash("lock", &[identifier])
+    }
+
+    /// The first result is an `outcome`. Anything learned later is a `correction` of the one before.
+    pub(super) fn attest(&mut self, tx: &Tx, state: Value, reason: &str) -> Result<()> {
+        let summary = json!(self.result_summary().unwrap_or_default());
+        let summary_digest = digest::of_json(&summary)
+            .map_err(|_| Error::internal("a summary that cannot be signed"))?;
+        let body = self
+            .revision
+            .reference(json!({"state": state, "result_summary_digest": summary_digest}));
+        let fact = match self.chain.latest(&[Kind::Outcome, Kind::Correction]) {
+            None => Fact::new(Kind::Outcome, tx.now, body),
+            earlier => {
+                let read_back = self
+                    .chain
+                    .latest(&[Kind::ReadBack])
+                    .filter(|_| self.state() == State::Succeeded);
+                Fact::new(Kind::Correction, tx.now, merged(body, json!({"reason": reason})))
+                    .citing("corrects", earlier)
+                    .citing("read_back", read_back)
+            }
+        };
+        self.chain.push(fact);
+        Ok(())
+    }
+
+    pub(super) fn result_summary(&self) -> Option<&str> {
+        (self.state() == State::Succeeded).then_some(&self.revision.quote.summary)
+    }
+
+    pub(super) fn end(&mut self, tx: &mut Tx, state: State, reason: &str) -> Result<()> {
+        self.history.go(state, reason, tx.now)?;
+        self.attest(tx, json!(state), reason)?;
+        self.set_due(tx, None)?;
+        if self.sent.is_some() {
+            tx.delete::<Lock>(&Self::lock_key(tx, &self.subject.identifier))?;
+        }
+        tx.delete::<Unsettled>(&self.place.key)?;
+        self.save(tx)?;
+        emit(tx, EventKind::OperationFinished, self.company_view(&tx.company.config))
+    }
+
+    /// Has no effect on one that has ended or was sent for execution.
+    pub(crate) fn cancel(&mut self, tx: &mut Tx, reason: &str) -> Result<()> {
+        if self.state().is_final() || self.sent.is_some() {
+            Ok(())
+        } else {
+            self.end(tx, State::Cancelled, reason)
+        }
+    }
+}
+
+/// R10: revoking cancels what has not been sent for execution.
+pub(crate) fn cancel_where(
+    tx: &mut Tx,
+    reason: &str,
+    is_affected: impl Fn(&Operation) -> bool,
+) -> Result<()> {
+    for Unsettled(key) in tx.all("")? {
+        if let Some(mut operation) = Operation::find(tx, &key)?.filter(&is_affected) {
+            operation.cancel(tx, reason)?;
+        }
+    }
+    Ok(())
+}

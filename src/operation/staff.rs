@@ -1,0 +1,157 @@
+//! What the company's staff read and decide: a required review (O5), and an unverified execution (O7).
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::execute::Step;
+use super::record::{Operation, Unsettled};
+use super::state::State;
+use crate::error::{Code, Error, Result, parse_body, require_text};
+use crate::proof::Kind;
+use crate::proof::issue::Fact;
+use crate::store::{PageRequest, Tx, UseCase};
+
+pub fn operation_not_found() -> Error {
+    Code::OperationNotFound.because("there is no such operation")
+}
+
+fn load(tx: &mut Tx, key: &str) -> Result<Operation> {
+    Operation::find(tx, key)?.ok_or_else(operation_not_found)
+}
+
+fn not_waiting(operation: &Operation, step: &str) -> Error {
+    Code::NotWaiting
+        .because(format!("the operation does not wait for {step}"))
+        .with("state", json!(operation.state()))
+}
+
+/// Holds the operation's key.
+#[derive(Serialize, Deserialize)]
+pub struct ReadOperation(pub String);
+
+impl UseCase for ReadOperation {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        Ok(load(tx, &self.0)?.company_view(&tx.company.config))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ListUnsettled(pub PageRequest);
+
+impl UseCase for ListUnsettled {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        let page = tx.page::<Unsettled>("", &self.0)?;
+        let views = page.records.into_iter().map(|Unsettled(key)| ReadOperation(key).run(tx));
+        Ok(json!({"operations": views.collect::<Result<Vec<_>>>()?, "next": page.next}))
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Verdict {
+    Approved,
+    Denied,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ReviewBody {
+    decision: Verdict,
+    terms_digest: String,
+    /// It goes into the proof: a job title, not a name.
+    role: String,
+}
+
+impl ReviewBody {
+    pub fn parse(body: &[u8]) -> Result<Self> {
+        let review: Self = parse_body(body)?;
+        require_text("role", &review.role, 100).map(|()| review)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Review {
+    pub key: String,
+    pub body: ReviewBody,
+}
+
+impl UseCase for Review {
+    type Output = Option<Step>;
+
+    fn run(self, tx: &mut Tx) -> Result<Option<Step>> {
+        let (mut operation, body) = (load(tx, &self.key)?, self.body);
+        if operation.state() != State::WaitingHuman || operation.sent.is_some() {
+            return Err(not_waiting(&operation, "a review"));
+        }
+        if body.terms_digest != operation.revision.digest {
+            return Err(
+                Code::TermsChanged.because("O5: terms_digest is not that of the accepted terms")
+            );
+        }
+        let review =
+            operation.revision.reference(json!({"decision": body.decision, "role": body.role}));
+        operation.chain.push(Fact::new(Kind::CompanyReview, tx.now, review));
+        match body.decision {
+            Verdict::Approved => operation.begin_execution(tx),
+            Verdict::Denied => operation.end(tx, State::Failed, "review_denied").map(|()| None),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Settlement {
+    Succeeded,
+    Failed,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SettleBody {
+    outcome: Settlement,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Settle {
+    pub key: String,
+    pub body: SettleBody,
+}
+
+impl UseCase for Settle {
+    /// Nobody's word makes it `succeeded`: that takes this read-back, then [`RequireSucceeded`].
+    type Output = Option<Step>;
+
+    fn run(self, tx: &mut Tx) -> Result<Option<Step>> {
+        let mut operation = load(tx, &self.key)?;
+        if operation.state() != State::WaitingHuman || operation.sent.is_none() {
+            return Err(not_waiting(&operation, "settlement"));
+        }
+        match self.body.outcome {
+            Settlement::Succeeded => operation.begin_read_back(tx).map(Some),
+            Settlement::Failed => {
+                operation.end(tx, State::Failed, "settled_by_staff").map(|()| None)
+            }
+        }
+    }
+}
+
+/// Holds the operation's key.
+pub struct RequireSucceeded(pub String);
+
+impl UseCase for RequireSucceeded {
+    type Output = ();
+
+    fn run(self, tx: &mut Tx) -> Result<()> {
+        let operation = load(tx, &self.0)?;
+        if operation.state() == State::Succeeded {
+            return Ok(());
+        }
+        let refusal =
+            Code::ReadBackMismatch.because("O7: the backend did not read back the accepted terms");
+        Err(refusal.with("observed", json!(operation.observed)))
+    }
+}

@@ -1,0 +1,122 @@
+//! A request's states. Any transition that is not listed here is refused.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::clock::Instant;
+use crate::error::{Error, Result};
+use crate::json::merged;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Received,
+    AuthorizationRequired,
+    Proposed,
+    Accepted,
+    WaitingHuman,
+    Executing,
+    PendingVerification,
+    Succeeded,
+    Failed,
+    Cancelled,
+    Expired,
+}
+
+use State::*;
+
+impl State {
+    fn successors(self) -> &'static [Self] {
+        match self {
+            Received => &[AuthorizationRequired, Proposed, Failed],
+            AuthorizationRequired => &[Proposed, Cancelled, Expired, Failed],
+            Proposed => &[Proposed, Accepted, Cancelled, Expired, Failed],
+            Accepted => &[WaitingHuman, Executing, Cancelled, Failed],
+            WaitingHuman => &[Executing, PendingVerification, Succeeded, Failed, Cancelled],
+            Executing => &[PendingVerification, Succeeded, Failed],
+            PendingVerification => &[Succeeded, Failed, Cancelled, WaitingHuman],
+            Succeeded | Failed | Cancelled | Expired => &[],
+        }
+    }
+
+    pub fn is_final(self) -> bool {
+        self.successors().is_empty()
+    }
+
+    /// Poppy has no state for a request that has no operation.
+    fn projections(self, has_operation: bool) -> Value {
+        let (poppy, a2a) = match self {
+            Received => (None, "SUBMITTED"),
+            AuthorizationRequired => (None, "AUTH_REQUIRED"),
+            Proposed => (Some("proposed"), "INPUT_REQUIRED"),
+            Accepted | WaitingHuman | Executing | PendingVerification => {
+                (Some("in_progress"), "WORKING")
+            }
+            Succeeded => (Some("succeeded"), "COMPLETED"),
+            Failed => (Some("failed"), "FAILED"),
+            Cancelled => (Some("cancelled"), "CANCELED"),
+            Expired => (Some("expired"), "CANCELED"),
+        };
+        json!({"poppy": poppy.filter(|_| has_operation), "a2a": format!("TASK_STATE_{a2a}")})
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Transition {
+    to: State,
+    at: Instant,
+    reason: String,
+}
+
+/// Every state that a request has been in. It starts at `received`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct History(Vec<Transition>);
+
+impl History {
+    pub fn new(at: Instant) -> Self {
+        Self(vec![Transition { to: Received, at, reason: "request_received".into() }])
+    }
+
+    pub fn state(&self) -> State {
+        self.0.last().map_or(Received, |last| last.to)
+    }
+
+    pub fn go(&mut self, to: State, reason: &str, at: Instant) -> Result<()> {
+        let from = self.state();
+        if !from.successors().contains(&to) {
+            return Err(Error::internal(format!("a request cannot go from {from:?} to {to:?}")));
+        }
+        self.0.push(Transition { to, at, reason: reason.into() });
+        Ok(())
+    }
+
+    fn has_operation(&self) -> bool {
+        self.0.iter().any(|transition| transition.to == Proposed)
+    }
+
+    /// The members that every view has.
+    pub(super) fn view(&self, request_id: &str, capability: &str, target: &Value) -> Value {
+        let state = self.state();
+        let view = json!({
+            "request_id": request_id,
+            "operation": capability,
+            "target": target,
+            "state": state,
+            "projections": state.projections(self.has_operation()),
+        });
+        match self.0.last().filter(|_| state.is_final()) {
+            Some(last) => merged(view, json!({"reason": last.reason})),
+            None => view,
+        }
+    }
+
+    pub(super) fn events(&self, request_id: &str) -> Value {
+        let origins =
+            std::iter::once(None).chain(self.0.iter().map(|transition| Some(transition.to)));
+        let events = self.0.iter().zip(origins).enumerate().map(|(seq, (Transition { to, at, reason }, from))| {
+            let event = json!({"seq": seq, "from": from, "to": to, "at": at.rfc3339(), "reason": reason});
+            merged(event, to.projections(self.has_operation()))
+        });
+        json!({"request_id": request_id, "events": events.collect::<Vec<_>>()})
+    }
+}
