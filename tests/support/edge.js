@@ -15,8 +15,8 @@ const CLASSES = ["Consent", "Customer", "Guard", "Party"];
 let lastChild;
 subscribe("child_process", ({ process }) => (lastChild = process));
 
-function modules(config) {
-  const setup = `export default ${JSON.stringify({ config, offsetMs: clock.offsetMs })}`;
+function modules(config, signingGate) {
+  const setup = `export default ${JSON.stringify({ config, signingGate, offsetMs: clock.offsetMs })}`;
   return [
     ["ESModule", "worker.js", readFileSync(join(import.meta.dirname, "worker.js"), "utf8")],
     ["ESModule", "setup.js", setup],
@@ -39,8 +39,11 @@ export class Edge {
     this.endpoint = `${config.issuer}/vxp`;
   }
 
-  /** Starts on the same port and state. `config` and `secrets` replace top-level members for this run. */
-  async start({ config, secrets } = {}) {
+  /**
+   * Starts on the same port and state. For this run, `config` and `secrets` replace top-level
+   * members, and every signature waits for a fetch of the URL `signingGate`.
+   */
+  async start({ config, secrets, signingGate } = {}) {
     const bindings = Object.entries({ ...this.secrets, ...secrets }).filter(([, value]) => value);
     this.#miniflare = new Miniflare(
       convertV4MiniflareOptions({
@@ -49,7 +52,7 @@ export class Edge {
         cf: false,
         compatibilityDate: "2026-10-01",
         modulesRoot: DIST,
-        modules: modules({ ...this.config, ...config }),
+        modules: modules({ ...this.config, ...config }, signingGate),
         bindings: Object.fromEntries(bindings),
         serviceBindings: this.serviceBindings,
         durableObjects: Object.fromEntries(

@@ -8,6 +8,12 @@ let { offsetMs } = setup;
 const realNow = Date.now;
 Date.now = () => realNow() + offsetMs;
 
+// workerd signs without letting another request in, but does not promise to. This makes it wait.
+if (setup.signingGate) {
+  const sign = crypto.subtle.sign.bind(crypto.subtle);
+  crypto.subtle.sign = (...args) => fetch(setup.signingGate).then(() => sign(...args));
+}
+
 /** An alarm that is set two seconds ahead still fires after two real seconds. */
 const withRealAlarms = (Base) =>
   class extends Base {
