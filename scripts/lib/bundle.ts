@@ -87,6 +87,15 @@ async function bundleEdge(): Promise<void> {
   cpSync("pkg/wasm/edge_bg.wasm", "pkg/dist/edge.wasm");
 }
 
+function bundleCompany(): Promise<unknown> {
+  return build({
+    ...common,
+    entryPoints: entries("company"),
+    outdir: "pkg/dist",
+    packages: "external",
+  });
+}
+
 function declareTypes(): void {
   run("tsc", "--project", "tsconfig/declarations.json");
   for (const file of globSync("pkg/wasm/{edge,web}.d.ts")) {
@@ -98,5 +107,6 @@ export async function bundle(): Promise<void> {
   rmSync("pkg/dist", { recursive: true, force: true });
   await bundleBrowserBuild();
   await bundleEdge();
+  await bundleCompany();
   declareTypes();
 }

@@ -1,0 +1,149 @@
+// The route that the edge posts to: it verifies each post and hands it to your function for its type.
+
+import { Webhook } from "standardwebhooks";
+import { boundedText } from "../shared/body.ts";
+import type { Json, JsonObject, Operation, OutboxRecord, Relationship } from "./records.ts";
+
+const MAX_POST_BYTES = 256 * 1024;
+
+type Answer<T> = T | Promise<T>;
+
+export interface Contact {
+  kind: "phone" | "email";
+  value: string;
+}
+
+/** The resource that a call is about. */
+export interface Resource {
+  customer_id: string;
+  capability: string;
+  identifier: string;
+}
+
+export interface Quote {
+  summary: string;
+  terms: JsonObject;
+  precondition?: Json;
+  read_back_terms?: string[];
+  requires?: string[];
+  review_required?: boolean;
+  user_approval_required?: boolean;
+}
+
+export interface QuoteRequest extends Resource {
+  initiator: "company" | "agent";
+  parameters: JsonObject;
+  counter?: { terms: JsonObject; note: string | null };
+}
+
+export interface Execution extends Resource {
+  /** The idempotency key. */
+  operation_id: string;
+  terms: JsonObject;
+  precondition: Json;
+  not_after: string;
+}
+
+/** Someone is waiting for these, and they are not retried. */
+export interface Calls {
+  "customers.find"?(data: { contact: Contact }): Answer<{ customer_ids: string[] }>;
+  "code.send"?(data: {
+    customer_id: string;
+    contact: Contact;
+    code: string;
+    message: string;
+    locale: string;
+  }): Answer<void>;
+  "resource.describe"?(data: Resource & { locale: string }): Answer<{ description: string | null }>;
+  "operation.quote"?(data: QuoteRequest): Answer<Quote | { refused: string } | { found: false }>;
+  "operation.execute"?(
+    data: Execution,
+  ): Answer<{ status: "applied" } | { status: "refused"; reason: string }>;
+  "operation.read_back"?(
+    data: Resource & { operation_id: string; names: string[] },
+  ): Answer<{ observed: JsonObject; execution?: "applied" | "not_applied" }>;
+  "capability.read"?(
+    data: Resource & { parameters: JsonObject },
+  ): Answer<{ result: Json } | { found: false }>;
+}
+
+export interface EventInfo {
+  /** The same each time that the event is sent. */
+  id: string;
+  timestamp: string;
+}
+
+/** Each comes at least once, in any order. Throwing makes the edge send it again. */
+export interface Events {
+  "relationship.created"?(relationship: Relationship, event: EventInfo): Answer<void>;
+  "relationship.revoked"?(relationship: Relationship, event: EventInfo): Answer<void>;
+  "delivery.failed"?(record: OutboxRecord, event: EventInfo): Answer<void>;
+  "question.ended"?(record: OutboxRecord, event: EventInfo): Answer<void>;
+  "operation.review_required"?(operation: Operation, event: EventInfo): Answer<void>;
+  "operation.finished"?(operation: Operation, event: EventInfo): Answer<void>;
+}
+
+export interface BackendOptions {
+  /** One of VXP_BACKEND_SECRETS, or several while you change it. */
+  secret: string | string[];
+  calls?: Calls;
+  events?: Events;
+  /** Told what a function of yours threw. By default `console.error`. */
+  onError?: (error: unknown) => void;
+}
+
+interface Post {
+  type: string;
+  timestamp: string;
+  data: never;
+}
+
+function refusal(status: number, error: string, description: string): Response {
+  return Response.json({ error, error_description: description }, { status });
+}
+
+function verified(webhooks: Webhook[], body: string, request: Request): Post | Error {
+  let failure = new Error("no secret is configured");
+  for (const webhook of webhooks) {
+    try {
+      return webhook.verify(body, Object.fromEntries(request.headers)) as Post;
+    } catch (error) {
+      failure = error as Error;
+    }
+  }
+  return failure;
+}
+
+export function createBackendHandler(
+  options: BackendOptions,
+): (request: Request) => Promise<Response> {
+  const secrets = [options.secret].flat().flatMap((list) => list?.match(/[^\s,]+/g) ?? []);
+  if (secrets.length === 0) throw new TypeError("secret must be one of VXP_BACKEND_SECRETS");
+  const webhooks = secrets.map((secret) => new Webhook(secret));
+  const { calls = {}, events = {}, onError = console.error } = options;
+
+  async function dispatch({ type, timestamp, data }: Post, id: string): Promise<Response> {
+    if (id.startsWith("evt_")) {
+      await events[type as keyof Events]?.(data, { id, timestamp });
+      return new Response(null, { status: 204 });
+    }
+    const name = type as keyof Calls;
+    if (!calls[name])
+      return refusal(501, "not_implemented", `this backend has no function for ${type}`);
+    return Response.json((await calls[name](data)) ?? {});
+  }
+
+  return async (request) => {
+    if (request.method !== "POST")
+      return refusal(405, "method_not_allowed", "this route takes POST");
+    const body = await boundedText(request, MAX_POST_BYTES);
+    if (body === undefined)
+      return refusal(413, "payload_too_large", "the body may be 256 KB at most");
+    const post = verified(webhooks, body, request);
+    if (post instanceof Error) return refusal(401, "invalid_signature", post.message);
+    return dispatch(post, request.headers.get("webhook-id") ?? "").catch((error: unknown) => {
+      onError(error);
+      return refusal(500, "server_error", `the function for ${post.type} threw`);
+    });
+  };
+}

@@ -1,0 +1,225 @@
+// A typed client for the company's API. Each method is one call.
+
+import type { ConsentView } from "../consent/types.ts";
+import type {
+  ConsentEvidence,
+  JsonObject,
+  Operation,
+  OutboxRecord,
+  Page,
+  ProofPackage,
+  Relationship,
+  Target,
+  Terms,
+} from "./records.ts";
+
+/** Longer than a quote and a delivery attempt together. */
+const TIMEOUT_MS = 30_000;
+
+export interface ClientOptions {
+  issuer: string;
+  apiKey: string;
+  /** For a service binding: `(url, init) => env.VXP.fetch(url, init)`. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+}
+
+export interface NewRequest {
+  action: string;
+  target: Target;
+  /** For a question or a notice. */
+  summary?: string;
+  /** For a question, in seconds. */
+  expires_in?: number;
+  /** For a proposal. */
+  parameters?: JsonObject;
+  metadata?: JsonObject;
+}
+
+export interface SendOptions {
+  /** Derive it from the cause, such as an order's fraud check, so that calling again is safe. */
+  idempotencyKey: string;
+  /** By default, the newest relationship in force of the target's customer that has the action. */
+  relationshipId?: string;
+  /** Answers before the first delivery attempt. */
+  respondAsync?: boolean;
+}
+
+export interface NewDecision {
+  customer_id: string;
+  evidence: JsonObject & { method: string };
+  approved: boolean;
+  relationship: boolean | { actions?: string[]; limits?: Partial<Terms["limits"]> };
+  view_id?: string;
+}
+
+export type PageOptions = { limit?: number; cursor?: string };
+
+interface CallOptions {
+  query?: Record<string, string | number | undefined>;
+  headers?: Record<string, string>;
+  body?: object;
+}
+
+/** The edge refused a call. A network failure is the error that `fetch` throws. */
+export class CompanyApiError extends Error {
+  override readonly name = "CompanyApiError";
+  readonly status: number;
+  /** The body's `error`, or `http_` and the status if the answer was not the edge's. */
+  readonly code: string;
+  /** Seconds. */
+  readonly retryAfter: number | undefined;
+  readonly body: JsonObject;
+
+  constructor(response: Response, body: JsonObject) {
+    const code = String(body.error ?? `http_${response.status}`);
+    super(
+      `${code}: ${body.error_description ?? `${response.url} did not answer as the edge does`}`,
+    );
+    this.status = response.status;
+    this.code = code;
+    this.retryAfter = Number(response.headers.get("retry-after")) || undefined;
+    this.body = body;
+  }
+}
+
+function segment(value: string): string {
+  // A URL would resolve these away, and the call would reach another route.
+  if (typeof value !== "string" || /^\.{0,2}$/.test(value)) {
+    throw new TypeError(`${JSON.stringify(value)} is not an identifier`);
+  }
+  return encodeURIComponent(value);
+}
+
+export class CompanyClient {
+  readonly #options: ClientOptions;
+
+  constructor(options: ClientOptions) {
+    if (!URL.canParse(options.issuer)) throw new TypeError("issuer must be the edge's URL");
+    if (!options.apiKey) throw new TypeError("apiKey must be one of VXP_API_KEYS");
+    this.#options = options;
+  }
+
+  async #call<T>(method: string, path: string[], options: CallOptions = {}): Promise<T> {
+    const { issuer, apiKey, fetch: send = fetch } = this.#options;
+    const url = new URL(`${issuer.replace(/\/+$/, "")}/company/v1/${path.map(segment).join("/")}`);
+    for (const [name, value] of Object.entries(options.query ?? {})) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    const response = await send(url.href, {
+      method,
+      headers: {
+        authorization: `Bearer ${apiKey}`,
+        "content-type": "application/json",
+        ...options.headers,
+      },
+      body: JSON.stringify(options.body),
+      redirect: "manual",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    const body = await response.json().catch(() => null);
+    if (!response.ok || !body) throw new CompanyApiError(response, (body ?? {}) as JsonObject);
+    return body as T;
+  }
+
+  /** Sends a question, a notice or a proposal. */
+  async send(request: NewRequest, options: SendOptions): Promise<OutboxRecord> {
+    const { idempotencyKey, relationshipId, respondAsync } = options;
+    const through =
+      relationshipId === undefined
+        ? ["customers", request.target.customer_id]
+        : ["relationships", relationshipId];
+    const headers = {
+      "idempotency-key": idempotencyKey ?? "",
+      ...(respondAsync && { prefer: "respond-async" }),
+    };
+    return this.#call("POST", [...through, "requests"], { headers, body: request });
+  }
+
+  outboxRecord(outboxId: string): Promise<OutboxRecord> {
+    return this.#call("GET", ["outbox", outboxId]);
+  }
+
+  outbox(relationshipId: string, query?: PageOptions): Promise<Page<"outbox", OutboxRecord>> {
+    return this.#call("GET", ["relationships", relationshipId, "outbox"], { query });
+  }
+
+  cancel(outboxId: string): Promise<OutboxRecord> {
+    return this.#call("POST", ["outbox", outboxId, "cancel"]);
+  }
+
+  relationship(relationshipId: string): Promise<Relationship> {
+    return this.#call("GET", ["relationships", relationshipId]);
+  }
+
+  relationships(
+    customerId: string,
+    query?: PageOptions,
+  ): Promise<Page<"relationships", Relationship>> {
+    return this.#call("GET", ["customers", customerId, "relationships"], { query });
+  }
+
+  revoke(relationshipId: string): Promise<Relationship> {
+    return this.#call("DELETE", ["relationships", relationshipId]);
+  }
+
+  revokeAll(customerId: string): Promise<Page<"relationships", Relationship>> {
+    return this.#call("DELETE", ["customers", customerId, "relationships"]);
+  }
+
+  /** Recorded as the person's doing. */
+  revokeForPerson(
+    customerId: string,
+    relationshipId: string,
+  ): Promise<{ relationships: Relationship[] }> {
+    return this.#call("DELETE", ["customers", customerId, "relationships", relationshipId]);
+  }
+
+  revokeDelegation(delegationId: string): Promise<{ delegation_id: string; state: "revoked" }> {
+    return this.#call("DELETE", ["delegations", delegationId]);
+  }
+
+  consentView(userCode: string, customerId: string, locale?: string): Promise<ConsentView> {
+    return this.#call("GET", ["consents", userCode], {
+      query: { customer_id: customerId, locale },
+    });
+  }
+
+  decide(
+    userCode: string,
+    body: NewDecision,
+  ): Promise<{ approved: boolean; relationship: Terms | false; delegation_id: string | null }> {
+    return this.#call("POST", ["consents", userCode, "decision"], { body });
+  }
+
+  consents(customerId: string, query?: PageOptions): Promise<Page<"consents", ConsentEvidence>> {
+    return this.#call("GET", ["customers", customerId, "consents"], { query });
+  }
+
+  operation(operationId: string): Promise<Operation> {
+    return this.#call("GET", ["operations", operationId]);
+  }
+
+  /** Those that have not ended. */
+  operations(customerId: string, query?: PageOptions): Promise<Page<"operations", Operation>> {
+    return this.#call("GET", ["customers", customerId, "operations"], { query });
+  }
+
+  proof(operationId: string): Promise<ProofPackage> {
+    return this.#call("GET", ["operations", operationId, "proof"]);
+  }
+
+  review(
+    operationId: string,
+    body: { decision: "approved" | "denied"; terms_digest: string; role: string },
+  ): Promise<Operation> {
+    return this.#call("POST", ["operations", operationId, "review"], { body });
+  }
+
+  settle(operationId: string, outcome: "succeeded" | "failed"): Promise<Operation> {
+    return this.#call("POST", ["operations", operationId, "settle"], { body: { outcome } });
+  }
+}
+
+export function createCompanyClient(options: ClientOptions): CompanyClient {
+  return new CompanyClient(options);
+}

@@ -1,0 +1,117 @@
+// What the company's API answers and its events carry. Times are RFC 3339.
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export interface JsonObject {
+  [member: string]: Json;
+}
+
+export interface Relationship {
+  relationship_id: string;
+  state: "active" | "revoked" | "expired";
+  actions: string[];
+  limits: { max_per_day: number };
+  /** How many requests the limit allows right now. */
+  remaining: number;
+  created_at: string;
+  expires_at: string;
+  revoked?: { by: "usuario" | "agente" | "empresa"; at: string };
+  customer_id: string;
+  client_id: string;
+  delegation_id: string;
+}
+
+export interface Target {
+  id: string;
+  /** The resource's owner, according to your own system. */
+  customer_id: string;
+}
+
+export interface OutboxRecord {
+  outbox_id: string;
+  relationship_id: string;
+  customer_id: string;
+  action: string;
+  target: Target;
+  created_at: string;
+  delivery: "pendiente" | "entregado" | "fallido";
+  http: number | null;
+  /** What the agent was sent. A question has `alert_id`, and a proposal `operation_id`. */
+  content: JsonObject & { summary: string; alert_id?: string; operation_id?: string };
+  attempts: { at: string; http: number | null; error: string | null }[];
+  failure: { code: string } | null;
+  metadata: JsonObject | null;
+  question?: {
+    state: "open" | "answered" | "expired" | "cancelled" | "revoked" | "undeliverable";
+    decision: string | null;
+    receipt: string | null;
+  };
+}
+
+export type OperationState =
+  | "proposed"
+  | "accepted"
+  | "waiting_human"
+  | "executing"
+  | "pending_verification"
+  | "succeeded"
+  | "failed"
+  | "cancelled"
+  | "expired";
+
+export interface Operation {
+  operation_id: string;
+  request_id: string;
+  /** The capability. */
+  operation: string;
+  identifier: string;
+  customer_id: string;
+  client_id: string;
+  state: OperationState;
+  /** Once it has ended. */
+  reason?: string;
+  waiting_for: "review" | "settlement" | null;
+  proposal: {
+    id: string;
+    revision: number;
+    summary: string;
+    terms: JsonObject;
+    expires_at: string;
+  };
+  terms_digest: string;
+  /** The latest read-back. */
+  observed: JsonObject | null;
+  result: { summary: string; data: JsonObject } | null;
+  /** For a proposal of yours. */
+  outbox_id: string | null;
+  metadata: JsonObject | null;
+}
+
+export interface ProofPackage {
+  v: string;
+  company: string;
+  op: string;
+  statements: string[];
+}
+
+export interface Terms {
+  actions: string[];
+  limits: { max_per_day: number; duration_seconds: number };
+}
+
+/** What a person was shown, what they chose, how they authenticated, and when. */
+export interface ConsentEvidence {
+  customer_id: string;
+  client_id: string;
+  delegation_id: string | null;
+  asked_at: string;
+  decided_at: string;
+  asked: JsonObject;
+  shown: JsonObject;
+  view_confirmed: boolean;
+  approved: boolean;
+  granted: JsonObject | null;
+  evidence: JsonObject & { method: string };
+}
+
+/** Newest first. `next` is the cursor of the following page, or null on the last. */
+export type Page<Name extends string, Item> = Record<Name, Item[]> & { next: string | null };
