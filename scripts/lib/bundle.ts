@@ -96,6 +96,17 @@ function bundleCompany(): Promise<unknown> {
   });
 }
 
+/** Beside the other Node entries, so that it finds the wasm as they do. */
+function bundleCommand(): Promise<unknown> {
+  return build({
+    ...common,
+    entryPoints: ["pkg/cli/main.ts"],
+    outfile: "pkg/dist/node/vxp.js",
+    platform: "node",
+    external: ["standardwebhooks"],
+  });
+}
+
 function declareTypes(): void {
   run("tsc", "--project", "tsconfig/declarations.json");
   for (const file of globSync("pkg/wasm/{edge,web}.d.ts")) {
@@ -108,5 +119,6 @@ export async function bundle(): Promise<void> {
   await bundleBrowserBuild();
   await bundleEdge();
   await bundleCompany();
+  await bundleCommand();
   declareTypes();
 }
