@@ -10,6 +10,7 @@ import { fileURLToPath } from "node:url";
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const [task, ...taskArguments] = process.argv.slice(2);
+const isInstalling = ["install", "ci"].includes(process.env.npm_command ?? "");
 
 function installPackages() {
   const stamp = join(root, "node_modules", ".vxp-lock");
@@ -18,7 +19,7 @@ function installPackages() {
     .digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
   // During `npm install` the packages are there already, and npm is not to be re-entered.
-  if (!["install", "ci"].includes(process.env.npm_command ?? "") || !existsSync(dirname(stamp))) {
+  if (!isInstalling || !existsSync(dirname(stamp))) {
     const { status } = spawnSync(
       "npm ci --include=dev --ignore-scripts=false --dry-run=false --no-audit",
       {
@@ -51,8 +52,14 @@ function runTask() {
   child.on("exit", (code) => process.exit(code ?? 1));
 }
 
+/** npm runs `prepare` after any install here. Only a pack, or another project's install, needs it. */
+function isOwnInstall() {
+  const { npm_config_global: global, npm_config_local_prefix: project } = process.env;
+  return isInstalling && global !== "true" && project === root;
+}
+
 // Our own `npm ci` runs `prepare`, which would come back here.
-if (!process.env.VXP_INSTALLING) {
+if (!process.env.VXP_INSTALLING && !isOwnInstall()) {
   installPackages();
   runTask();
 }

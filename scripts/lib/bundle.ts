@@ -103,7 +103,7 @@ function bundleCommand(): Promise<unknown> {
     entryPoints: ["pkg/cli/main.ts"],
     outfile: "pkg/dist/node/vxp.js",
     platform: "node",
-    external: ["standardwebhooks"],
+    external: ["dotenv", "standardwebhooks"],
   });
 }
 
