@@ -1,6 +1,7 @@
 //! The company's configuration file. The comments on its fields become the JSON Schema's descriptions.
 
 mod check;
+mod poppy;
 mod secrets;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::clock::DAY;
+pub use poppy::{Phrases, Poppy};
 pub use secrets::{Secrets, SigningKeys};
 
 /// Text by language tag. It must have the company's locale.
@@ -40,6 +42,8 @@ pub struct Config {
     pub capability_seconds: u64,
     #[serde(default)]
     pub negotiation: Negotiation,
+    #[serde(default)]
+    pub poppy: Poppy,
     /// Text by language tag and text key. It adds a language or rewords one.
     #[serde(default)]
     pub languages: BTreeMap<String, BTreeMap<String, String>>,
@@ -139,6 +143,9 @@ pub struct Action {
     pub options: Vec<AnswerOption>,
     /// The write capability that a proposal changes something through.
     pub capability: Option<String>,
+    /// Words that ask for this action in a Poppy conversation.
+    #[serde(default)]
+    pub phrases: Phrases,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -147,6 +154,9 @@ pub struct Action {
 pub struct AnswerOption {
     pub id: String,
     pub wording: Wording,
+    /// Words that choose this option in a Poppy conversation, besides its id and wording.
+    #[serde(default)]
+    pub phrases: Phrases,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

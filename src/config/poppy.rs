@@ -1,0 +1,48 @@
+//! The settings of the Poppy path.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Action, ActionKind, Config};
+
+/// Whole words, by language tag. Case, accents and punctuation make no difference.
+pub type Phrases = BTreeMap<String, Vec<String>>;
+
+/// Relationships inside a Poppy 1.0 conversation, for agents that have no inbox.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Poppy {
+    pub enabled: bool,
+    /// The one OAuth scope of a Poppy sign-in.
+    pub scope: String,
+    /// Words that ask for a relationship and name no action.
+    pub phrases: Phrases,
+    /// What those words are offered. By default the first question.
+    pub default_action: Option<String>,
+}
+
+impl Default for Poppy {
+    fn default() -> Self {
+        let list = |phrases: &[&str]| phrases.iter().map(|&phrase| phrase.to_owned()).collect();
+        let english = ["vxp relationship", "alert me", "notify me", "contact me", "let me know"];
+        let spanish = ["avísame", "avísenme", "contactarme", "contáctame", "alerta", "alertas"];
+        Self {
+            enabled: false,
+            scope: "account".into(),
+            phrases: Phrases::from([("en".into(), list(&english)), ("es".into(), list(&spanish))]),
+            default_action: None,
+        }
+    }
+}
+
+impl Config {
+    /// R12: what is offered to an agent that names no action.
+    pub fn default_action(&self) -> Option<&Action> {
+        match &self.poppy.default_action {
+            Some(id) => self.action(id),
+            None => self.actions.iter().find(|action| action.kind == ActionKind::Question),
+        }
+    }
+}
