@@ -21,6 +21,8 @@ use crate::store::{Tx, UseCase};
 
 /// Past `not_after`, time for a call that began just before it to commit, and for clocks to differ.
 const SETTLING_SECONDS: u64 = 5;
+/// Agents wait 15 seconds for an answer. After a slower execution, the read-back no longer fits.
+const PROMPT_EXECUTION_SECONDS: u64 = 4;
 const KEEP_READING_SECONDS: u64 = HOUR;
 const MAX_READ_DELAY_SECONDS: u64 = 5 * MINUTE;
 
@@ -168,7 +170,11 @@ impl Operation {
         match answer {
             Some(Executed::Applied) => {
                 self.sent.iter_mut().for_each(|sent| sent.acknowledged = true);
-                return self.begin_read_back(tx).map(Some);
+                if self.sent.as_ref().is_some_and(|sent| sent.is_prompt(tx.now)) {
+                    return self.begin_read_back(tx).map(Some);
+                }
+                self.set_due(tx, Some(tx.now))?;
+                self.save(tx)?;
             }
             Some(Executed::Refused { reason: why }) => {
                 self.end(
@@ -224,6 +230,10 @@ impl Operation {
 }
 
 impl Sent {
+    fn is_prompt(&self, now: Instant) -> bool {
+        now.plus_seconds(POST_TIMEOUT_SECONDS - PROMPT_EXECUTION_SECONDS) <= self.not_after
+    }
+
     /// Until then, "not applied" may only mean "not yet".
     fn conclusive_at(&self) -> Instant {
         self.not_after.plus_seconds(SETTLING_SECONDS)
@@ -265,7 +275,9 @@ pub(crate) fn wake(tx: &mut Tx, key: &str) -> Result<Option<Step>> {
     let is_unverified =
         |it: &Operation| matches!(it.state(), State::Executing | State::PendingVerification);
     let Some(mut operation) = found.filter(is_unverified) else { return Ok(None) };
-    operation.doubt(tx, "execution_interrupted")?;
+    if operation.sent.as_ref().is_some_and(|sent| !sent.acknowledged) {
+        operation.doubt(tx, "execution_interrupted")?;
+    }
     operation.begin_read_back(tx).map(Some)
 }
 

@@ -4,13 +4,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Answer;
+use super::authority::authorization_required;
 use super::record::{request_not_found, sign_in_required};
-use super::request::{AgentRequest, Inquiry, authorization_required};
+use super::request::{AgentRequest, Inquiry};
 use super::state::{History, State};
 use crate::clock::{DAY, HOUR, Instant};
 use crate::config::Config;
 use crate::error::{Code, Result};
 use crate::json::merged;
+use crate::oauth::details::CapabilityEntry;
 use crate::seal::Address;
 use crate::store::{Record, Tx, UseCase};
 
@@ -24,7 +26,7 @@ struct Held {
     id: String,
     fingerprint: String,
     capability: String,
-    identifier: String,
+    missing: CapabilityEntry,
     target: Value,
     history: History,
     created_at: Instant,
@@ -59,7 +61,7 @@ impl Held {
         if !self.is_waiting() {
             return view;
         }
-        let missing = authorization_required(config, Some((&self.capability, &self.identifier)));
+        let missing = authorization_required(config, Some(&self.missing));
         merged(
             view,
             json!({"authorization": merged(missing.members.into(), json!({"error": missing.code}))}),
@@ -98,7 +100,7 @@ impl UseCase for HoldRequest {
             id: request.id.clone(),
             fingerprint: request.fingerprint.clone(),
             capability: request.capability.clone(),
-            identifier: request.identifier.clone(),
+            missing: request.missing(),
             target: request.target.clone(),
             history: History::new(tx.now),
             created_at: tx.now,
@@ -118,13 +120,23 @@ impl UseCase for HoldRequest {
             }
             _ => {}
         }
-        if held.history.state().is_final() || (held.is_waiting() && self.intent == Intent::Wait) {
+        // A quote can show that the cap just granted is too low.
+        let needs_more = request.missing().max_total_clp > held.missing.max_total_clp;
+        let is_repeat = held.is_waiting() && self.intent == Intent::Wait && !needs_more;
+        if is_repeat || held.history.state().is_final() {
             return Ok(Holding::Answered((200, held.view(config))));
         }
         match self.intent {
             Intent::Check => {}
             Intent::Wait => {
-                held.history.go(State::AuthorizationRequired, "authorization_required", tx.now)?;
+                if !held.is_waiting() {
+                    held.history.go(
+                        State::AuthorizationRequired,
+                        "authorization_required",
+                        tx.now,
+                    )?;
+                }
+                held.missing = request.missing();
                 return held
                     .save(tx, &request.key)
                     .map(|()| Holding::Answered((202, held.view(config))));

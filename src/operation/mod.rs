@@ -1,5 +1,6 @@
 //! Operations (R8, R9, O1 to O7): quoted terms, one acceptance, one execution, and a read-back.
 
+pub mod authority;
 pub mod execute;
 pub mod held;
 pub mod negotiate;

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Answer;
+use super::authority::{self, Budget, authorization_required};
 use super::execute::Step;
 use super::quote::{Quote, require_bounded};
 use super::record::{Operation, Origin};
-use super::request::authorization_required;
 use super::state::State;
 use crate::backend::BackendCall;
 use crate::error::{Code, Error, Result, parse_body, require_text};
@@ -50,19 +50,15 @@ impl Proposal {
             require_in_force(&Relationship::load(tx, &operation.delegation_key, None)?, tx.now)?;
             return delegation.ok_or_else(|| authorization_required(config, None));
         }
-        let total_term =
-            config.capability(&subject.capability).map(|capability| &capability.total_term);
-        let fits = |cap| {
-            total_term.is_some_and(|term| !is_spending || operation.revision.quote.fits(term, cap))
-        };
-        delegation
-            .filter(|it| {
-                it.entries_for(&subject.capability, &subject.identifier, tx.now)
-                    .any(|entry| fits(entry.max_total_clp))
-            })
-            .ok_or_else(|| {
-                authorization_required(config, Some((&subject.capability, &subject.identifier)))
-            })
+        let total = if is_spending { operation.total(config) } else { Some(0) };
+        let budget =
+            delegation.as_ref().map(|it| Budget::of(tx, it, subject)).transpose()?.flatten();
+        delegation.filter(|_| budget.is_some_and(|budget| budget.covers(total))).ok_or_else(|| {
+            // Only a cap that falls short calls for an amount.
+            let missing =
+                authority::entry(&subject.capability, &subject.identifier, budget.and(total));
+            authorization_required(config, Some(&missing))
+        })
     }
 
     /// Why this revision is not the one on the table, if it is not.
@@ -129,11 +125,15 @@ impl UseCase for Accept {
         let is_latest = proposal.revision == operation.revision.number;
         if operation.accepted_under.is_some()
             && is_latest
-            && proposal.holder.grant.customer().is_some()
+            && operation.require_readable_by(tx, &proposal.holder).is_ok()
         {
             return Ok(Accepted::Answered((200, operation.view(config))));
         }
-        let delegation = proposal.authority(tx, &operation, is_latest)?;
+        let delegation = proposal.authority(
+            tx,
+            &operation,
+            is_latest && operation.state() == State::Proposed,
+        )?;
         let is_standing = self.approval.approved_by == ApprovedBy::StandingPermission;
         let needs_person =
             (is_standing && operation.revision.quote.user_approval_required).then(|| {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::backend::{BackendCall, unavailable};
+use crate::config::Config;
 use crate::error::{Code, Result, require_text};
 use crate::json::merged;
 use crate::proof::issue::is_provable;
@@ -128,12 +129,12 @@ impl Quote {
         json!({"mode": if self.requires.is_empty() { "firm" } else { "conditional" }, "requires": self.requires})
     }
 
-    /// Terms without a total cost nothing. A total that is not a number fits no cap.
-    pub(super) fn fits(&self, total_term: &str, cap: Option<u64>) -> bool {
-        let (Some(cap), Some(total)) = (cap, self.terms.get(total_term)) else { return true };
-        total
-            .as_f64()
-            .or_else(|| total.as_str()?.parse().ok())
-            .is_some_and(|total| total <= cap as f64)
+    /// In whole pesos, rounded up. Terms without a total cost nothing. `None` if it is not a number.
+    pub(super) fn total(&self, config: &Config, capability: &str) -> Option<u64> {
+        let Some(total) = self.terms.get(&config.capability(capability)?.total_term) else {
+            return Some(0);
+        };
+        let amount = total.as_f64().or_else(|| total.as_str()?.parse().ok());
+        amount.filter(|amount| amount.is_finite()).map(|amount| amount.ceil() as u64)
     }
 }

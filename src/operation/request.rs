@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Answer;
+use super::authority::{self, Budget, authorization_required};
 use super::quote::{Quote, Subject, require_bounded};
 use super::record::{Draft, Lock, Operation, Origin, sign_in_required};
 use super::state::History;
 use crate::backend::BackendCall;
-use crate::company::{Company, path};
+use crate::company::Company;
 use crate::config::{Config, Effect};
 use crate::error::{Code, Error, Result, parse_body, require_text};
 use crate::idempotency::{self, Idempotency};
@@ -40,7 +41,9 @@ pub struct AgentRequest {
     pub holder: Holder,
     pub effect: Effect,
     pub(super) capability: String,
-    pub(super) identifier: String,
+    identifier: String,
+    /// Of a quote that exceeded the token's cap.
+    total: Option<u64>,
     pub(super) target: Value,
     parameters: Map<String, Value>,
     /// It follows from the `Idempotency-Key`, so a repeat finds its request in either object.
@@ -87,6 +90,7 @@ impl AgentRequest {
             holder,
             effect: capability.effect,
             identifier: identifier.into(),
+            total: None,
             capability: body.operation,
             target: body.target.into(),
             parameters: body.parameters,
@@ -102,23 +106,30 @@ impl AgentRequest {
         }
     }
 
+    /// The entry that would allow it.
+    pub(super) fn missing(&self) -> CapabilityEntry {
+        authority::entry(&self.capability, &self.identifier, self.total)
+    }
+
     pub fn authorization_required(&self, config: &Config) -> Error {
-        authorization_required(config, Some((&self.capability, &self.identifier)))
+        authorization_required(config, Some(&self.missing()))
+    }
+
+    /// O2: the request with what it costs, if that is more than the token may spend.
+    pub fn over_budget(&self, config: &Config, quote: &Quote, budget: Budget) -> Option<Self> {
+        let total = quote.total(config, &self.capability);
+        (!budget.covers(total)).then(|| Self { total, ..self.clone() })
     }
 
     /// O2. `None` unless the token's delegation has this capability over this resource.
-    fn subject(&self, tx: &Tx) -> Result<Option<(Subject, Delegation)>> {
-        let delegation = Delegation::of(tx, &self.holder)?;
-        let delegation = delegation.filter(|it| {
-            it.entries_for(&self.capability, &self.identifier, tx.now).next().is_some()
-        });
-        Ok(delegation.map(|delegation| {
-            let (capability, identifier) = (self.capability.clone(), self.identifier.clone());
-            (
-                Subject { customer_id: delegation.customer_id.clone(), capability, identifier },
-                delegation,
-            )
-        }))
+    fn authority(&self, tx: &Tx) -> Result<Option<(Subject, Budget)>> {
+        let Some(delegation) = Delegation::of(tx, &self.holder)? else { return Ok(None) };
+        let subject = Subject {
+            customer_id: delegation.customer_id.clone(),
+            capability: self.capability.clone(),
+            identifier: self.identifier.clone(),
+        };
+        Ok(Budget::of(tx, &delegation, &subject)?.map(|budget| (subject, budget)))
     }
 
     fn repeat(&self, tx: &mut Tx) -> Result<Option<Answer>> {
@@ -126,23 +137,9 @@ impl AgentRequest {
         if let Origin::Agent { fingerprint } = &operation.origin {
             self.require_same_as(fingerprint)?;
         }
+        operation.require_readable_by(tx, &self.holder)?;
         Ok(Some((200, operation.view(&tx.company.config))))
     }
-}
-
-/// O2: names what is missing, a capability over a resource or else any delegation, and where to ask.
-pub(super) fn authorization_required(config: &Config, missing: Option<(&str, &str)>) -> Error {
-    let error = Code::AuthorizationRequired
-        .because("the token's delegation does not allow this")
-        .with("device_authorization_endpoint", config.url(path::DEVICE))
-        .with("resource", config.url(path::ENDPOINT));
-    let Some((capability, identifier)) = missing else { return error };
-    let entry = CapabilityEntry {
-        actions: vec![capability.into()],
-        identifier: identifier.into(),
-        max_total_clp: None,
-    };
-    error.with("authorization_details", json!([entry.to_json()]))
 }
 
 /// Runs in the Customer object of the request's token, and changes nothing.
@@ -153,8 +150,8 @@ pub struct CheckRequest(pub AgentRequest);
 pub enum Checked {
     Repeat(Answer),
     NeedsAuthority,
-    /// For the result of a read, or for a quote.
-    Ask(BackendCall),
+    Read(BackendCall),
+    Quote(BackendCall, Budget),
 }
 
 impl UseCase for CheckRequest {
@@ -165,9 +162,11 @@ impl UseCase for CheckRequest {
         if let Some(answer) = request.repeat(tx)? {
             return Ok(Checked::Repeat(answer));
         }
-        let Some((subject, _)) = request.subject(tx)? else { return Ok(Checked::NeedsAuthority) };
+        let Some((subject, budget)) = request.authority(tx)? else {
+            return Ok(Checked::NeedsAuthority);
+        };
         if request.effect == Effect::Read {
-            return Ok(Checked::Ask(
+            return Ok(Checked::Read(
                 subject.call("capability.read", json!({"parameters": request.parameters})),
             ));
         }
@@ -175,7 +174,7 @@ impl UseCase for CheckRequest {
             return Err(Code::ResourceBusy
                 .because("another operation on this resource has not been settled"));
         }
-        Ok(Checked::Ask(subject.quote_call("agent", &request.parameters, None)))
+        Ok(Checked::Quote(subject.quote_call("agent", &request.parameters, None), budget))
     }
 }
 
@@ -205,8 +204,8 @@ impl UseCase for Propose {
         if let Some(answer) = request.repeat(tx)? {
             return Ok(answer);
         }
-        let (subject, delegation) =
-            request.subject(tx)?.ok_or_else(|| request.authorization_required(config))?;
+        let (subject, _) =
+            request.authority(tx)?.ok_or_else(|| request.authorization_required(config))?;
         let draft = Draft {
             place: Place {
                 address: tx.company.secrets.sealer.customer_address(&subject.customer_id),
@@ -216,11 +215,11 @@ impl UseCase for Propose {
                 "binding": "vxp.request", "operation": request.capability,
                 "target": request.target, "parameters": request.parameters,
             }),
+            delegation_key: request.holder.grant.name().into(),
             party: request.holder.party,
             subject,
             target: request.target,
             origin: Origin::Agent { fingerprint: request.fingerprint },
-            delegation_key: delegation.key,
             history: self.history,
             idempotency_key: request.idempotency_key,
         };
@@ -244,12 +243,20 @@ pub struct FollowRequest {
 }
 
 impl Operation {
-    /// Its terms are the account's, so a token with no account does not read them.
-    pub(crate) fn readable_by(tx: &mut Tx, key: &str, holder: &Holder) -> Result<Option<Self>> {
-        match Self::find_for(tx, key, holder)? {
-            Some(_) if holder.grant.customer().is_none() => Err(sign_in_required()),
-            found => Ok(found),
+    /// Its terms are the account's. A delegation that has ended still learns what became of its own.
+    pub(super) fn require_readable_by(&self, tx: &Tx, holder: &Holder) -> Result<()> {
+        let grant = holder.grant.name();
+        let is_own = self.delegation_key == grant || self.accepted_under.as_deref() == Some(grant);
+        if is_own || Delegation::of(tx, holder)?.is_some() {
+            Ok(())
+        } else {
+            Err(sign_in_required())
         }
+    }
+
+    pub(crate) fn readable_by(tx: &mut Tx, key: &str, holder: &Holder) -> Result<Option<Self>> {
+        let found = Self::find_for(tx, key, holder)?;
+        found.map(|it| it.require_readable_by(tx, holder).map(|()| it)).transpose()
     }
 }
 

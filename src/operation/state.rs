@@ -115,7 +115,11 @@ impl History {
             std::iter::once(None).chain(self.0.iter().map(|transition| Some(transition.to)));
         let events = self.0.iter().zip(origins).enumerate().map(|(seq, (Transition { to, at, reason }, from))| {
             let event = json!({"seq": seq, "from": from, "to": to, "at": at.rfc3339(), "reason": reason});
-            merged(event, to.projections(self.has_operation()))
+            let mut event = merged(event, to.projections(self.has_operation()));
+            if let Some(members) = event.as_object_mut() {
+                members.retain(|name, value| name != "poppy" || !value.is_null());
+            }
+            event
         });
         json!({"request_id": request_id, "events": events.collect::<Vec<_>>()})
     }

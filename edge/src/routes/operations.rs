@@ -91,23 +91,23 @@ impl Caller<'_> {
         )?;
         self.admit().await?;
         self.count_request().await?;
-        let customer = self.holder.grant.customer().map(|address| edge.customer(address));
-        let checked = match &customer {
-            Some(customer) => customer.ask(&CheckRequest(request.clone())).await?,
-            None => Checked::NeedsAuthority,
+        let Some(customer) = self.holder.grant.customer().map(|address| edge.customer(address))
+        else {
+            return self.wait_for_authority(&request).await;
         };
-        let (customer, call) = match (customer, checked) {
-            (_, Checked::Repeat(answer)) => return Ok(answer),
-            (Some(customer), Checked::Ask(call)) => (customer, call),
-            _ => return self.wait_for_authority(&request).await,
+        let (call, budget) = match customer.ask(&CheckRequest(request.clone())).await? {
+            Checked::Repeat(answer) => return Ok(answer),
+            Checked::NeedsAuthority => return self.wait_for_authority(&request).await,
+            Checked::Read(call) => return read_result(&request, &backend::ask(edge, call).await?),
+            Checked::Quote(call, budget) => (call, budget),
         };
-        if request.effect == Effect::Read {
-            return read_result(&request, &backend::ask(edge, call).await?);
-        }
         if let Holding::Answered(answer) = self.hold(&request, Intent::Check).await? {
             return Ok(answer);
         }
         let quote = Quote::read(backend::ask(edge, call).await?)?;
+        if let Some(costly) = request.over_budget(&edge.company.config, &quote, budget) {
+            return self.wait_for_authority(&costly).await;
+        }
         match self.hold(&request, Intent::Bind).await? {
             Holding::Answered(answer) => Ok(answer),
             Holding::GoOn(history) => customer.ask(&Propose { request, quote, history }).await,
