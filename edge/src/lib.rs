@@ -2,6 +2,7 @@
 
 mod backend;
 mod clients;
+mod command;
 mod consents;
 mod deployment;
 mod hosted;

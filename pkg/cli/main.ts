@@ -2,10 +2,17 @@
 // The `vxp` command.
 
 import manifest from "../../package.json" with { type: "json" };
+import { check } from "./check.ts";
 import { Exit, UsageError, type Command, type ExitCode } from "./command.ts";
+import { init } from "./init/command.ts";
+import { keys } from "./keys.ts";
 import { warn } from "./terminal.ts";
 
-const COMMANDS: Record<string, Command> = {};
+const COMMANDS: Record<string, Command> = {
+  init,
+  check,
+  keys,
+};
 
 const HELP = `Usage: vxp COMMAND [ARGUMENTS]
 

@@ -57,6 +57,11 @@ fn check_urls(config: &Config) -> Checked {
     issuer.set_query(None);
     let spelling = issuer.as_str().trim_end_matches('/');
     require(config.issuer == spelling, "issuer", &format!("write it as {spelling}"))?;
+    require(
+        !config.development.allow_loopback || GuardedUrl::check(spelling, false).is_err(),
+        "development.allow_loopback",
+        "is only for an issuer on loopback; remove it from a production configuration",
+    )?;
 
     if config.backend.binding.is_none() {
         guarded("backend.url", &config.backend.url)?;

@@ -266,6 +266,16 @@ impl Config {
         Ok(config)
     }
 
+    /// For a configuration that is about to be deployed.
+    pub fn require_production(&self) -> Result<(), String> {
+        if self.development.allow_loopback {
+            return Err(
+                "development.allow_loopback: remove it, and give a public issuer, to deploy".into(),
+            );
+        }
+        Ok(())
+    }
+
     pub fn action(&self, id: &str) -> Option<&Action> {
         self.actions.iter().find(|action| action.id == id)
     }

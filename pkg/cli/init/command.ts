@@ -1,0 +1,93 @@
+// `vxp init`
+
+import {
+  appendFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { parseArgs } from "node:util";
+import { Exit, UsageError, type Command } from "../command.ts";
+import { about, LOCAL_SECRETS, PRODUCTION_SECRETS } from "../files.ts";
+import { OWNER_ONLY } from "../secrets-file.ts";
+import { print } from "../terminal.ts";
+import { askedAnswers, usualAnswers } from "./answers.ts";
+import { FILES, projectFiles } from "./project.ts";
+
+const IGNORED = [`${LOCAL_SECRETS}*`, `${PRODUCTION_SECRETS}*`, ".wrangler/", "node_modules/"];
+/** Wrangler would read either in place of wrangler.toml. */
+const RIVALS = ["wrangler.json", "wrangler.jsonc"];
+
+function requireRoom(): void {
+  const entry = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+  const taken =
+    entry("vxp")?.isDirectory() === false ? ["vxp"] : [...FILES, ...RIVALS].filter(entry);
+  if (taken.length > 0) {
+    throw new Error(`nothing was written, since this folder already has ${taken.join(", ")}`);
+  }
+}
+
+function ignoreInGit(): void {
+  const text = existsSync(".gitignore") ? readFileSync(".gitignore", "utf8") : "";
+  const present = text.split("\n").map((line) => line.trim());
+  const lines = IGNORED.filter((line) => !present.includes(line));
+  const unfinishedLine = /[^\n]$/.test(text) ? [""] : [];
+  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+  appendFileSync(".gitignore", [...unfinishedLine, ...lines, ""].join(lineEnd));
+}
+
+function portOf(typed: string): number {
+  if (/^[1-9]\d*$/.test(typed) && Number(typed) <= 65_535) return Number(typed);
+  throw new UsageError(`--port takes a number from 1 to 65535, not "${typed}"`);
+}
+
+const OPTIONS = {
+  yes: { type: "boolean", short: "y" },
+  name: { type: "string" },
+  issuer: { type: "string" },
+  domain: { type: "string" },
+  locale: { type: "string" },
+  port: { type: "string", default: "8787" },
+} as const;
+
+export const init: Command = {
+  summary: "Make a company's project in this folder",
+  help: `Usage: vxp init [--yes] [OPTIONS]
+
+Writes a Worker, its configuration, development keys and a backend to fill in. It
+overwrites nothing, and adds lines to .gitignore.
+
+  --yes, -y       Ask nothing: take the default of each option that is not given
+  --name TEXT     The company's name (this folder's)
+  --issuer URL    The public URL of the Worker (https://vxp.example.com)
+  --domain HOST   The domain that agents start from (the issuer's)
+  --locale TAG    en or es (en)
+  --port N        The port of "wrangler dev" (8787)`,
+
+  async run(args) {
+    const { yes, port: typedPort, ...given } = parseArgs({ args, options: OPTIONS }).values;
+    const port = portOf(typedPort);
+    requireRoom();
+    const files = projectFiles(yes ? usualAnswers(given) : await askedAnswers(given), port);
+    // First, so that the keys never lie where git would take them.
+    about(".gitignore", ignoreInGit);
+    for (const [file, text] of Object.entries(files)) {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, text, { flag: "wx", mode: file === LOCAL_SECRETS ? OWNER_ONLY : 0o666 });
+      print(`Wrote ${file}`);
+    }
+    print(
+      "",
+      "Next:",
+      "  npm install --save-dev wrangler",
+      "  npx wrangler dev",
+      "  npx vxp ask cus_1 --local  once an agent has consent",
+      "",
+      "node_modules/vxp-relationship/docs/deploy.md goes on from there to production.",
+    );
+    return Exit.done;
+  },
+};
