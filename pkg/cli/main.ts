@@ -6,12 +6,18 @@ import { check } from "./check.ts";
 import { Exit, UsageError, type Command, type ExitCode } from "./command.ts";
 import { init } from "./init/command.ts";
 import { keys } from "./keys.ts";
+import { ask } from "./support/ask.ts";
+import { outbox, relationships, revoke } from "./support/relationships.ts";
 import { warn } from "./terminal.ts";
 
 const COMMANDS: Record<string, Command> = {
   init,
   check,
   keys,
+  relationships,
+  outbox,
+  ask,
+  revoke,
 };
 
 const HELP = `Usage: vxp COMMAND [ARGUMENTS]

@@ -1,0 +1,68 @@
+// Which edge a support command talks to, and with which key.
+
+import { existsSync } from "node:fs";
+import { CompanyClient } from "../../company/client.ts";
+import { UsageError } from "../command.ts";
+import { CONFIG, LOCAL_CONFIG, LOCAL_SECRETS, PRODUCTION_SECRETS, readConfig } from "../files.ts";
+import { networkCause } from "../network.ts";
+import { readVariables } from "../secrets-file.ts";
+import { listed } from "../secrets.ts";
+
+export const CONNECTION_OPTIONS = {
+  local: { type: "boolean" },
+  issuer: { type: "string" },
+  secrets: { type: "string" },
+} as const;
+
+export const CONNECTION_HELP = `  --json          Print the API's own records
+  --local         Talk to this project's "wrangler dev"
+  --issuer URL    The edge. By default VXP_ISSUER, or the issuer of ${CONFIG}
+  --secrets FILE  Take the key from this file. By default it is VXP_API_KEY or,
+                  for the issuer of ${CONFIG}, that of ${PRODUCTION_SECRETS}`;
+
+export interface Connection {
+  local?: boolean;
+  issuer?: string;
+  secrets?: string;
+}
+
+function keyIn(file: string): string {
+  const [key] = listed(readVariables(file).VXP_API_KEYS ?? "");
+  if (!key) throw new Error(`${file} has no VXP_API_KEYS`);
+  return key;
+}
+
+function settings({ local, issuer, secrets }: Connection): { issuer: string; apiKey: string } {
+  if (local) {
+    if (issuer !== undefined) throw new UsageError("give --local or --issuer, not both");
+    return { issuer: readConfig(LOCAL_CONFIG).issuer, apiKey: keyIn(secrets ?? LOCAL_SECRETS) };
+  }
+  const named = issuer ?? (process.env.VXP_ISSUER || undefined);
+  if (named === undefined && !existsSync(CONFIG)) {
+    throw new UsageError("name the edge with --issuer or VXP_ISSUER, or run this in its project");
+  }
+  let apiKey = secrets === undefined ? listed(process.env.VXP_API_KEY ?? "")[0] : keyIn(secrets);
+  // The project's key goes to the project's issuer only.
+  if (named === undefined && existsSync(PRODUCTION_SECRETS)) apiKey ??= keyIn(PRODUCTION_SECRETS);
+  if (!apiKey) throw new UsageError("give the API key in VXP_API_KEY or --secrets, or add --local");
+  return { issuer: named ?? readConfig(CONFIG).issuer, apiKey };
+}
+
+async function reach(url: string, init: RequestInit): Promise<Response> {
+  return fetch(url, init).catch((cause) => {
+    throw new Error(`could not reach ${new URL(url).origin}: ${networkCause(cause)}`, { cause });
+  });
+}
+
+export function connect(connection: Connection): CompanyClient {
+  const { issuer: typed, apiKey } = settings(connection);
+  const issuer = String(typed).trim();
+  const url = URL.canParse(issuer) ? new URL(issuer) : undefined;
+  const isLoopback = ["localhost", "127.0.0.1", "[::1]"].includes(url?.hostname ?? "");
+  if (url?.protocol !== "https:" && !(url?.protocol === "http:" && isLoopback)) {
+    throw new UsageError(`the issuer must be an https URL, or http on loopback, not "${issuer}"`);
+  }
+  // Otherwise `fetch` would refuse the header, and quote it.
+  if (!/^[!-~]+$/.test(apiKey)) throw new Error("the API key has characters that no key has");
+  return new CompanyClient({ issuer, apiKey, fetch: reach });
+}
