@@ -1,0 +1,107 @@
+// From the tarball to a receipt, outside the checkout.
+
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import { publint } from "publint";
+import { Agent, relationshipEntry } from "../support/agent.js";
+import { Visitor } from "../support/hosted.js";
+import { ok, request } from "../support/http.js";
+import { freePort } from "../support/server.js";
+import { installTarball } from "./tarball.js";
+import { exited, newFolder, ROOT, withBomAndCrlf } from "./vxp.js";
+import { dev, dryRun, triedToLeave } from "./wrangler.js";
+
+const NAME = "Ferretería Ñuñoa";
+const project = newFolder({ "package.json": '{"name": "shop", "type": "commonjs"}' });
+const { files } = await installTarball(project);
+const launch = (...args) => project.start(project.path("node_modules/.bin/vxp"), args);
+const vxp = (...args) => launch(...args).close();
+
+const port = await freePort();
+const issuer = `http://127.0.0.1:${port}`;
+exited(await vxp("init", "--yes", "--port", String(port)), 0);
+const config = JSON.parse(project.read("vxp.config.json"));
+const saveConfig = (members) =>
+  project.write(
+    "vxp.config.json",
+    withBomAndCrlf(JSON.stringify({ ...config, ...members }, null, 2)),
+  );
+
+/** The sample customer signs in with the code that the backend prints, and allows everything. */
+async function consent(worker, link) {
+  const [visitor, before] = [new Visitor(), worker.output.length];
+  await visitor.askForCode(link, "Customer@Example.com");
+  const [, code] = await worker.says(
+    new RegExp(`^[^]{${before}}[^]*To customer@example.com: .*?(\\d{6})`),
+  );
+  const page = await visitor.submit({ code });
+  assert.match(page.body, new RegExp(NAME));
+  ok(await visitor.submit({ decision: "approve", relationship: "on" }));
+}
+
+test("the package holds what runs, and publint finds nothing", async () => {
+  const roots = new Set(files.map((path) => path.match(/^(pkg\/)?[^/]+/)[0]));
+  for (const root of ["LICENSE", "docs", "pkg/dist", "pkg/template"]) assert.ok(roots.has(root));
+  for (const root of ["src", "tests", "pkg/cli"]) assert.ok(!roots.has(root), root);
+  const pkgDir = project.path("node_modules/vxp-relationship");
+  assert.deepEqual((await publint({ pkgDir, pack: false, level: "warning" })).messages, []);
+});
+
+test("the generated project takes a question from consent to receipt", async (t) => {
+  saveConfig({ company: { ...config.company, name: NAME } });
+  project.write(".dev.vars", withBomAndCrlf(project.read(".dev.vars")));
+  const worker = await dev(t, project.cwd);
+
+  const discovery = ok(await request(`${issuer}/.well-known/vxp.json`));
+  assert.equal(discovery.organization.name, NAME);
+  const agent = await Agent.start(discovery);
+  t.after(agent.close);
+  const user = await agent.user();
+  const actions = discovery.vxp.relationship.company_initiated_actions;
+  const device = ok(await agent.requestConsent([relationshipEntry({ actions })]));
+  await consent(worker, device.verification_uri_complete);
+  ok(await user.redeem(device));
+
+  exited(await vxp("ask", "cus_1", "--local"), 0, /delivery +delivered/);
+  const question = await agent.verify(user.messages[0].jws, "vxp-company-request+jwt");
+  const { receipt } = ok(await user.reply(question, "bloquear"));
+  await worker.says(/is answered: bloquear/);
+
+  const script = `
+    import { verifyReceipt } from "vxp-relationship/verify";
+    const [receipt, issuer, clientId] = process.argv.slice(1);
+    console.log((await verifyReceipt(receipt, { issuer, clientId })).claims.decision);`;
+  const node = ["--input-type=module", "--eval", script, receipt, issuer, agent.clientId];
+  assert.equal(exited(await project.start(process.execPath, node).close(), 0), "bloquear\n");
+});
+
+test("wrangler bundles it for production, with no development setting", async () => {
+  saveConfig({ company: { ...config.company, name: NAME } });
+  exited(await vxp("keys", "generate", ".prod.vars"), 0);
+  exited(await dryRun(project.cwd, ["--secrets-file", ".prod.vars", "--outdir", "out"]), 0);
+  assert.ok(readdirSync(project.path("out")).some((file) => file.endsWith("edge.wasm")));
+  assert.match(
+    project.read("out/worker.js"),
+    /createEdge\((false \? local : )?vxp_config_default\)/,
+  );
+});
+
+test("a misspelt field or a development setting stops the deployment by name", async () => {
+  saveConfig({ celings: {} });
+  exited(await dryRun(project.cwd), 1, /vxp\.config\.json: .*unknown field `celings`/);
+  saveConfig({ development: { allow_loopback: true } });
+  exited(await dryRun(project.cwd), 1, /vxp\.config\.json: .*development\.allow_loopback/);
+});
+
+test("the repository's own wrangler.toml runs and bundles", async (t) => {
+  const [state, ownPort] = [newFolder(), await freePort()];
+  exited(await state.vxp(["keys", "generate", "secrets"]), 0);
+  exited(await dryRun(ROOT, ["--outdir", state.path("out")]), 0, /vxp\.config\.json is in order/);
+  const local = ["--port", String(ownPort), "--ip", "127.0.0.1", "--persist-to", state.cwd];
+  await dev(t, ROOT, [...local, "--env-file", state.path("secrets")]);
+  const { keys } = ok(await request(`http://127.0.0.1:${ownPort}/keys/relationship`));
+  assert.equal(keys.length, 1);
+});
+
+test("nothing tried to leave this machine", () => assert.deepEqual(triedToLeave, []));
