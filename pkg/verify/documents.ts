@@ -1,5 +1,7 @@
 // Fetches the documents that the core asks for, and nothing else.
 
+import { boundedText } from "../shared/body.ts";
+
 export const TIMEOUT_MS = 10_000;
 const MAX_BYTES = 256 * 1024;
 
@@ -15,22 +17,6 @@ export class KeysUnavailableError extends Error {
   }
 }
 
-async function boundedText(url: string, body: ReadableStream<Uint8Array>): Promise<string> {
-  const reader = body.getReader();
-  const decoder = new TextDecoder();
-  let text = "";
-  let bytes = 0;
-  for (let part = await reader.read(); !part.done; part = await reader.read()) {
-    bytes += part.value.length;
-    if (bytes > MAX_BYTES) {
-      await reader.cancel();
-      throw new KeysUnavailableError("too_large", `${url} is larger than 256 KB`);
-    }
-    text += decoder.decode(part.value, { stream: true });
-  }
-  return text + decoder.decode();
-}
-
 async function fetchDocument(url: string, signal: AbortSignal): Promise<string> {
   try {
     // An HTTP cache would hide a new key from the very fetch that looks for it.
@@ -44,7 +30,9 @@ async function fetchDocument(url: string, signal: AbortSignal): Promise<string> 
         `${url} answered ${response.status || "a redirect"}`,
       );
     }
-    return response.body ? await boundedText(url, response.body) : "";
+    const text = await boundedText(response, MAX_BYTES);
+    if (text !== undefined) return text;
+    throw new KeysUnavailableError("too_large", `${url} is larger than 256 KB`);
   } catch (cause) {
     if (cause instanceof KeysUnavailableError) throw cause;
     throw signal.aborted
@@ -54,12 +42,14 @@ async function fetchDocument(url: string, signal: AbortSignal): Promise<string> 
 }
 
 /** Fetches until `next` asks for no more, and gives the documents as the text of a material. */
-export async function gather(next: (material: string) => string | undefined): Promise<string> {
+export async function gather(
+  next: (material: string) => string | undefined | Promise<string | undefined>,
+): Promise<string> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const docs: Record<string, string> = {};
   for (;;) {
     const material = JSON.stringify({ docs });
-    const url = next(material);
+    const url = await next(material);
     if (url === undefined) return material;
     docs[url] = await fetchDocument(url, signal);
   }

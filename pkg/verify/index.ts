@@ -3,6 +3,7 @@
 import { loadWasm } from "../shared/wasm.ts";
 import { Kind, refuseWithoutKeys, type Keys } from "../wasm/web.js";
 import { publishedKeys, suppliedKeys } from "./keys.ts";
+import { checkTexts, isText } from "./options.ts";
 import { skipAudienceCheck } from "./types.ts";
 import type {
   AgreementClaims,
@@ -17,6 +18,9 @@ import type {
 
 export { loadWasm, WasmLoadError, type WasmSource } from "../shared/wasm.ts";
 export { KeysUnavailableError } from "./documents.ts";
+export { fetchMaterial } from "./material.ts";
+export { verifyProof } from "./proof.ts";
+export type * from "./proof-types.ts";
 export * from "./types.ts";
 
 /** Past the core's own limit. Memory that wasm takes is never given back, so the rest stays out. */
@@ -24,17 +28,11 @@ const MAX_COPIED_CHARS = 65_536;
 /** The year 5138. A larger `now` is in milliseconds. */
 const MAX_SECONDS = 1e11;
 
-const isText = (value: unknown) => typeof value === "string" && value !== "";
-
 function checkOptions(options: VerifyOptions): void {
   if (!isText(options?.clientId) && options?.clientId !== skipAudienceCheck) {
     throw new TypeError("clientId must be your agent's client_id, or skipAudienceCheck");
   }
-  for (const name of ["issuer", "domain", "subject"] as const) {
-    if (options[name] !== undefined && !isText(options[name])) {
-      throw new TypeError(`${name} must be a string that is not empty`);
-    }
-  }
+  checkTexts(options, ["issuer", "domain", "subject"]);
   const { now } = options;
   if (now !== undefined && !(typeof now === "number" && now >= 0 && now < MAX_SECONDS)) {
     throw new TypeError("now must be a number of Unix seconds, not milliseconds or a Date");

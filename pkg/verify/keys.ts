@@ -8,7 +8,7 @@ import type { Company } from "./types.ts";
 const supplied = new BoundedCache<Keys>();
 const published = new BoundedCache<PublishedKeys<Keys>>();
 
-function discovered({ issuer, domain }: Company, material: string, saved: boolean): Keys {
+export function discovered({ issuer, domain }: Company, material: string, saved: boolean): Keys {
   try {
     return Keys.discovered(issuer, domain, material, saved);
   } catch (error) {

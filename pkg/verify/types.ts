@@ -11,9 +11,11 @@ export interface Material {
   docs: Record<string, unknown>;
 }
 
+export type NamedCompany = { issuer: string; domain?: never } | { domain: string; issuer?: never };
+
 /** The company that the message must come from, and where its keys are. */
 export type Company =
-  | (({ issuer: string; domain?: never } | { domain: string; issuer?: never }) & {
+  | (NamedCompany & {
       /** The company's relationship keys, or their JSON text. Nothing is fetched. */
       jwks?: JsonWebKeySet | string;
       material?: never;

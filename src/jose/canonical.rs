@@ -7,7 +7,7 @@ const MAX_INTEGER: u64 = (1 << 53) - 1;
 /// Arrays and objects inside one another.
 pub const MAX_NESTING: usize = 64;
 /// A `Value` cannot hold a string with a lone surrogate, so a reader puts this number in its place.
-pub(crate) const LONE_SURROGATE: f64 = f64::MIN;
+pub(super) const LONE_SURROGATE: f64 = f64::MIN;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CanonicalError {

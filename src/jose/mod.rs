@@ -4,6 +4,7 @@ mod canonical;
 mod jwk;
 mod jws;
 mod portable;
+mod strict;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ pub use canonical::{CanonicalError, MAX_NESTING, canonical_json};
 pub use jwk::{Algorithm, Jwk, KeySet, PrivateKey, PublicKey};
 pub use jws::{Header, Jws, JwsError, Signer, Unsigned, Unverified, Verified, Verifier};
 pub use portable::{Portable, ready};
+pub use strict::{StrictError, strict_json};
 
 pub fn base64url(bytes: impl AsRef<[u8]>) -> String {
     Base64UrlUnpadded::encode_string(bytes.as_ref())

@@ -4,8 +4,10 @@ pub mod digest;
 #[cfg(feature = "company")]
 pub mod issue;
 mod kind;
+mod verify;
 
 pub use digest::TermsInput;
 pub use kind::{Kind, Role};
+pub use verify::{Failure, Logged, ProofCheck, Proven};
 
 pub const STATEMENT_TYP: &str = "vxp-stmt+sd-jwt";

@@ -37,6 +37,14 @@ impl<'a> Address<'a> {
         ["localhost", "127.0.0.1", "[::1]"].iter().any(|host| self.host.eq_ignore_ascii_case(host))
     }
 
+    /// Whether a document here may send a fetch to `next`. The caller did not name that host, so it
+    /// must not be a way into the caller's own network.
+    pub fn may_lead_to(&self, next: &Address) -> bool {
+        next.has_domain_name()
+            || next.has_authority(self.authority)
+            || (self.is_loopback() && next.is_loopback())
+    }
+
     /// Not an IP address in any notation, a bare machine name, or a name for this machine.
     pub fn has_domain_name(&self) -> bool {
         self.host.trim_end_matches('.').rsplit_once('.').is_some_and(|(_, suffix)| {

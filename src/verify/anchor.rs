@@ -3,59 +3,14 @@
 
 use serde_json::Value;
 
-use super::Address;
+use super::Unanchored::Refused;
+use super::{Address, Documents, Unanchored};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Anchor {
     Issuer(String),
     /// `host` or `host:port`, in lower case.
     Domain(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unanchored {
-    /// The document at this URL is needed next.
-    Missing(String),
-    /// The documents do not lead to the company, for this reason.
-    Refused(String),
-}
-
-use Unanchored::{Missing, Refused};
-
-/// `{"anchor": {"issuer": URL}, "docs": {URL: text or parsed JSON}}`.
-pub struct Documents {
-    material: Value,
-    /// Nothing will be fetched, so any http or https URL will do.
-    saved: bool,
-}
-
-impl Documents {
-    pub fn saved(material: Value) -> Self {
-        Self { material, saved: true }
-    }
-
-    /// What has been fetched so far. Only URLs that are safe to fetch are asked for.
-    pub fn live(material: Value) -> Self {
-        Self { material, saved: false }
-    }
-
-    /// The issuer that whoever saved the material named.
-    pub fn anchor(&self) -> Option<Anchor> {
-        Some(Anchor::issuer(text_at(&self.material, &["anchor", "issuer"])?))
-    }
-
-    pub fn json(&self, url: &str) -> Result<Value, Unanchored> {
-        let document = match member_at(&self.material, &["docs", url]) {
-            None => return Err(Missing(url.to_owned())),
-            Some(Value::String(text)) => {
-                serde_json::from_slice(text.trim_start_matches('\u{feff}').as_bytes()).ok()
-            }
-            Some(parsed) => Some(parsed.clone()),
-        };
-        document
-            .filter(Value::is_object)
-            .ok_or_else(|| Refused(format!("{url} is not a JSON object")))
-    }
 }
 
 /// An issuer's RFC 8414 metadata, reached from an anchor.
@@ -115,11 +70,8 @@ fn issuer_of(domain: &str, documents: &Documents) -> Result<String, Unanchored> 
     let Some(address) = Address::parse(issuer) else {
         return refuse("has no plain URL as its issuer");
     };
-    // The caller did not name this host, so it must not be a way into the caller's own network.
-    let reachable = address.has_domain_name()
-        || address.has_authority(domain)
-        || (on_loopback && address.is_loopback());
-    if !reachable && !documents.saved {
+    let reachable = Address::parse(&secure).is_some_and(|site| site.may_lead_to(&address));
+    if !reachable && !documents.is_saved() {
         return refuse("names an issuer without a public host name");
     }
     Ok(issuer.to_owned())
@@ -130,12 +82,9 @@ fn metadata_of(issuer: &str, documents: &Documents) -> Result<Metadata, Unanchor
         Refused(format!("the issuer {issuer} is not a plain URL like https://shop.example/vxp"))
     })?;
     let Address { scheme, authority, path, .. } = address;
-    if scheme != "https" && !address.is_loopback() && !documents.saved {
-        return Err(Refused(format!("the issuer {issuer} is neither https nor on loopback")));
-    }
     // RFC 8414 §3.1 and §3.3.
     let url = format!("{scheme}://{authority}/.well-known/oauth-authorization-server{path}");
-    let document = documents.json(&url)?;
+    let document = documents.json(documents.admit(&url, issuer)?)?;
     let stated = text_at(&document, &["issuer"]).unwrap_or("no issuer");
     if stated != issuer {
         return Err(Refused(format!("{url} is for {stated}, not for {issuer}")));

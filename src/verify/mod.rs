@@ -7,13 +7,15 @@ mod address;
 mod anchor;
 mod check;
 mod compare;
+mod documents;
 mod fault;
 mod keys;
 
 pub use address::Address;
-pub use anchor::{Anchor, Documents, Metadata, Unanchored};
+pub use anchor::{Anchor, Metadata};
 pub use check::{Audience, Check, Valid, read_header};
 pub use compare::{ExpectedAnswer, HeldAgreement};
+pub use documents::{Defect, Documents, Unanchored};
 pub use fault::{Fault, Reason};
 pub use keys::RelationshipKeys;
 

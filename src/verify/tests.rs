@@ -30,7 +30,7 @@ fn refusal(url: &str, pointer: &str, value: Value) -> String {
     let mut material = material();
     *material["docs"][url].pointer_mut(pointer).unwrap() = value;
     match discover(&Anchor::domain("shop.example").unwrap(), material) {
-        Err(Unanchored::Refused(cause)) => cause,
+        Err(refused @ (Unanchored::Refused(_) | Unanchored::Unusable(..))) => refused.cause(),
         other => panic!("{url} {pointer}: {other:?}"),
     }
 }

@@ -22,6 +22,14 @@ export const ANCHORING = {
     assert.equal(company.fetched.length, 2);
   },
 
+  async "gives a replayed request the same jti, by which an inbox refuses it"(company, verify) {
+    const jws = await company.sign("request");
+    const [first, replayed] = [await verify("request", jws), await verify("request", jws)];
+    assert.deepEqual([first.claims.jti, replayed], [company.claims("request").jti, first]);
+    const late = await verify("request", jws, { now: first.claims.exp + 30 });
+    assert.equal(late.error, "message_expired");
+  },
+
   async "anchors on a domain that the issuer lists"(company, verify) {
     const options = { issuer: undefined, domain: ` ${company.origin.toUpperCase()}/` };
     const jws = await company.sign("request");

@@ -43,7 +43,7 @@ export class MockCompany {
   outage;
 
   static async start(t) {
-    const company = new MockCompany();
+    const company = new this();
     const { url, close } = await serve((request) => company.#answer(request));
     t.after(close);
     // Ports get reused, and the verifier remembers issuers.
@@ -111,7 +111,8 @@ export class MockCompany {
   async #answer({ url }) {
     this.fetched.push(new URL(url).pathname);
     const document = this.documents[url];
-    const published = document ? Response.json(document) : new Response(null, { status: 404 });
+    const text = typeof document === "string" ? document : JSON.stringify(document);
+    const published = new Response(text, { status: document ? 200 : 404 });
     const response = url.endsWith("/keys") && this.outage ? await this.outage() : published;
     if (response.type !== "error") {
       response.headers.set("access-control-allow-origin", "*");

@@ -1,4 +1,5 @@
 //! The browser build.
 
 mod consent;
+mod proof;
 mod verify;

@@ -32,7 +32,7 @@ enum Comparison {
     Receipt(Option<ExpectedAnswer>),
 }
 
-struct BestBackend;
+pub struct BestBackend;
 
 impl Verifier for BestBackend {
     async fn verify(&self, alg: Algorithm, key: &PublicKey, text: &[u8], signature: &[u8]) -> bool {
@@ -68,8 +68,7 @@ impl Keys {
     ) -> Result<Self, Error> {
         match discover(issuer, domain, material, saved)? {
             Ok(keys) => Ok(Self(Rc::new(keys))),
-            Err(Unanchored::Missing(url)) => Err(Error::new(&format!("the material lacks {url}"))),
-            Err(Unanchored::Refused(cause)) => Err(Error::new(&cause)),
+            Err(unanchored) => Err(Error::new(&unanchored.cause())),
         }
     }
 
@@ -152,7 +151,7 @@ fn object(option: &str, json: &str) -> Result<Value, Error> {
     parse_object(json.as_bytes()).map_err(|error| misuse(&format!("{option}: {error}")))
 }
 
-fn anchor(
+pub fn anchor(
     issuer: Option<String>,
     domain: Option<String>,
     saved: Option<Anchor>,
@@ -167,14 +166,18 @@ fn anchor(
     }
 }
 
+pub fn documents(material: &str, saved: bool) -> Result<Documents, Error> {
+    let material = object("material", material)?;
+    Ok(if saved { Documents::saved(material) } else { Documents::live(material) })
+}
+
 fn discover(
     issuer: Option<String>,
     domain: Option<String>,
     material: &str,
     saved: bool,
 ) -> Result<Result<RelationshipKeys, Unanchored>, Error> {
-    let material = object("material", material)?;
-    let documents = if saved { Documents::saved(material) } else { Documents::live(material) };
+    let documents = documents(material, saved)?;
     Ok(RelationshipKeys::discover(&anchor(issuer, domain, documents.anchor())?, &documents))
 }
 

@@ -1,0 +1,109 @@
+//! Puts a statement's disclosures (RFC 9901) in the places that its payload keeps for them.
+
+use serde_json::{Map, Value};
+
+use super::Failure;
+use super::reading::{json, lenient_base64url};
+use super::verdict::require;
+use crate::jose::{CanonicalError, MAX_NESTING, from_base64url, sha256_base64url};
+
+pub const MIN_SALT_BYTES: usize = 16;
+const MALFORMED: Failure = Failure::of("disclosure_malformed");
+const BAD_SD: Failure = Failure::of("bad_sd");
+
+/// `presented` is what follows the first `~`.
+pub fn apply(payload: &mut Value, presented: &str) -> Result<(), Failure> {
+    let algorithm = payload.as_object_mut().and_then(|members| members.remove("_sd_alg"));
+    require(algorithm.is_none_or(|name| name == "sha-256"), "bad_sd_alg")?;
+
+    let mut disclosures = Disclosures::default();
+    for encoded in presented.split_terminator('~') {
+        if !encoded.is_ascii() {
+            return Err(Failure::Malformed("a disclosure is not ASCII"));
+        }
+        let bytes = from_base64url(encoded).ok_or(Failure::of("non_canonical_encoding"))?;
+        let disclosure = json(&bytes, MALFORMED, MALFORMED)?;
+        let earlier = disclosures.unused.insert(sha256_base64url(encoded), disclosure);
+        require(earlier.is_none(), "disclosure_repeated")?;
+    }
+    disclosures.fill(payload, 0)?;
+    require(disclosures.unused.is_empty(), "disclosure_digest_mismatch")
+}
+
+/// Both by hash.
+#[derive(Default)]
+struct Disclosures {
+    unused: Map<String, Value>,
+    met: Map<String, Value>,
+}
+
+impl Disclosures {
+    fn fill(&mut self, value: &mut Value, depth: usize) -> Result<(), Failure> {
+        match value {
+            // Disclosures can nest in one another without end.
+            Value::Object(_) | Value::Array(_) if depth == MAX_NESTING => {
+                Err(CanonicalError::TooDeep.into())
+            }
+            Value::Object(members) => self.fill_object(members, depth + 1),
+            Value::Array(items) => self.fill_array(items, depth + 1),
+            _ => Ok(()),
+        }
+    }
+
+    fn fill_object(
+        &mut self,
+        members: &mut Map<String, Value>,
+        depth: usize,
+    ) -> Result<(), Failure> {
+        require(!members.contains_key("_sd_alg"), "bad_sd_alg")?;
+        let hashes = members.remove("_sd");
+        for member in members.values_mut() {
+            self.fill(member, depth)?;
+        }
+        let Some(hashes) = hashes else { return Ok(()) };
+        let hashes = hashes.as_array().filter(|all| all.iter().all(Value::is_string));
+        for hash in hashes.ok_or(BAD_SD)? {
+            let Some(mut disclosure) = self.take(hash)? else { continue };
+            let [salt, Value::String(name), value] = disclosure.as_mut_slice() else {
+                return Err(MALFORMED);
+            };
+            require_strong(salt)?;
+            require(name != "_sd" && name != "...", "disclosure_bad_name")?;
+            require(!members.contains_key(name.as_str()), "disclosure_claim_exists")?;
+            self.fill(value, depth)?;
+            members.insert(name.clone(), value.take());
+        }
+        Ok(())
+    }
+
+    fn fill_array(&mut self, items: &mut Vec<Value>, depth: usize) -> Result<(), Failure> {
+        for mut item in std::mem::take(items) {
+            if let Some(hash) = item.get("...") {
+                require(item.as_object().is_some_and(|members| members.len() == 1), "bad_sd")?;
+                let Some(mut disclosure) = self.take(hash)? else { continue };
+                let [salt, value] = disclosure.as_mut_slice() else { return Err(MALFORMED) };
+                require_strong(salt)?;
+                item = value.take();
+            }
+            self.fill(&mut item, depth)?;
+            items.push(item);
+        }
+        Ok(())
+    }
+
+    /// `None` for one that is withheld.
+    fn take(&mut self, hash: &Value) -> Result<Option<Vec<Value>>, Failure> {
+        let hash = hash.as_str().ok_or(BAD_SD)?;
+        require(self.met.insert(hash.to_owned(), Value::Null).is_none(), "sd_digest_repeated")?;
+        match self.unused.remove(hash) {
+            None => Ok(None),
+            Some(Value::Array(parts)) => Ok(Some(parts)),
+            Some(_) => Err(MALFORMED),
+        }
+    }
+}
+
+fn require_strong(salt: &Value) -> Result<(), Failure> {
+    let salt = salt.as_str().and_then(lenient_base64url).ok_or(MALFORMED)?;
+    require(salt.len() >= MIN_SALT_BYTES, "weak_salt")
+}

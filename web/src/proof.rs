@@ -1,0 +1,44 @@
+//! The proof verifier's border with JavaScript.
+
+use js_sys::{Error, Promise};
+use vxp_relationship::proof::ProofCheck;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+
+use crate::verify::{BestBackend, anchor, documents};
+
+/// Gives JSON: the verdict on `material` as it is, and the URL of a document that it lacks or null.
+#[wasm_bindgen(js_name = judgeProof, unchecked_return_type = "Promise<string>")]
+pub fn judge_proof(
+    proof: String,
+    issuer: Option<String>,
+    domain: Option<String>,
+    material: &str,
+    saved: bool,
+    client_id: Option<String>,
+    operation: Option<String>,
+) -> Result<Promise, Error> {
+    let documents = documents(material, saved)?;
+    // Naming no company is a verdict here, not a mistake.
+    let anchor = match (issuer, domain) {
+        (None, None) => documents.anchor(),
+        (issuer, domain) => Some(anchor(issuer, domain, None)?),
+    };
+    Ok(future_to_promise(async move {
+        let check = ProofCheck {
+            backend: &BestBackend,
+            anchor: anchor.as_ref(),
+            documents: &documents,
+            client_id: client_id.as_deref(),
+            operation: operation.as_deref(),
+        };
+        let (verdict, missing) = match check.package(&proof).await {
+            Ok(proven) => (proven.to_json(), None),
+            Err(failure) => {
+                let missing = failure.missing_document().map(serde_json::to_string);
+                (failure.to_json(), missing.and_then(Result::ok))
+            }
+        };
+        Ok(["[", &verdict, ",", missing.as_deref().unwrap_or("null"), "]"].concat().into())
+    }))
+}
