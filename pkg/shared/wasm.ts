@@ -4,7 +4,8 @@ import { open, packagedWasm } from "#locate-wasm";
 import instantiate from "../wasm/web.js";
 
 /** The package's `web.wasm`: its bytes, a compiled module, or its URL. */
-export type WasmSource = BufferSource | WebAssembly.Module | URL | string;
+export type WasmSource =
+  ArrayBuffer | ArrayBufferView<ArrayBuffer> | WebAssembly.Module | URL | string;
 
 /** The WebAssembly could not be started. The next call tries again. */
 export class WasmLoadError extends Error {

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { cpSync, globSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, relative, sep } from "node:path";
 import { build, type BuildOptions } from "esbuild";
+import { bundlePage } from "./pages.ts";
 import { run } from "./process.ts";
 
 const WEB_WASM = "pkg/wasm/web_bg.wasm";
@@ -120,5 +121,6 @@ export async function bundle(): Promise<void> {
   await bundleEdge();
   await bundleCompany();
   await bundleCommand();
+  await bundlePage("www/verify", "pkg/dist/verify-page");
   declareTypes();
 }

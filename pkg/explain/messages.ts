@@ -1,0 +1,96 @@
+// What a genuine agreement, request or receipt says.
+
+import type {
+  AgreementClaims,
+  CompanyRequestClaims,
+  ReceiptClaims,
+  Verdict,
+} from "vxp-relationship/verify";
+import type { Message } from "./recognise.ts";
+import type { Fact, Report } from "./report.ts";
+import { counted, listOf, textOf, timeOf } from "./values.ts";
+
+type Claims = AgreementClaims | CompanyRequestClaims | ReceiptClaims;
+type Words = Pick<Report, "summary" | "facts" | "leavesOpen">;
+
+const optional = (label: string, value: unknown, word = textOf): Fact[] =>
+  value === undefined || value === null ? [] : [[label, word(value)]];
+
+function agreement({ actions, limits, iat, exp }: AgreementClaims, inForce: boolean): Words {
+  const limit = counted(limits.max_per_day, "request");
+  return {
+    summary: `The person allowed the company to send their agent up to ${limit} a day, until ${timeOf(exp)}.`,
+    facts: [
+      ["Allowed", listOf(actions)],
+      ["Since", timeOf(iat)],
+    ],
+    leavesOpen: [
+      inForce
+        ? "That it is still in force. The person may have revoked it, and only the company can say."
+        : "That it lasted until then. The person may have revoked it earlier.",
+      "That the person agreed, beyond the company's word. Only the company signs it.",
+    ],
+  };
+}
+
+function request({ action, content, iat, exp }: CompanyRequestClaims, compared: boolean): Words {
+  const verb = content.options ? "asked" : content.proposal_id ? "proposed to" : "told";
+  const words = content.summary ? `: “${textOf(content.summary)}”` : " something.";
+  return {
+    summary: `The company ${verb} the person's agent${words}`,
+    facts: [
+      ["Action", compared ? `${action}, which the agreement allows` : action],
+      ...optional("Options", content.options, listOf),
+      ...optional("Question", content.alert_id),
+      ...optional("Operation", content.operation_id),
+      ["Sent", timeOf(iat)],
+      ["Deliverable until", timeOf(exp)],
+    ],
+    leavesOpen: [
+      ...(compared ? [] : ["That the person allowed it. Add the agreement to check that too."]),
+      "That it was within the daily limit, or that the agreement had not been revoked.",
+    ],
+  };
+}
+
+function receipt({ decision, answered_at, alert, order_ref }: ReceiptClaims): Words {
+  return {
+    summary: `The company confirms that it got the answer “${decision}” on ${timeOf(answered_at)}.`,
+    facts: [["Question", alert], ...optional("About", order_ref)],
+    leavesOpen: ["That the company acted on the answer."],
+  };
+}
+
+/**
+ * `claims` are verified: now, or for an expired `verdict` as of their issue. `compared` says that a
+ * request was checked against its agreement.
+ */
+export function reportMessage(
+  { kind, entry }: Message,
+  claims: Claims,
+  verdict: Verdict<unknown>,
+  compared: boolean,
+): Report {
+  const words = {
+    agreement: () => agreement(claims as AgreementClaims, verdict.valid),
+    request: () => request(claims as CompanyRequestClaims, compared),
+    receipt: () => receipt(claims as ReceiptClaims),
+  }[kind]();
+  const marked = entry?.state === "revoked" ? ", but it is marked as revoked" : "";
+  return {
+    kind,
+    status: verdict.valid ? "valid" : "expired",
+    headline: `This ${kind} is genuine${verdict.valid ? marked : ", but it has expired"}`,
+    ...words,
+    facts: [
+      ["Company", claims.iss],
+      ["Agent", claims.aud],
+      ["Person", `${claims.sub} (the agent's name for them)`],
+      ...words.facts,
+      ["Relationship", claims.rel],
+    ],
+    chain: [],
+    establishes: [`The company signed this ${kind}, and nothing in it has changed since.`],
+    verdict,
+  };
+}

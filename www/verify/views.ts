@@ -1,0 +1,70 @@
+import { html, nothing } from "lit-html";
+import { HEADINGS, type Fact, type Report } from "../../pkg/explain/report.ts";
+import { chainView } from "./chain.ts";
+
+const MARKS: Record<Report["status"], string> = {
+  valid: "M6 12.5l4 4 8-9",
+  expired: "M12 6v6.5l4 2.5",
+  invalid: "M7.5 7.5l9 9m0-9l-9 9",
+  unchecked: "M12 6.5v7m0 4v.1",
+};
+
+const factsView = (facts: Fact[]) =>
+  html`<dl>
+    ${facts.map(
+      ([label, value]) =>
+        html`<dt>${label}</dt>
+          <dd>${value}</dd>`,
+    )}
+  </dl>`;
+
+function pointsView(report: Report, part: "establishes" | "leavesOpen") {
+  return html`<section class=${part}>
+    <h3>${HEADINGS[part]}</h3>
+    <ul>
+      ${report[part].map((point) => html`<li>${point}</li>`)}
+    </ul>
+  </section>`;
+}
+
+export function reportView(report: Report) {
+  const { status, chain } = report;
+  const steps = html`<section>
+    <h3>${HEADINGS.chain}</h3>
+    ${chainView(chain)}
+  </section>`;
+  const points = html`<div class="points">
+    ${pointsView(report, "establishes")} ${pointsView(report, "leavesOpen")}
+  </div>`;
+  return html`<article class="panel report ${status}">
+    <header>
+      <svg viewBox="0 0 24 24" aria-hidden="true"><path d=${MARKS[status]} /></svg>
+      <h2 tabindex="-1">${report.headline}</h2>
+      <p>${report.summary}</p>
+    </header>
+    ${factsView(report.facts)} ${chain.length > 0 ? steps : nothing}
+    ${report.establishes.length > 0 ? points : nothing}
+    <details>
+      <summary>The verdict as JSON</summary>
+      <pre>${JSON.stringify(report.verdict, null, 2)}</pre>
+    </details>
+  </article>`;
+}
+
+export const welcomeView = html`<section class="placeholder">
+  <h2>What you can check</h2>
+  ${factsView([
+    ["Agreement", "What a person allowed a company to send their agent, and until when."],
+    ["Request", "What the company sent. Add the agreement to see that it was allowed."],
+    ["Receipt", "The answer that the company says it got."],
+    [
+      "Proof",
+      "Each step of a change, from the offer to the result. Add the operation to compare its terms.",
+    ],
+  ])}
+</section>`;
+
+export const waitingView = html`<p class="placeholder" role="status">Checking…</p>`;
+
+export const brokenView = (error: Error) =>
+  html`<p class="placeholder problem" role="alert">Nothing was checked. ${error.message}</p>`;
