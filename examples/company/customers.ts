@@ -1,7 +1,7 @@
 // A company's customers, and the two calls by which the hosted pages identify one.
 
 import type { DatabaseSync } from "node:sqlite";
-import type { Calls } from "./backend.ts";
+import type { Calls } from "vxp-relationship/company";
 import type { Customer } from "./records.ts";
 
 /** Hands a text to the company's SMS or email provider. */
@@ -28,7 +28,7 @@ export class Customers {
       Customer | undefined;
   }
 
-  signInCalls(sendText: SendText): Pick<Calls, "customers.find" | "code.send"> {
+  signInCalls(sendText: SendText): Calls {
     // People type a phone with its country code or without, and with the plus or without.
     const find = this.#database.prepare(`SELECT id FROM customers
       WHERE email = :value OR phone IN (:value, '+' || :value, :country || :value)`);

@@ -1,34 +1,17 @@
-// A company's customer, and the members of docs/company-api.md's records that the examples read.
+// The rows that every example company keeps.
 
 export type Customer = { id: string; name: string; phone: string; email: string };
 
-export interface Relationship {
-  relationship_id: string;
-  customer_id: string;
-  client_id: string;
-  state: "active" | "revoked" | "expired";
-  limits: { max_per_day: number };
-  created_at: string;
-  expires_at: string;
-}
-
-export interface Target {
+/** A question or a proposal put to a customer's agent. */
+export type SentRequest = {
   id: string;
-  customer_id: string;
-}
-
-export type QuestionState =
-  "open" | "answered" | "expired" | "cancelled" | "revoked" | "undeliverable";
-
-export interface OutboxRecord {
-  outbox_id: string;
-  action: string;
-  target: Target;
-  metadata: Record<string, unknown> | null;
-  question?: { state: QuestionState; decision: string | null } | null;
-}
-
-export interface Contact {
-  kind: "phone" | "email";
-  value: string;
-}
+  relationship_id: string;
+  kind: "question" | "proposal";
+  target_id: string;
+  /** Null until the edge has answered the call. */
+  outbox_id: string | null;
+  /** `open`, `refused`, or the state in which the question or the operation ended. */
+  state: string;
+  /** The option chosen, or why it was refused or failed. */
+  outcome: string | null;
+};

@@ -1,20 +1,18 @@
 // The company's own copy of its customers' relationships, kept up by the edge's events.
 
 import type { DatabaseSync } from "node:sqlite";
-import type { CompanyApi } from "./api.ts";
-import type { Events } from "./backend.ts";
-import type { Relationship } from "./records.ts";
+import type { CompanyClient, Events, Relationship } from "vxp-relationship/company";
 
 export class Relationships {
   readonly #database: DatabaseSync;
-  readonly #api: CompanyApi;
+  readonly #api: CompanyClient;
 
   readonly events: Events = {
     "relationship.created": (relationship) => this.#save(relationship),
     "relationship.revoked": (relationship) => this.#save(relationship),
   };
 
-  constructor(database: DatabaseSync, api: CompanyApi) {
+  constructor(database: DatabaseSync, api: CompanyClient) {
     this.#database = database;
     this.#api = api;
     database.exec(`CREATE TABLE IF NOT EXISTS relationships (
@@ -29,7 +27,7 @@ export class Relationships {
 
   /** The person asked for it. */
   async revoke({ customer_id, relationship_id }: Relationship): Promise<void> {
-    const { relationships } = await this.#api.revokeForCustomer(customer_id, relationship_id);
+    const { relationships } = await this.#api.revokeForPerson(customer_id, relationship_id);
     for (const relationship of relationships) this.#save(relationship);
   }
 

@@ -30,3 +30,6 @@ export const ORDERS = [
     total_cents: 32_900,
   },
 ];
+
+/** Their orders travel by freight, so dispatch reviews each change of date. */
+export const FREIGHT_CUSTOMERS = ["cus_b"];

@@ -1,22 +1,57 @@
-import type { DatabaseSync } from "node:sqlite";
-import type { Calls } from "../company/backend.ts";
-import { ORDERS } from "./data.ts";
-import type { Order } from "./records.ts";
+// The store's orders: what it asks about one, what an answer does, and how its delivery is moved.
 
-export class Orders {
+import type { DatabaseSync } from "node:sqlite";
+import type { Events, JsonObject, NewRequest } from "vxp-relationship/company";
+import type { Changeable, Owned } from "../company/changes.ts";
+import { addDays, dayInWords, isDay, today } from "../company/days.ts";
+import { FREIGHT_CUSTOMERS, ORDERS } from "./data.ts";
+import config from "./vxp.config.json" with { type: "json" };
+
+const FRAUD_CHECK = "alerta.confirmar_o_bloquear";
+const USUAL_DAYS_AHEAD = 7;
+const MAX_DAYS_AHEAD = 60;
+const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+
+export interface Order extends Owned {
+  items: string;
+  items_es: string;
+  total_cents: number;
+  delivery_date: string;
+  status: "placed" | "confirmed" | "held";
+}
+
+export const priceOf = (order: Order) => dollars.format(order.total_cents / 100);
+export const daysAhead = (days: number) => addDays(today(config.company.time_zone), days);
+
+export function fraudCheck(order: Order): NewRequest {
+  return {
+    action: FRAUD_CHECK,
+    target: { id: order.id, customer_id: order.customer_id },
+    summary: `Order ${order.id} looks unusual: ${order.items} for ${priceOf(order)}. Is it yours?`,
+  };
+}
+
+export function deliveryProposal({ id, customer_id }: Order, day: string): NewRequest {
+  return {
+    action: "despacho.proponer_cambio",
+    target: { id, customer_id },
+    parameters: { delivery_date: day },
+  };
+}
+
+export class Orders implements Changeable<Order> {
   readonly #database: DatabaseSync;
 
-  readonly calls: Pick<Calls, "resource.describe"> = {
-    "resource.describe": ({ customer_id, identifier, locale }) => {
-      const order = this.get(identifier);
-      // O3: someone else's order and a missing one get the same answer.
-      if (order?.customer_id !== customer_id) return { description: null };
-      const spanish = locale.startsWith("es");
-      return {
-        description: spanish
-          ? `Pedido ${order.id}: ${order.items_es}`
-          : `Order ${order.id}: ${order.items}`,
-      };
+  readonly events: Events = {
+    "question.ended": ({ action, target, question }) => {
+      if (action !== FRAUD_CHECK || question?.state !== "answered") return;
+      this.#database
+        .prepare("UPDATE orders SET status = ? WHERE id = ? AND customer_id = ?")
+        .run(
+          question.decision === "confirmar" ? "confirmed" : "held",
+          target.id,
+          target.customer_id,
+        );
     },
   };
 
@@ -25,11 +60,11 @@ export class Orders {
     database.exec(`CREATE TABLE IF NOT EXISTS orders (
       id TEXT PRIMARY KEY, customer_id TEXT NOT NULL REFERENCES customers,
       items TEXT NOT NULL, items_es TEXT NOT NULL, total_cents INTEGER NOT NULL,
-      delivery_date TEXT NOT NULL, status TEXT NOT NULL
+      delivery_date TEXT NOT NULL, status TEXT NOT NULL, version INTEGER NOT NULL
     ) STRICT`);
     const insert = database.prepare(`INSERT OR IGNORE INTO orders
-      VALUES (:id, :customer_id, :items, :items_es, :total_cents, date('now', '+7 days'), 'placed')`);
-    for (const order of ORDERS) insert.run(order);
+      VALUES (:id, :customer_id, :items, :items_es, :total_cents, :day, 'placed', 1)`);
+    for (const order of ORDERS) insert.run({ ...order, day: daysAhead(USUAL_DAYS_AHEAD) });
   }
 
   get(id: string): Order | undefined {
@@ -39,10 +74,41 @@ export class Orders {
   of(customerId: string): Order[] {
     return this.#database
       .prepare("SELECT * FROM orders WHERE customer_id = ? ORDER BY id")
-      .all(customerId) as Order[];
+      .all(customerId) as unknown as Order[];
   }
 
-  setStatus(id: string, status: Order["status"]): void {
-    this.#database.prepare("UPDATE orders SET status = ? WHERE id = ?").run(status, id);
+  /** Puts the customer's orders back as they began. */
+  reset(customerId: string): void {
+    this.#database
+      .prepare(
+        `UPDATE orders SET status = 'placed', delivery_date = ?, version = version + 1
+        WHERE customer_id = ?`,
+      )
+      .run(daysAhead(USUAL_DAYS_AHEAD), customerId);
+  }
+
+  describe({ id, items, items_es }: Order, locale: string): string {
+    return locale.startsWith("es") ? `Pedido ${id}: ${items_es}` : `Order ${id}: ${items}`;
+  }
+
+  quote(order: Order, { delivery_date }: JsonObject) {
+    if (!isDay(delivery_date)) return { refused: "invalid_delivery_date" };
+    if (delivery_date < daysAhead(1) || delivery_date > daysAhead(MAX_DAYS_AHEAD)) {
+      return { refused: "delivery_date_out_of_range" };
+    }
+    const instead =
+      delivery_date === order.delivery_date ? "" : ` instead of ${dayInWords(order.delivery_date)}`;
+    return {
+      summary: `Deliver order ${order.id} on ${dayInWords(delivery_date)}${instead}, at no charge.`,
+      terms: { order_ref: order.id, delivery_date, total: 0 },
+      read_back_terms: ["delivery_date"],
+      review_required: FREIGHT_CUSTOMERS.includes(order.customer_id),
+    };
+  }
+
+  apply(order: Order, terms: JsonObject): void {
+    this.#database
+      .prepare("UPDATE orders SET delivery_date = ?, version = version + 1 WHERE id = ?")
+      .run(String(terms.delivery_date), order.id);
   }
 }

@@ -6,6 +6,7 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { eventually } from "../support/eventually.js";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -48,25 +49,30 @@ export async function startDemo(folder, port) {
   const file = join(folder, "state/demo.json");
   if ("code" in run || !existsSync(file)) throw new Error(`The demo did not start:\n${run.output}`);
   const announced = JSON.parse(readFileSync(file, "utf8"));
-  const { agent, edge: secrets } = JSON.parse(
-    readFileSync(join(folder, "state/secrets.json"), "utf8"),
-  );
+  const {
+    agent,
+    edge: secrets,
+    hotel,
+  } = JSON.parse(readFileSync(join(folder, "state/secrets.json"), "utf8"));
+  const hotelIssuer = `http://127.0.0.1:${edge + 4}`;
   return {
     announced,
     port: edge,
+    state: join(folder, "state"),
     stop: run.stop,
     page: run.output.match(/Open the demo: +(\S+)/)[1],
     agent: run.output.match(/The agent +(\S+)/)[1],
     backend: `http://127.0.0.1:${edge + 3}/vxp/backend`,
     ownerSecret: agent.OWNER_SECRET,
     backendSecret: secrets.VXP_BACKEND_SECRETS,
-    company: (path, body, headers) =>
-      call(announced.company_api + path, body, {
-        ...headers,
-        authorization: `Bearer ${announced.company_key}`,
-      }),
+    company: companyApi(announced.company_api, announced.company_key),
+    hotelIssuer,
+    hotel: companyApi(`${hotelIssuer}/company/v1`, hotel.VXP_API_KEYS),
   };
 }
+
+const companyApi = (base, key) => (path, body, headers) =>
+  call(base + path, body, { ...headers, authorization: `Bearer ${key}` });
 
 /** A GET, or with a body a POST. Gives the JSON answer with its `status`. */
 export async function call(url, body, headers) {
@@ -81,16 +87,18 @@ export async function call(url, body, headers) {
 export const owner = (demo, path = "", body) =>
   call(`${demo.agent}/owner/links${path}`, body, { authorization: `Bearer ${demo.ownerSecret}` });
 
-/** Approves what the example agent last asked for, as cus_a behind the store's own login. */
+/** What a company tells its edge when a customer approves everything behind its own login. */
+export const approvalOf = (customer_id) => ({
+  customer_id,
+  evidence: { method: "password" },
+  approved: true,
+  relationship: true,
+});
+
+/** Approves what the example agent last asked for, as cus_a. */
 export async function approve(demo) {
   const { consent, id } = (await owner(demo)).links[0];
-  const decision = {
-    customer_id: "cus_a",
-    evidence: { method: "password" },
-    approved: true,
-    relationship: true,
-  };
-  await demo.company(`/consents/${consent.user_code}/decision`, decision);
+  await demo.company(`/consents/${consent.user_code}/decision`, approvalOf("cus_a"));
   return eventually(async () =>
     (await owner(demo)).links.find((it) => it.id === id && it.relationship),
   );
@@ -105,13 +113,20 @@ export async function relate(demo) {
   return approve(demo);
 }
 
-export const question = (order) => ({
+export const question = (id) => ({
   action: "alerta.confirmar_o_bloquear",
-  target: { id: order, customer_id: "cus_a" },
-  summary: `Is <b>${order}</b> yours?`,
+  target: { id, customer_id: "cus_a" },
+  summary: `Is <b>${id}</b> yours?`,
 });
 
-export async function orderStatus(demo, id) {
-  const { orders } = await call(`${demo.page}/scene`);
-  return orders.find((order) => order.id === id).status;
+/** An order or a booking, read from the company's own database. */
+export function row(demo, company, table, id) {
+  using database = new DatabaseSync(join(demo.state, `${company}.sqlite`), {
+    readOnly: true,
+    timeout: 10_000,
+  });
+  return database.prepare(`SELECT * FROM ${table} WHERE id = ?`).get(id);
 }
+
+export const order = (demo, id) => row(demo, "store", "orders", id);
+export const orderStatus = (demo, id) => order(demo, id).status;

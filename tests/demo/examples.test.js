@@ -10,7 +10,10 @@ let demo;
 before(async () => (demo = await startDemo(temporaryFolder())));
 after(() => demo?.stop());
 
-function postToStore(type, data, { id = crypto.randomUUID(), secret = demo.backendSecret } = {}) {
+const newId = (type) =>
+  `${/^(question|relationship)\./.test(type) ? "evt" : "call"}_${crypto.randomUUID()}`;
+
+function postToStore(type, data, { id = newId(type), secret = demo.backendSecret } = {}) {
   const now = new Date();
   const body = { type, timestamp: now.toISOString(), data };
   return call(demo.backend, body, {
@@ -29,13 +32,13 @@ test("the store acts on an event once, and only if it is signed", async () => {
   const blocked = answered("P-1043", "bloquear");
   const secret = `whsec_${Buffer.alloc(32, 1).toString("base64")}`;
   assert.equal((await postToStore("question.ended", blocked, { secret })).status, 401);
-  assert.equal(await orderStatus(demo, "P-1043"), "placed");
+  assert.equal(orderStatus(demo, "P-1043"), "placed");
 
-  await postToStore("question.ended", blocked, { id: "first" });
-  assert.equal(await orderStatus(demo, "P-1043"), "held");
+  await postToStore("question.ended", blocked, { id: "evt_first" });
+  assert.equal(orderStatus(demo, "P-1043"), "held");
   await postToStore("question.ended", answered("P-1043", "confirmar"));
-  assert.equal((await postToStore("question.ended", blocked, { id: "first" })).status, 204);
-  assert.equal(await orderStatus(demo, "P-1043"), "confirmed");
+  assert.equal((await postToStore("question.ended", blocked, { id: "evt_first" })).status, 204);
+  assert.equal(orderStatus(demo, "P-1043"), "confirmed");
 });
 
 test("a late relationship.created does not undo the revocation", async () => {
@@ -43,7 +46,7 @@ test("a late relationship.created does not undo the revocation", async () => {
   await postToStore("relationship.revoked", { ...relationship, state: "revoked" });
   await postToStore("relationship.created", { ...relationship, state: "active" });
   assert.equal(
-    (await call(`${demo.page}/scene?relationship=rel_late`)).relationship.state,
+    (await call(`${demo.page}/scenes/store?relationship=rel_late`)).relationship.state,
     "revoked",
   );
 });

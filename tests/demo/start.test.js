@@ -41,7 +41,7 @@ test("started again on the same state, the demo has the same keys and data", asy
   }
   const [one, other] = (await owner(first)).links[0].messages;
   await owner(first, `/${link.id}/answer`, { message_id: one.id, decision: "bloquear" });
-  await eventually(async () => (await orderStatus(first, "P-1042")) === "held");
+  await eventually(() => orderStatus(first, "P-1042") === "held");
 
   assert.equal(await first.stop("SIGINT"), 0);
   await eventually(() => allPortsClosed(first));
@@ -50,10 +50,10 @@ test("started again on the same state, the demo has the same keys and data", asy
   t.after(() => second.stop());
   assert.deepEqual(second.announced, first.announced);
   assert.deepEqual(await keys(), keysBefore);
-  assert.equal(await orderStatus(second, "P-1042"), "held");
+  assert.equal(orderStatus(second, "P-1042"), "held");
   assert.equal((await second.company(`/relationships/${link.relationship.id}`)).remaining, 3);
   await owner(second, `/${link.id}/answer`, { message_id: other.id, decision: "confirmar" });
-  await eventually(async () => (await orderStatus(second, "P-1043")) === "confirmed");
+  await eventually(() => orderStatus(second, "P-1043") === "confirmed");
 
   assert.equal(await second.stop("SIGTERM"), 0);
   await eventually(() => allPortsClosed(second));

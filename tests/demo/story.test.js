@@ -77,18 +77,18 @@ async function play(page, name) {
   await hosted.locator("[name=decision][value=approve]:visible").click();
 
   await sees(agent, "Agreement verified in this browser");
-  await order("P-1042").getByRole("button").waitFor();
+  await order("P-1042").locator(".next").waitFor();
   await picture("3-question", "The store may now ask");
   await press(order("P-1042"), "Ask: confirm or block?");
 
   await sees(agent, "Request verified in this browser");
   await sees(agent, "40 cordless drills");
-  await picture("4-answer", "The question reached the agent's inbox");
+  await picture("4-answer", "The question goes to the agent");
   await press(agent, "Block");
 
   await sees(agent, "Receipt verified in this browser");
   await sees(order("P-1042"), "On hold");
-  await picture("5-revoke", "The store held order P-1042");
+  await picture("5-revoke", "The store acted on the answer");
   await press(region(page, "Ana's phone"), "Revoke");
 
   await picture("6-refusal", "Now the store tries again");
@@ -139,7 +139,7 @@ test("an action that the person leaves out is refused, and the demo says why", a
   await hosted.locator("[name=decision][value=approve]:visible").click();
   await press(page.getByRole("article", { name: "Order P-1042" }), "Ask: confirm or block?");
   await sees(page, "action_not_authorized");
-  await sees(page, "Ana allowed less");
+  await sees(page, "What Ana allowed binds");
   await press(page, "Play again");
   await sees(page, "Start with the agent");
 });

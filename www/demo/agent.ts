@@ -1,17 +1,18 @@
 import { html, nothing } from "lit-html";
 import { inWords, linkView } from "../../examples/agent/page/link-view.ts";
+import { play } from "./plays.ts";
 import type { Stage } from "./stage.ts";
 
 const DAYS = 30;
 const WISH = {
-  actions: ["alerta.confirmar_o_bloquear", "incidencia.avisar"],
-  max_per_day: 3,
+  actions: play.actions,
+  max_per_day: 5,
   duration_seconds: DAYS * 24 * 3600,
 };
 
 function wishCard({ scene, owner, screen }: Stage) {
   return html`<article class="card">
-    <h3>Let Roble Tools reach me</h3>
+    <h3>Let ${play.company} reach me</h3>
     <dl>
       <dt>May</dt>
       <dd>${WISH.actions.map((action) => html`<div>${inWords(action)}</div>`)}</dd>
@@ -20,7 +21,10 @@ function wishCard({ scene, owner, screen }: Stage) {
       <dt>For</dt>
       <dd>${DAYS} days</dd>
     </dl>
-    <button class="next" @click=${screen.act(() => owner.ask({ ...WISH, company: scene.domain }))}>
+    <button
+      class="next"
+      @click=${screen.act(() => owner.ask({ ...WISH, company: new URL(scene.issuer).host }))}
+    >
       Ask for a relationship
     </button>
   </article>`;

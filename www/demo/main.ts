@@ -3,26 +3,35 @@ import { fetchJson, OwnerClient } from "../../examples/agent/page/owner.ts";
 import { Screen } from "../../examples/agent/page/screen.ts";
 import { verifyLink } from "../../examples/agent/page/verified.ts";
 import { agentView } from "./agent.ts";
+import { companyView } from "./company.ts";
 import { closeConsent, phoneView } from "./phone.ts";
+import { play } from "./plays.ts";
 import type { Scene } from "./scene.ts";
 import type { Stage } from "./stage.ts";
-import { storeView } from "./store.ts";
 import { CHAPTERS, currentStep, type Step } from "./story.ts";
 
 // The demo's server passes these calls on to the agent, with the owner's secret.
 const owner = new OwnerClient("/agent");
+const customer = new URLSearchParams(location.search).get("customer") ?? "";
+let issuer: string | undefined;
 let stage: Stage | undefined;
 
-function sceneUrl(path: string): string {
-  return `/scene${path}?${new URLSearchParams({ relationship: owner.links[0]?.relationship?.id ?? "" })}`;
+/** The agent also holds the other company's. Newest first. */
+const links = () => owner.links.filter((link) => link.issuer === issuer);
+
+function sceneUrl(path: string, fields: Record<string, string> = {}): string {
+  const relationship = links()[0]?.relationship?.id ?? "";
+  return `/scenes/${play.id}${path}?${new URLSearchParams({ ...fields, customer, relationship })}`;
 }
 
-const post = (path: string) => fetchJson(sceneUrl(`/${path}`), { method: "POST" });
+const post: Stage["post"] = (path, fields) =>
+  fetchJson(sceneUrl(`/${path}`, fields), { method: "POST" });
 
 async function refresh(): Promise<void> {
+  issuer ??= (await fetchJson<Scene>(sceneUrl(""))).issuer;
   await owner.refresh();
   const scene = await fetchJson<Scene>(sceneUrl(""));
-  const [link] = owner.links;
+  const [link] = links();
   const verified = link && (await verifyLink(link));
   if (link?.state !== "pending") closeConsent();
   stage = { scene, verified, step: currentStep(scene, verified), owner, screen, post };
@@ -32,7 +41,7 @@ async function refresh(): Promise<void> {
 
 async function playAgain(): Promise<void> {
   await post("reset");
-  for (const link of owner.links) await owner.forget(link);
+  for (const link of links()) await owner.forget(link);
 }
 
 function showActor(): void {
@@ -40,12 +49,12 @@ function showActor(): void {
   (turn?.querySelector(".next, [data-option]") ?? turn)?.scrollIntoView({ block: "center" });
 }
 
-function chapter(title: string, index: number, step: Step) {
+function chapter({ title, gist }: (typeof CHAPTERS)[number], index: number, step: Step) {
   return html`<li
     class=${index < step.chapter ? "done" : ""}
     aria-current=${index === step.chapter ? "step" : nothing}
   >
-    <span>${title}</span>
+    <strong>${title}</strong> <span>${gist}</span>
   </li>`;
 }
 
@@ -57,7 +66,7 @@ function guide({ step }: Stage) {
     ${step.name === "end" ? "Play again" : "Start over"}
   </button>`;
   return html`<ol class="chapters">
-      ${CHAPTERS.map((title, index) => chapter(title, index, step))}
+      ${CHAPTERS.map((it, index) => chapter(it, index, step))}
     </ol>
     <section class="guide" aria-label="What to do next">
       <div role="status">
@@ -87,9 +96,10 @@ function view() {
     <div class="actors">
       ${actor("agent", `${name}'s agent`, `Acts for ${name}, and verifies what it gets`, agentView(stage))}
       ${actor("phone", `${name}'s phone`, "A mock: no real message is sent", phoneView(stage))}
-      ${actor("store", "The store", "Roble Tools, behind its VXP edge", storeView(stage))}
+      ${actor("company", `The ${play.id}`, `${play.company}, behind its VXP edge`, companyView(stage))}
     </div>`;
 }
 
+document.querySelector(`nav [href="${location.pathname}"]`)?.setAttribute("aria-current", "page");
 const screen: Screen = new Screen(document.querySelector("main")!, { refresh, view });
 await screen.run();

@@ -1,5 +1,6 @@
 import { html, nothing } from "lit-html";
 import { stateBadge } from "../../examples/agent/page/link-view.ts";
+import { play } from "./plays.ts";
 import type { Text } from "./scene.ts";
 import { nextIf, type Stage } from "./stage.ts";
 
@@ -29,7 +30,10 @@ function consentCard({ scene, verified }: Stage) {
   if (verified?.link.state !== "pending") return nothing;
   return html`<article class="card">
     <p class="sender">Example Agent</p>
-    <p>May ${verified.link.company_name} send me questions for you? To decide, sign in there as</p>
+    <p>
+      May ${verified.link.company_name} contact me about your ${play.item.toLowerCase()}s? To
+      decide, sign in there as
+    </p>
     <p><strong class="copyable">${scene.customer.email}</strong></p>
     <a class="button next" href=${verified.link.consent.url} target="consent" @click=${openConsent}>
       Open the consent page
@@ -60,7 +64,7 @@ function accountCard({ scene, step, screen, post }: Stage) {
   </button>`;
   return html`<article class="card">
     <header>
-      <p class="sender">Roble Tools account</p>
+      <p class="sender">${play.company} account</p>
       ${stateBadge(relationship.state)}
     </header>
     <p>

@@ -1,21 +1,34 @@
-// What the demo's server tells its page about the store and the phone.
+// What the demo's server tells its page about a company and the phone.
 
-import type { Customer, Relationship } from "../../examples/company/records.ts";
-import type { FraudCheck, Order } from "../../examples/store/records.ts";
+import type { Operation, Relationship } from "vxp-relationship/company";
+import type { Customer, SentRequest } from "../../examples/company/records.ts";
 
 export interface Text {
   to: string;
   text: string;
 }
 
+/** An order or a booking. */
+export interface Item {
+  id: string;
+  status: "placed" | "confirmed" | "booked" | "held" | "released";
+  detail: string;
+  /** In words. */
+  dates: string;
+  /** A proposal's parameters, each with a day to start from. */
+  fields: Record<string, string>;
+}
+
 export interface Scene {
-  /** The domain that the agent knows the store by. */
-  domain: string;
+  issuer: string;
   customer: Customer;
-  orders: Order[];
-  /** The one that the page asked about, once the store has heard of it. */
+  items: Item[];
+  /** The one that the page asked about, once the company has heard of it. */
   relationship?: Relationship;
-  checks: FraudCheck[];
+  /** Oldest first. */
+  requests: SentRequest[];
+  /** Of every customer and agent. */
+  reviews: Operation[];
   /** The last that the phone received. */
   text?: Text;
 }

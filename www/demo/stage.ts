@@ -12,7 +12,7 @@ export interface Stage {
   owner: OwnerClient;
   screen: Screen;
   /** Posts to the demo's server, about the story's relationship. */
-  post(path: string): Promise<unknown>;
+  post(path: string, fields?: Record<string, string>): Promise<unknown>;
 }
 
 /** The class of the control to press next. */

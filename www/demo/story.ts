@@ -1,87 +1,130 @@
-// Where the story stands. It is read off the agent's and the store's real state, never remembered.
+// Where the story stands. It is read off the agent's and the company's real state, never remembered.
 
-import { isAnswerable } from "../../examples/agent/page/link-view.ts";
 import type { VerifiedLink } from "../../examples/agent/page/verified.ts";
+import { play } from "./plays.ts";
 import type { Scene } from "./scene.ts";
 
+const { id: company, question } = play;
+const thing = play.item.toLowerCase();
+
 export const CHAPTERS = [
-  "Agent asks",
-  "Person consents",
-  "Store asks",
-  "Agent answers",
-  "Person revokes",
-  "Store is refused",
+  { title: "Agree", gist: "The agent asks, the person consents" },
+  { title: "Question", gist: `The ${company} asks, the agent answers` },
+  { title: "Revoke", gist: `The person ends it, the ${company} is refused` },
 ];
 
 export interface Step {
-  name: "ask" | "consent" | "question" | "answer" | "revoke" | "refusal" | "end";
+  name:
+    | "ask"
+    | "consent"
+    | "question"
+    | "answer"
+    | "propose"
+    | "accept"
+    | "review"
+    | "revoke"
+    | "refusal"
+    | "end";
   /** Indexes CHAPTERS. */
   chapter: number;
-  actor?: "agent" | "phone" | "store";
+  actor?: "agent" | "phone" | "company";
+  /** The one that the company should send something about. */
+  item?: string;
   title: string;
   text: string;
 }
 
-export function currentStep(scene: Scene, verified: VerifiedLink | undefined): Step {
-  const { customer, checks, orders, relationship } = scene;
-  const { name } = customer;
-  const state = verified?.link.state;
+type Chapter = (scene: Scene, verified: VerifiedLink | undefined) => Step | undefined;
 
-  if (verified && state === "pending") {
-    const text = `Open the store's consent page from the phone and enter ${customer.email}. The one-time code arrives on the phone. Tick "Let ${verified.link.company_name} contact my agent" and approve: the agent finds out within five seconds.`;
+/** One that nothing has happened to, if there is any. */
+function freshItem({ items }: Scene): string | undefined {
+  return (items.find(({ status }) => status === "placed" || status === "booked") ?? items[0])?.id;
+}
+
+const agreeing: Chapter = ({ customer: { name, email } }, verified) => {
+  const state = verified?.link.state;
+  if (state === "pending") {
     return {
       name: "consent",
-      chapter: 1,
+      chapter: 0,
       actor: "phone",
-      title: `You are ${name}. Decide what the store may do`,
-      text,
+      title: `You are ${name}. Decide what the ${company} may do`,
+      text: `Open the consent page from the phone and enter ${email}. The one-time code arrives on the phone. Tick "Let ${play.company} contact my agent" and approve: the agent finds out within five seconds.`,
     };
   }
-  if (!verified?.agreement || state === "expired") {
-    const text = state
-      ? "No relationship is in force, so the store can send nothing. To see the rest, ask again, and tick the relationship's box before you approve."
-      : `The store cannot reach ${name}'s agent yet. Have the agent ask for a relationship: a few named actions, a daily limit and an end date.`;
-    return { name: "ask", chapter: 0, actor: "agent", title: "Start with the agent", text };
+  if (verified?.agreement && state !== "expired") return undefined;
+  const text = state
+    ? `No relationship is in force, so the ${company} can send nothing. To see the rest, ask again, and tick the relationship's box before you approve.`
+    : `The ${company} cannot reach ${name}'s agent yet. Have the agent ask for a relationship: a few named actions, a daily limit and an end date.`;
+  return { name: "ask", chapter: 0, actor: "agent", title: "Start with the agent", text };
+};
+
+/** Whatever else was going on, these end it. */
+const refused: Chapter = (scene, verified) => {
+  const refusal = (code: string) =>
+    scene.requests.find(({ outcome, state }) => state === "refused" && outcome === code);
+  if (refusal("relationship_revoked")) {
+    return {
+      name: "end",
+      chapter: CHAPTERS.length,
+      title: "No agreement, no message",
+      text: `The ${company}'s own edge refused the request. Nothing was signed, and nothing reached the agent.`,
+    };
   }
-  if (checks.some(({ outcome }) => outcome === "relationship_revoked")) {
-    const text =
-      "The store's own edge refused the request. Nothing was signed, and nothing reached the agent.";
-    return { name: "end", chapter: 6, title: "No agreement, no message", text };
-  }
-  if (checks.some(({ outcome }) => outcome === "action_not_authorized")) {
-    const text =
-      "The agreement leaves this question out, so the store's own edge refused it. To see the rest, play again and allow it.";
-    return { name: "end", chapter: 2, title: `${name} allowed less, and that binds`, text };
-  }
-  if (state === "revoked" || relationship?.state === "revoked") {
-    const text = "The relationship is revoked. Have the store try to ask about another order.";
+  if (verified?.link.state === "revoked" || scene.relationship?.state === "revoked") {
     return {
       name: "refusal",
-      chapter: 5,
-      actor: "store",
-      title: "Now the store tries again",
-      text,
+      chapter: CHAPTERS.length - 1,
+      actor: "company",
+      item: freshItem(scene),
+      title: `Now the ${company} tries again`,
+      text: `The relationship is revoked. Have the ${company} try one more question.`,
     };
   }
-  const answered = checks.findLast((check) => check.state === "answered");
-  if (answered) {
-    const held = orders.find(({ id }) => id === answered.order_id)?.status === "held";
-    const title = `The store ${held ? "held" : "confirmed"} order ${answered.order_id}`;
-    const text = `The answer reached its backend as a signed event, and the agent keeps a signed receipt. ${name} can end the relationship at any time: do it from the phone.`;
-    return { name: "revoke", chapter: 4, actor: "phone", title, text };
-  }
-  if (
-    verified.messages.some((message) => message.receipt || isAnswerable(verified.link, message))
-  ) {
-    const text = `This browser checked the store's signature, and that the agreement allows the question. ${name} never ordered that, so block it.`;
+  const narrowed = refusal("action_not_authorized") ?? refusal("relationship_limit_exceeded");
+  return (
+    narrowed && {
+      name: "end",
+      chapter: narrowed.kind === "question" ? 1 : 2,
+      title: `What ${scene.customer.name} allowed binds`,
+      text: `The agreement has no room for this ${narrowed.kind}, so the ${company}'s own edge refused it. To see the rest, play again.`,
+    }
+  );
+};
+
+const asking: Chapter = (scene) => {
+  const states = scene.requests.filter(({ kind }) => kind === "question").map(({ state }) => state);
+  if (states.includes("answered")) return undefined;
+  if (states.includes("open")) {
     return {
       name: "answer",
-      chapter: 3,
+      chapter: 1,
       actor: "agent",
-      title: "The question reached the agent's inbox",
-      text,
+      title: "The question goes to the agent",
+      text: `This browser checks the ${company}'s signature, and that the agreement allows the question. ${question.advice}`,
     };
   }
-  const text = `The agent holds a signed agreement, and an order on ${name}'s account looks unusual. Have the store ask about it.`;
-  return { name: "question", chapter: 2, actor: "store", title: "The store may now ask", text };
+  return {
+    name: "question",
+    chapter: 1,
+    actor: "company",
+    item: freshItem(scene),
+    title: `The ${company} may now ask`,
+    text: `The agent holds a signed agreement, and ${question.occasion}. Have the ${company} ask about ${scene.customer.name}'s ${thing}.`,
+  };
+};
+
+function revoking({ customer }: Scene): Step {
+  return {
+    name: "revoke",
+    chapter: CHAPTERS.length - 1,
+    actor: "phone",
+    title: `The ${company} acted on the answer`,
+    text: `The agent keeps a signed receipt. ${customer.name} can end the relationship at any time: do it from the phone.`,
+  };
+}
+
+export function currentStep(scene: Scene, verified: VerifiedLink | undefined): Step {
+  const steps = [agreeing, refused, asking].map((chapter) => chapter(scene, verified));
+  return steps.find(Boolean) ?? revoking(scene);
 }

@@ -40,12 +40,21 @@ export function readOptions() {
   }
   if (state === "") fail("--state takes the path of a folder.");
   return {
-    ports: { edge, page: edge + 1, agent: edge + 2, store: edge + 3 },
+    ports: {
+      edge,
+      page: edge + 1,
+      agent: edge + 2,
+      store: edge + 3,
+      "hotel's edge": edge + 4,
+      hotel: edge + 5,
+    },
     state: state === undefined ? DEFAULT_STATE : typedPath(state),
   };
 }
 
-export async function requireFree(ports: Record<string, number>): Promise<void> {
+export type Ports = ReturnType<typeof readOptions>["ports"];
+
+export async function requireFree(ports: Ports): Promise<void> {
   for (const [name, port] of Object.entries(ports)) {
     const probe = createServer().listen(port, HOST);
     await once(probe, "listening").catch((error: NodeJS.ErrnoException) => {

@@ -1,36 +1,23 @@
-// Serves the demo's page, and plays for it the store's staff, the signed-in customer and the phone.
+// Serves the demo's page, its scenes, and the agent's owner routes with the owner's secret added.
 
 import { serveStatic } from "@hono/node-server/serve-static";
-import { type Context, Hono } from "hono";
+import { Hono } from "hono";
 import { csrf } from "hono/csrf";
 import { proxy } from "hono/proxy";
-import type { Store } from "../../../examples/store/backend.ts";
-import type { Scene, Text } from "../../../www/demo/scene.ts";
-
-const CUSTOMER = "cus_a";
-
-/** Stands in for the store's SMS and email provider. What it gets stays in memory. */
-export interface Phone {
-  text?: Text;
-}
 
 interface Cast {
   page: string;
-  issuer: string;
-  store: Store;
-  phone: Phone;
+  /** By the company's name in the page's address. */
+  scenes: Record<string, Hono>;
   agent: { origin: string; ownerSecret: string };
 }
 
-export function pageServer({ page, issuer, store, phone, agent }: Cast): Hono {
+export function pageServer({ page, scenes, agent }: Cast): Hono {
   const app = new Hono().onError((error, c) =>
     "getResponse" in error
       ? error.getResponse()
       : c.json({ error_description: error.message }, 502),
   );
-  const relationshipOf = (c: Context) => store.relationships.get(c.req.query("relationship") ?? "");
-  const missing = (c: Context, what: string) =>
-    c.json({ error_description: `The store knows no such ${what}.` }, 404);
 
   // These routes have no login, so other sites must not reach them, by a form or by DNS rebinding.
   app.use(csrf(), async (c, next) => {
@@ -46,43 +33,9 @@ export function pageServer({ page, issuer, store, phone, agent }: Cast): Hono {
     }),
   );
 
-  app.get("/scene", (c) => {
-    const relationship = relationshipOf(c);
-    const customerId = relationship?.customer_id ?? CUSTOMER;
-    return Response.json({
-      domain: new URL(issuer).host,
-      customer: store.customers.get(customerId)!,
-      orders: store.orders.of(customerId),
-      relationship,
-      checks: relationship ? store.fraudChecks.through(relationship.relationship_id) : [],
-      text: phone.text,
-    } satisfies Scene);
-  });
-
-  app.post("/scene/orders/:id/ask", async (c) => {
-    const relationship = relationshipOf(c);
-    const order = store.orders.get(c.req.param("id"));
-    if (!relationship || !order) return missing(c, order ? "relationship" : "order");
-    await store.fraudChecks.ask(order, relationship.relationship_id);
-    return c.json({});
-  });
-
-  app.post("/scene/revoke", async (c) => {
-    const relationship = relationshipOf(c);
-    if (!relationship) return missing(c, "relationship");
-    await store.relationships.revoke(relationship);
-    return c.json({});
-  });
-
-  app.post("/scene/reset", async (c) => {
-    const relationship = relationshipOf(c);
-    if (relationship) await store.relationships.revoke(relationship);
-    for (const { id } of store.orders.of(relationship?.customer_id ?? CUSTOMER)) {
-      store.orders.setStatus(id, "placed");
-    }
-    phone.text = undefined;
-    return c.json({});
-  });
-
+  for (const [name, routes] of Object.entries(scenes)) {
+    app.route(`/scenes/${name}`, routes);
+    app.get(`/${name}`, serveStatic({ root: page, path: "index.html" }));
+  }
   return app.use(serveStatic({ root: page }));
 }

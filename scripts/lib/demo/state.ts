@@ -5,8 +5,10 @@ import { join } from "node:path";
 import { generateSecrets, randomSecret, type Secrets } from "../../../pkg/cli/secrets.ts";
 import { fail } from "../cli.ts";
 
-interface DemoSecrets {
+export interface DemoSecrets {
+  /** The store's. */
   edge: Secrets;
+  hotel: Secrets;
   agent: { OWNER_SECRET: string };
 }
 
@@ -23,7 +25,11 @@ export function openState(folder: string): DemoSecrets {
     mkdirSync(folder, { recursive: true });
     rmSync(join(folder, "demo.json"), { force: true });
     if (!existsSync(file)) {
-      writePrivateJson(file, { edge: generateSecrets(), agent: { OWNER_SECRET: randomSecret() } });
+      writePrivateJson(file, {
+        edge: generateSecrets(),
+        hotel: generateSecrets(),
+        agent: { OWNER_SECRET: randomSecret() },
+      });
     }
     return JSON.parse(readFileSync(file, "utf8"));
   } catch (error) {

@@ -1,0 +1,119 @@
+// Starts every server of the demo, and says where they are.
+
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { serve } from "@hono/node-server";
+import type { Hono } from "hono";
+import schema from "../../../config.schema.json" with { type: "json" };
+import type { Settings } from "../../../examples/company/company.ts";
+import { createHotel } from "../../../examples/hotel/backend.ts";
+import { createStore } from "../../../examples/store/backend.ts";
+import type { Secrets } from "../../../pkg/cli/secrets.ts";
+import { bundlePage } from "../pages.ts";
+import { hotelDesk, storeDesk } from "./desks.ts";
+import { HOST, type Ports } from "./options.ts";
+import { pageServer } from "./page-server.ts";
+import { type Phone, sceneRoutes } from "./scenes.ts";
+import { announce, type DemoSecrets } from "./state.ts";
+import { startWorker } from "./workerd.ts";
+
+/** Loose enough for a test suite, all of whose calls come from one visitor. */
+const RATE_LIMITS = Object.fromEntries(
+  Object.keys(schema.$defs.RateLimits.properties).map((name) => [name, 1_000_000]),
+);
+
+interface Casting<Backend> {
+  name: string;
+  create(settings: Settings): Backend;
+  wranglerToml: string;
+  secrets: Secrets;
+  ports: { edge: number; backend: number };
+}
+
+const origin = (port: number) => `http://${HOST}:${port}`;
+const listen = (app: Hono, port: number) =>
+  once(serve({ fetch: app.fetch, hostname: HOST, port }), "listening");
+
+/** A company's backend on Node, with the mock phone for its provider, and its edge in workerd. */
+async function startCompany<Backend extends { app: Hono }>(
+  state: string,
+  { name, create, wranglerToml, secrets, ports }: Casting<Backend>,
+) {
+  const issuer = origin(ports.edge);
+  const phone: Phone = {};
+  const backend = create({
+    databaseFile: resolve(state, `${name}.sqlite`),
+    issuer,
+    apiKey: secrets.VXP_API_KEYS,
+    backendSecret: secrets.VXP_BACKEND_SECRETS,
+    sendText(to, text) {
+      phone.text = { to, text };
+    },
+  });
+  await listen(backend.app, ports.backend);
+  await startWorker({
+    wranglerToml,
+    port: ports.edge,
+    storage: resolve(state, `${name}-edge`),
+    variables: secrets,
+    overrides: {
+      issuer,
+      backend: { url: `${origin(ports.backend)}/vxp/backend` },
+      rate_limits: RATE_LIMITS,
+      development: { allow_loopback: true },
+    },
+  });
+  return { issuer, phone, backend };
+}
+
+export async function launch(ports: Ports, state: string, secrets: DemoSecrets): Promise<void> {
+  const pages = { demo: resolve(state, "pages/demo"), agent: resolve(state, "pages/agent") };
+  await bundlePage("www/demo", pages.demo);
+  await bundlePage("examples/agent/page", pages.agent);
+
+  const agent = { origin: origin(ports.agent), ownerSecret: secrets.agent.OWNER_SECRET };
+  const [store, hotel] = await Promise.all([
+    startCompany(state, {
+      name: "store",
+      create: createStore,
+      wranglerToml: "wrangler.toml",
+      secrets: secrets.edge,
+      ports: { edge: ports.edge, backend: ports.store },
+    }),
+    startCompany(state, {
+      name: "hotel",
+      create: createHotel,
+      wranglerToml: "examples/hotel/wrangler.toml",
+      secrets: secrets.hotel,
+      ports: { edge: ports["hotel's edge"], backend: ports.hotel },
+    }),
+    startWorker({
+      wranglerToml: "examples/agent/wrangler.toml",
+      port: ports.agent,
+      storage: resolve(state, "agent"),
+      variables: { ...secrets.agent, ORIGIN: agent.origin },
+      assets: pages.agent,
+    }),
+  ]);
+  const scenes = {
+    store: sceneRoutes({ ...store, desk: storeDesk(store.backend.orders) }),
+    hotel: sceneRoutes({ ...hotel, desk: hotelDesk(hotel.backend.bookings) }),
+  };
+  await listen(pageServer({ page: pages.demo, scenes, agent }), ports.page);
+
+  announce(state, {
+    issuer: store.issuer,
+    company_api: `${store.issuer}/company/v1`,
+    company_key: secrets.edge.VXP_API_KEYS,
+  });
+  console.log(`
+  Open the demo:     ${origin(ports.page)}
+
+  The store's edge   ${store.issuer}/.well-known/vxp.json
+  The hotel's edge   ${hotel.issuer}/.well-known/vxp.json
+  The agent          ${agent.origin}  (its OWNER_SECRET is in secrets.json)
+  Keys and data      ${resolve(state)}  (demo.json has the store's API and key)
+
+  Ctrl+C stops everything.
+`);
+}
