@@ -61,9 +61,11 @@ pub enum Code {
     ViewChanged,
     // The company's API
     DelegationNotFound,
+    EventNotFound,
     IdempotencyKeyRequired,
     IdempotencyKeyReused,
     InvalidApiKey,
+    OperationUnsettled,
     OutboxNotFound,
     // Any route
     BackendUnavailable,
@@ -97,7 +99,9 @@ impl Code {
             RelationshipNotFound | TargetNotFound | AlertNotFound | ConsentNotFound
             | DelegationNotFound | OutboxNotFound | NotFound => 404,
             OperationNotFound | ProposalNotFound | RequestNotFound => 404,
+            EventNotFound => 404,
             MethodNotAllowed => 405,
+            OperationUnsettled => 409,
             AlreadyAnswered | AlreadyDecided | ViewChanged | IdempotencyKeyReused => 409,
             AttemptLimitExceeded
             | CounterRejected

@@ -18,7 +18,7 @@ pub struct Spend {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Spent;
+pub(crate) struct Spent;
 
 impl Record for Spent {
     const KIND: &'static str = "spent";

@@ -16,10 +16,10 @@ pub fn require_key(header: Option<String>) -> Result<String> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct FirstCall {
+pub(crate) struct FirstCall {
     fingerprint: String,
     /// The key of the record that it made.
-    made: String,
+    pub made: String,
 }
 
 impl Record for FirstCall {

@@ -19,6 +19,8 @@ pub mod company;
 #[cfg(feature = "company")]
 pub mod config;
 #[cfg(feature = "company")]
+pub mod customer;
+#[cfg(feature = "company")]
 pub mod discovery;
 #[cfg(feature = "company")]
 pub mod error;

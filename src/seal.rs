@@ -39,6 +39,7 @@ pub struct Place {
 pub enum IdKind {
     Alert,
     Delegation,
+    Event,
     Operation,
     Outbox,
     Relationship,
@@ -50,6 +51,7 @@ impl IdKind {
         match self {
             Self::Alert => "alr_",
             Self::Delegation => "dlg_",
+            Self::Event => "evt_",
             Self::Operation => "op_",
             Self::Outbox => "out_",
             Self::Request => "req_",

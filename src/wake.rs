@@ -2,6 +2,7 @@
 
 use crate::backend::events::{self, EventPost};
 use crate::clock::MINUTE;
+use crate::customer::retention;
 use crate::error::Result;
 use crate::operation::execute::{self, Step};
 use crate::relationship::delivery::{Attempt, BeginAttempt};
@@ -30,6 +31,7 @@ impl UseCase for Fire {
             Job::Operation(key) => execute::wake(tx, &key)?.map(Work::Operate),
             Job::SendEvent(key) => events::begin(tx, key)?.map(Work::SendEvent),
             Job::ExpireQuestion(key) => question::expire(tx, &key).map(|()| None)?,
+            Job::Sweep => retention::sweep(tx).map(|()| None)?,
             Job::Forget(path) => tx.forget(path).map(|()| None)?,
         })
     }

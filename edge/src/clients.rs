@@ -12,7 +12,6 @@ use vxp_relationship::oauth::form::Form;
 use vxp_webcrypto::WebCrypto;
 
 use crate::deployment::Edge;
-use crate::log;
 use crate::outbound::{Destination, Outbound};
 use crate::platform::now;
 
@@ -51,7 +50,8 @@ impl<'a> Agent<'a> {
     /// A failure is not remembered.
     async fn fetch(edge: &'a Edge, client_id: &str) -> Result<Self> {
         let client = fetch_client(&edge.company.config, client_id).await.inspect_err(|error| {
-            log::warn("client_unusable", json!({"client_id": client_id, "reason": error.reason}));
+            edge.log()
+                .warn("client_unusable", json!({"client_id": client_id, "reason": error.reason}));
         })?;
         edge.client_guard(client_id).ask(&StoreClient(client.clone())).await?;
         Ok(Self { edge, client, just_fetched: true })

@@ -13,8 +13,9 @@ use vxp_webcrypto::WebCrypto;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::future_to_promise;
 
+use crate::log::Log;
 use crate::platform::{Env, Lifetime, thrown};
-use crate::{intl, log, objects};
+use crate::{intl, objects};
 
 thread_local! {
     /// An isolate can outlive a change of secrets, so the company is kept with the `env` it was read from.
@@ -36,7 +37,7 @@ fn read_company(config: &JsString, env: &Env) -> Result<Company, String> {
     Ok(Company { secrets: Secrets::read(|name| env.binding(name).as_string())?, config })
 }
 
-fn company(config: &JsString, env: &Env) -> Result<Rc<Company>> {
+fn company(config: &JsString, env: &Env, log: Log) -> Result<Rc<Company>> {
     let source: &JsValue = env.as_ref();
     if let Some((_, company)) =
         COMPANY.with_borrow(|cached| cached.clone().filter(|(env, _)| env == source))
@@ -44,7 +45,7 @@ fn company(config: &JsString, env: &Env) -> Result<Rc<Company>> {
         return Ok(company);
     }
     let company = Rc::new(read_company(config, env).map_err(|cause| {
-        log::error("misconfigured", json!({"cause": cause}));
+        log.error("misconfigured", json!({"cause": cause}));
         Code::TemporarilyUnavailable.because(format!("this deployment is not set up: {cause}"))
     })?);
     COMPANY.set(Some((source.clone(), Rc::clone(&company))));
@@ -55,19 +56,32 @@ fn company(config: &JsString, env: &Env) -> Result<Rc<Company>> {
 pub struct Edge {
     pub company: Rc<Company>,
     pub env: Env,
+    /// It follows the request into the objects that it calls.
+    pub request_id: String,
     lifetime: Lifetime,
 }
 
 impl Edge {
-    pub fn new(config: &JsString, env: Env, lifetime: Lifetime) -> Result<Self> {
-        Ok(Self { company: company(config, &env)?, env, lifetime })
+    pub fn new(
+        config: &JsString,
+        env: Env,
+        lifetime: Lifetime,
+        request_id: String,
+    ) -> Result<Self> {
+        let company = company(config, &env, Log { request_id: Some(&request_id) })?;
+        Ok(Self { company, env, request_id, lifetime })
+    }
+
+    pub fn log(&self) -> Log<'_> {
+        Log { request_id: Some(&self.request_id) }
     }
 
     /// Goes on after the answer has been sent. A failure is logged.
     pub fn in_background(&self, work: impl Future<Output = Result<()>> + 'static) -> Result<()> {
-        let promise = future_to_promise(async {
+        let edge = self.clone();
+        let promise = future_to_promise(async move {
             if let Err(error) = work.await {
-                log::failure("background_work_failed", &error, json!({}));
+                edge.log().failure("background_work_failed", &error, json!({}));
             }
             Ok(JsValue::UNDEFINED)
         });

@@ -24,7 +24,8 @@ use platform::{Env, Lifetime, ObjectMemory, ObjectState};
 fn start() {
     // No input should get here. If one does, later requests get a new instance.
     std::panic::set_hook(Box::new(|panic| {
-        log::error("panic", serde_json::json!({"at": panic.location().map(ToString::to_string)}));
+        let at = panic.location().map(ToString::to_string);
+        log::Log { request_id: None }.error("panic", serde_json::json!({"at": at}));
         wasm_bindgen::handler::schedule_reinit();
     }));
 }
@@ -43,7 +44,9 @@ pub async fn handle_request(
     lifetime: Lifetime,
     request: web_sys::Request,
 ) -> Result<web_sys::Response, JsValue> {
-    routes::respond(Edge::new(&config, env, lifetime), request).await.into_response()
+    let request_id = platform::random_text().unwrap_or_default();
+    let edge = Edge::new(&config, env, lifetime, request_id.clone());
+    routes::respond(edge, request, request_id).await.into_response()
 }
 
 /// Runs the call `name` in an object. Its arguments and its result are JSON.

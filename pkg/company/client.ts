@@ -3,6 +3,8 @@
 import type { ConsentView } from "../consent/types.ts";
 import type {
   ConsentEvidence,
+  Exported,
+  Health,
   JsonObject,
   Operation,
   OutboxRecord,
@@ -11,6 +13,7 @@ import type {
   Relationship,
   Target,
   Terms,
+  UndeliveredEvent,
 } from "./records.ts";
 
 /** Longer than a quote and a delivery attempt together. */
@@ -217,6 +220,37 @@ export class CompanyClient {
 
   settle(operationId: string, outcome: "succeeded" | "failed"): Promise<Operation> {
     return this.#call("POST", ["operations", operationId, "settle"], { body: { outcome } });
+  }
+
+  /** Tries storage, the signing keys and your backend. A failure throws, with `body.checks`. */
+  health(): Promise<Health> {
+    return this.#call("GET", ["health"]);
+  }
+
+  /** Those that your backend has not taken. */
+  events(customerId: string, query?: PageOptions): Promise<Page<"events", UndeliveredEvent>> {
+    return this.#call("GET", ["customers", customerId, "events"], { query });
+  }
+
+  event(eventId: string): Promise<UndeliveredEvent> {
+    return this.#call("GET", ["events", eventId]);
+  }
+
+  replayEvent(eventId: string): Promise<{ replayed: number }> {
+    return this.#call("POST", ["events", eventId, "replay"]);
+  }
+
+  replayEvents(customerId: string): Promise<{ replayed: number }> {
+    return this.#call("POST", ["customers", customerId, "events", "replay"]);
+  }
+
+  exportCustomer(customerId: string, query?: PageOptions): Promise<Page<"records", Exported>> {
+    return this.#call("GET", ["customers", customerId, "export"], { query });
+  }
+
+  /** Revokes and deletes everything. It cannot be undone. */
+  eraseCustomer(customerId: string): Promise<{ customer_id: string; erased: true }> {
+    return this.#call("DELETE", ["customers", customerId]);
   }
 }
 

@@ -113,5 +113,33 @@ export interface ConsentEvidence {
   evidence: JsonObject & { method: string };
 }
 
-/** Newest first. `next` is the cursor of the following page, or null on the last. */
+export interface UndeliveredEvent {
+  /** Its `webhook-id`. */
+  event_id: string;
+  type: string;
+  timestamp: string;
+  data: JsonObject;
+  /** `abandoned` after three days of retries. */
+  state: "retrying" | "abandoned";
+  /** Since it was stored, or last replayed. */
+  attempts: number;
+  next_attempt_at: string | null;
+}
+
+/** One record of a customer's export. */
+export type Exported =
+  | { type: "consent"; data: ConsentEvidence }
+  | { type: "relationship"; data: Relationship }
+  | { type: "outbox"; data: OutboxRecord }
+  | { type: "operation"; data: Operation & { events: JsonObject[] }; proof: ProofPackage }
+  | { type: "event"; data: UndeliveredEvent }
+  | { type: "delegation" | "agent_request"; data: JsonObject };
+
+export interface Health {
+  status: "ok";
+  version: string;
+  checks: Record<"storage" | "signing" | "backend", "ok" | "failed">;
+}
+
+/** Newest first, except in an export. `next` is the cursor of the following page, or null on the last. */
 export type Page<Name extends string, Item> = Record<Name, Item[]> & { next: string | null };

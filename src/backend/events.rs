@@ -1,11 +1,13 @@
 //! Events: stored with the change that caused them, and sent at least once.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::clock::{DAY, HOUR, Instant};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::json::merged;
 use crate::retry::{LEASE_SECONDS, after_failures};
+use crate::seal::IdKind;
 use crate::store::{Job, Record, Tx, UseCase};
 
 const RETRY_FOR_SECONDS: u64 = 3 * DAY;
@@ -35,7 +37,7 @@ impl EventKind {
 
 /// Deleted once the backend has it. One whose retries ran out stays, with no `due`.
 #[derive(Serialize, Deserialize)]
-struct Event {
+pub(crate) struct Event {
     id: String,
     body: String,
     attempts: usize,
@@ -47,10 +49,36 @@ impl Record for Event {
     const KIND: &'static str = "event";
 }
 
+impl Event {
+    pub(crate) fn abandoned_at(&self) -> Option<Instant> {
+        self.due.is_none().then_some(self.retry_until)
+    }
+
+    pub(crate) fn view(&self) -> Result<Value> {
+        let delivery = json!({
+            "event_id": self.id,
+            "state": if self.due.is_some() { "retrying" } else { "abandoned" },
+            "attempts": self.attempts,
+            "next_attempt_at": self.due.map(Instant::rfc3339),
+        });
+        let posted = serde_json::from_str(&self.body);
+        Ok(merged(posted.map_err(|_| Error::internal("unreadable event"))?, delivery))
+    }
+
+    /// Sends it now, with the same id and body, and starts its retries afresh.
+    pub(super) fn replay(mut self, tx: &mut Tx, key: &str) -> Result<()> {
+        (self.attempts, self.retry_until) = (0, tx.now.plus_seconds(RETRY_FOR_SECONDS));
+        save(tx, key, self, Some(tx.now))
+    }
+}
+
 pub(crate) fn emit(tx: &mut Tx, kind: EventKind, data: Value) -> Result<()> {
     let key = tx.new_key();
+    // Its id leads to its customer, so that the id in a log line is enough to find it.
+    let sealer = &tx.company.secrets.sealer;
+    let customer_id = data.get("customer_id").and_then(Value::as_str).unwrap_or_default();
     let event = Event {
-        id: format!("evt_{}", tx.random()),
+        id: sealer.id(IdKind::Event, &sealer.customer_address(customer_id), &key)?,
         body: super::envelope(kind.name(), tx.now, data),
         attempts: 0,
         retry_until: tx.now.plus_seconds(RETRY_FOR_SECONDS),
@@ -84,15 +112,16 @@ pub struct FinishEvent {
 }
 
 impl UseCase for FinishEvent {
-    type Output = ();
+    /// True if the event's retries have just run out.
+    type Output = bool;
 
-    fn run(self, tx: &mut Tx) -> Result<()> {
-        let Some(mut event) = tx.get::<Event>(&self.key)? else { return Ok(()) };
+    fn run(self, tx: &mut Tx) -> Result<bool> {
+        let Some(mut event) = tx.get::<Event>(&self.key)? else { return Ok(false) };
         if self.accepted {
             tx.reschedule(Job::SendEvent(self.key.clone()), &mut event.due, None)?;
-            return tx.delete::<Event>(&self.key);
+            return tx.delete::<Event>(&self.key).map(|()| false);
         }
         let retry = (tx.now < event.retry_until).then(|| after_failures(tx, event.attempts, HOUR));
-        save(tx, &self.key, event, retry)
+        save(tx, &self.key, event, retry).map(|()| retry.is_none())
     }
 }

@@ -1,6 +1,7 @@
 //! What the edge posts to the company's backend, signed as Standard Webhooks specifies.
 
 pub mod events;
+pub mod undelivered;
 
 use base64ct::{Base64, Encoding};
 use hmac::{Hmac, KeyInit, Mac};

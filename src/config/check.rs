@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Action, ActionKind, Config, Effect, Wording};
+use super::{Action, ActionKind, Config, Effect, MIN_RETENTION_SECONDS, Wording};
 use crate::clock::DAY;
 use crate::url_guard::GuardedUrl;
 
@@ -77,6 +77,11 @@ fn check_urls(config: &Config) -> Checked {
 }
 
 fn check_numbers(config: &Config) -> Checked {
+    require(
+        (MIN_RETENTION_SECONDS..=MAX_DURATION_SECONDS).contains(&config.retention_seconds),
+        "retention_seconds",
+        &format!("must be from {MIN_RETENTION_SECONDS} (7 days) to {MAX_DURATION_SECONDS}"),
+    )?;
     [
         ("ceilings.max_per_day", config.ceilings.max_per_day.into(), MAX_PER_DAY),
         ("defaults.max_per_day", config.defaults.max_per_day.into(), MAX_PER_DAY),

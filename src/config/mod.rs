@@ -40,6 +40,9 @@ pub struct Config {
     /// How long an approved capability lasts.
     #[serde(default = "thirty_days")]
     pub capability_seconds: u64,
+    /// How long a customer's records are kept after they end. Seven days at least.
+    #[serde(default = "one_year")]
+    pub retention_seconds: u64,
     #[serde(default)]
     pub negotiation: Negotiation,
     #[serde(default)]
@@ -51,6 +54,13 @@ pub struct Config {
     pub rate_limits: RateLimits,
     #[serde(default)]
     pub development: Development,
+}
+
+/// An idempotency key is promised for this long, and a charge counts for less.
+pub const MIN_RETENTION_SECONDS: u64 = 7 * DAY;
+
+fn one_year() -> u64 {
+    365 * DAY
 }
 
 fn thirty_days() -> u64 {

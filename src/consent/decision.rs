@@ -8,6 +8,7 @@ use super::request::UserCode;
 use super::view::View;
 use crate::clock::Instant;
 use crate::company::{Company, require_customer_id};
+use crate::customer::retention;
 use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
 use crate::oauth::delegation::Delegation;
 use crate::oauth::details::Details;
@@ -117,7 +118,7 @@ pub struct Decision {
     view_confirmed: bool,
     granted: Option<Details>,
     authentication: Map<String, Value>,
-    decided_at: Instant,
+    pub(crate) decided_at: Instant,
     delegation_id: Option<String>,
 }
 
@@ -195,6 +196,7 @@ impl UseCase for RecordDecision {
             tx.put(&key, &delegation)?;
             decision.delegation_id = Some(delegation.id);
         }
+        retention::watch(tx)?;
         tx.put(&key, &decision).map(|()| decision)
     }
 }

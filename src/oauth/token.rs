@@ -136,9 +136,7 @@ impl UseCase for Admit {
     type Output = ();
 
     fn run(self, tx: &mut Tx) -> Result<()> {
-        if Spend::is_spent(tx, &self.grant)? {
-            return Err(Code::InvalidToken.because("the access token was revoked"));
-        }
+        require_unrefused(tx, &self.grant)?;
         if self.jti.run(tx)? { Ok(()) } else { Err(Error { status: 401, ..dpop::replayed() }) }
     }
 }
@@ -166,7 +164,19 @@ impl UseCase for Surrender {
         if let Grant::Delegation(place) = &self.0 {
             revoke_delegation(tx, &place.key, Revoker::Agent)?;
         }
-        let until = tx.now.plus_seconds(2 * ACCESS_TOKEN_SECONDS);
-        Spend { key: self.0.name().into(), until }.run(tx).map(drop)
+        refuse_tokens_of(tx, self.0.name())
     }
+}
+
+/// From now on this object admits no access token of the grant with this name.
+pub(crate) fn refuse_tokens_of(tx: &mut Tx, grant: &str) -> Result<()> {
+    let until = tx.now.plus_seconds(2 * ACCESS_TOKEN_SECONDS);
+    Spend { key: grant.into(), until }.run(tx).map(drop)
+}
+
+pub(crate) fn require_unrefused(tx: &Tx, grant: &str) -> Result<()> {
+    if Spend::is_spent(tx, grant)? {
+        return Err(Code::InvalidToken.because("the access token was revoked"));
+    }
+    Ok(())
 }

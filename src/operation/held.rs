@@ -10,11 +10,13 @@ use super::request::{AgentRequest, Inquiry};
 use super::state::{History, State};
 use crate::clock::{DAY, HOUR, Instant};
 use crate::config::Config;
+use crate::customer::export::Personal;
 use crate::error::{Code, Result};
 use crate::json::merged;
 use crate::oauth::details::CapabilityEntry;
+use crate::oauth::token::require_unrefused;
 use crate::seal::Address;
-use crate::store::{Record, Tx, UseCase};
+use crate::store::{Expiring, Record, Tx, UseCase};
 
 const WAIT_SECONDS: u64 = HOUR;
 /// How long a key stays taken. The operation itself is its customer's, and lasts longer.
@@ -22,7 +24,7 @@ const KEEP_BOUND_SECONDS: u64 = 30 * DAY;
 const KEEP_UNBOUND_SECONDS: u64 = DAY;
 
 #[derive(Serialize, Deserialize)]
-struct Held {
+pub(crate) struct Held {
     id: String,
     fingerprint: String,
     capability: String,
@@ -31,10 +33,29 @@ struct Held {
     history: History,
     created_at: Instant,
     customer: Option<Address>,
+    /// The account of the token that left it waiting. Only export and erasure go by it.
+    #[serde(default)]
+    asked_as: Option<Address>,
 }
 
 impl Record for Held {
     const KIND: &'static str = "request";
+}
+
+impl Personal for Expiring<Held> {
+    const TYPE: &'static str = "agent_request";
+
+    fn is_about(&self, customer: &Address) -> bool {
+        self.value.customer.as_ref().or(self.value.asked_as.as_ref()) == Some(customer)
+    }
+
+    fn export(self, _: &mut Tx) -> Result<Value> {
+        let Held { id, capability, target, created_at, .. } = self.value;
+        let created_at = created_at.rfc3339();
+        Ok(
+            json!({"request_id": id, "operation": capability, "target": target, "created_at": created_at}),
+        )
+    }
 }
 
 impl Held {
@@ -53,6 +74,7 @@ impl Held {
 
     fn save(&self, tx: &mut Tx, key: &str) -> Result<()> {
         let keep = if self.customer.is_some() { KEEP_BOUND_SECONDS } else { KEEP_UNBOUND_SECONDS };
+        let keep = keep.min(tx.company.config.retention_seconds);
         tx.put_expiring(key, self, self.created_at.plus_seconds(keep))
     }
 
@@ -96,6 +118,7 @@ impl UseCase for HoldRequest {
 
     fn run(self, tx: &mut Tx) -> Result<Holding> {
         let (request, config) = (self.request, &tx.company.config);
+        require_unrefused(tx, request.holder.grant.name())?;
         let mut held = Held::find(tx, &request.key)?.unwrap_or_else(|| Held {
             id: request.id.clone(),
             fingerprint: request.fingerprint.clone(),
@@ -105,6 +128,7 @@ impl UseCase for HoldRequest {
             history: History::new(tx.now),
             created_at: tx.now,
             customer: None,
+            asked_as: None,
         });
         request.require_same_as(&held.fingerprint)?;
         let account = request.holder.grant.customer();
@@ -137,6 +161,7 @@ impl UseCase for HoldRequest {
                     )?;
                 }
                 held.missing = request.missing();
+                held.asked_as = account.cloned();
                 return held
                     .save(tx, &request.key)
                     .map(|()| Holding::Answered((202, held.view(config))));

@@ -17,6 +17,10 @@ use crate::relationship::record::Relationship;
 use crate::seal::{IdKind, Place};
 use crate::store::{Job, Record, Tx};
 
+/// O6: in an operation's id, a random serial follows its key. An `Idempotency-Key` that has outlived
+/// its operation gives the same key again, but never the same id.
+const SERIAL_MARK: char = '!';
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
@@ -133,7 +137,8 @@ impl Draft {
     /// Proposing executes nothing.
     pub fn propose(self, tx: &mut Tx, quote: Quote) -> Result<Operation> {
         let sealer = &tx.company.secrets.sealer;
-        let id = sealer.id(IdKind::Operation, &self.place.address, &self.place.key)?;
+        let serial_key = format!("{}{SERIAL_MARK}{:.6}", self.place.key, tx.random());
+        let id = sealer.id(IdKind::Operation, &self.place.address, &serial_key)?;
         let request_address = match self.origin {
             Origin::Company { .. } => self.place.address.clone(),
             Origin::Agent { .. } => sealer.party_address(&self.party),
@@ -203,7 +208,14 @@ fn new_revision(
 impl Operation {
     /// As of now, even if the timer of its expiry has yet to fire.
     pub(crate) fn find(tx: &mut Tx, key: &str) -> Result<Option<Self>> {
-        let Some(mut operation) = tx.get::<Self>(key)? else { return Ok(None) };
+        let stored_key = key.split(SERIAL_MARK).next().unwrap_or_default();
+        let Some(mut operation) = tx.get::<Self>(stored_key)? else { return Ok(None) };
+        let sealer = &tx.company.secrets.sealer;
+        if key != stored_key
+            && sealer.id(IdKind::Operation, &operation.place.address, key)? != operation.id
+        {
+            return Ok(None);
+        }
         if operation.state() == State::Proposed && tx.now >= operation.revision.expires_at {
             operation.end(tx, State::Expired, "proposal_expired")?;
         }
@@ -311,6 +323,11 @@ impl Operation {
             self.end(tx, State::Cancelled, reason)
         }
     }
+}
+
+/// Those that were sent for execution and have not ended.
+pub(crate) fn executing(tx: &Tx) -> Result<Vec<Operation>> {
+    tx.all("")?.iter().filter_map(|Lock(key)| tx.get(key).transpose()).collect()
 }
 
 /// R10: revoking cancels what has not been sent for execution.

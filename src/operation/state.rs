@@ -81,6 +81,10 @@ impl History {
         self.0.last().map_or(Received, |last| last.to)
     }
 
+    pub(crate) fn ended_at(&self) -> Option<Instant> {
+        self.0.last().filter(|last| last.to.is_final()).map(|last| last.at)
+    }
+
     pub fn go(&mut self, to: State, reason: &str, at: Instant) -> Result<()> {
         let from = self.state();
         if !from.successors().contains(&to) {
@@ -110,7 +114,7 @@ impl History {
         }
     }
 
-    pub(super) fn events(&self, request_id: &str) -> Value {
+    pub(crate) fn events(&self, request_id: &str) -> Value {
         let origins =
             std::iter::once(None).chain(self.0.iter().map(|transition| Some(transition.to)));
         let events = self.0.iter().zip(origins).enumerate().map(|(seq, (Transition { to, at, reason }, from))| {

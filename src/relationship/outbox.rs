@@ -79,7 +79,7 @@ pub fn not_found() -> Error {
     Code::OutboxNotFound.because("there is no such outbox record")
 }
 
-pub(super) fn entry_prefix(relationship_key: &str) -> String {
+pub(crate) fn entry_prefix(relationship_key: &str) -> String {
     format!("{relationship_key}.")
 }
 
@@ -100,6 +100,12 @@ impl Entry {
 
     pub(super) fn is_delivering(&self) -> bool {
         matches!(self.delivery, Delivery::Pending | Delivery::Stopping(_))
+    }
+
+    /// Once nothing is under way: when its message or its question expired, or will.
+    pub(crate) fn finished_by(&self) -> Option<Instant> {
+        let last = self.question.as_ref().map_or(self.deliver_by, |question| question.expires_at);
+        (!self.is_delivering() && self.open_question().is_none()).then_some(last)
     }
 
     /// A relationship's entries that are still being delivered or wait for an answer.

@@ -11,9 +11,18 @@ use crate::error::{Code, Error, Result};
 const MAX_OBJECT_BYTES: u64 = 256 * 1024 * 1024;
 
 #[derive(Serialize, Deserialize)]
-struct Expiring<T> {
+pub(crate) struct Expiring<T> {
     until: Instant,
-    value: T,
+    pub value: T,
+}
+
+impl<R: Record> Record for Expiring<R> {
+    const KIND: &'static str = R::KIND;
+}
+
+/// On a minute's boundary, so that one wake-up deletes many.
+fn deletion_time(until: Instant) -> Instant {
+    Instant::from_seconds((until.seconds() / MINUTE + 1) * MINUTE)
 }
 
 impl Tx<'_> {
@@ -34,14 +43,18 @@ impl Tx<'_> {
                     .because("the server is holding too much")
                     .retry_after(MINUTE));
             }
-            // On a minute's boundary, so that one wake-up deletes many.
-            let due = Instant::from_seconds((until.seconds() / MINUTE + 1) * MINUTE);
-            self.schedule(Job::Forget(path.clone()), due)?;
+            self.schedule(Job::Forget(path.clone()), deletion_time(until))?;
         }
         self.store.put(
             &path,
             &serde_json::to_string(&Expiring { until, value }).map_err(Error::internal)?,
         )
+    }
+
+    /// Before its time, and with its timer. `until` is the end that it was first stored with.
+    pub(crate) fn delete_expiring<R: Record>(&mut self, key: &str, until: Instant) -> Result<()> {
+        self.unschedule(Job::Forget(path::<R>(key)), deletion_time(until))?;
+        self.delete::<R>(key)
     }
 
     /// Deletes the record, or waits longer if its end has moved.

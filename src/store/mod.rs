@@ -4,6 +4,7 @@ mod expiring;
 mod memory;
 mod page;
 mod timers;
+mod walk;
 
 use std::ops::Range;
 
@@ -14,9 +15,11 @@ use crate::clock::Instant;
 use crate::company::Company;
 use crate::error::{Error, Result};
 use crate::jose::base64url;
+pub(crate) use expiring::Expiring;
 pub use memory::MemoryStore;
 pub use page::{Page, PageRequest};
 pub use timers::{Job, Timer};
+pub(crate) use walk::{BATCH, Batch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {

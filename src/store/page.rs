@@ -29,6 +29,10 @@ impl PageRequest {
         }
         Ok(Self { limit, cursor: cursor.map(str::to_owned) })
     }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
 }
 
 impl Default for PageRequest {

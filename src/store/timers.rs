@@ -6,7 +6,7 @@ use super::{KEY_END, Order, Record, Tx, decode, path};
 use crate::clock::Instant;
 use crate::error::{Error, Result};
 
-/// Each holds the key of its record.
+/// Each holds the key of its record, if it is about one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Job {
@@ -20,6 +20,8 @@ pub enum Job {
     SendEvent(String),
     /// Delete an expiring record. This key includes the record's kind.
     Forget(String),
+    /// Delete a customer's records whose retention period is over.
+    Sweep,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

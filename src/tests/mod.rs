@@ -4,6 +4,7 @@ mod authorization;
 mod configuration;
 mod delivery;
 mod gate;
+mod retention;
 mod terms;
 mod world;
 

@@ -9,7 +9,6 @@ use vxp_relationship::error::{Code, Error};
 
 use super::visit::Visit;
 use crate::http::Response;
-use crate::log;
 
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
     connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -102,7 +101,7 @@ impl Visit<'_> {
 
     /// A refusal or a fault, in the person's words.
     pub fn problem(&self, error: &Error) -> Response {
-        log::failure("hosted_page_failed", error, serde_json::json!({}));
+        self.edge.log().failure("hosted_page_failed", error, serde_json::json!({}));
         let words = self.words();
         let (status, message) = match error.code {
             Code::AccessDenied => (403, words.text("problem.refused")),

@@ -4,8 +4,12 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
+use vxp_relationship::backend::undelivered::{ListEvents, ReadEvent, ReplayEvents};
 use vxp_relationship::consent::decision::{ListDecisions, RecordDecision};
 use vxp_relationship::consent::pending::{Decide, NoteConsent, OpenConsent, Poll, ReadConsent};
+use vxp_relationship::customer::erase::{ConfirmErasure, Erase};
+use vxp_relationship::customer::export::Export;
+use vxp_relationship::customer::party::{EraseFromParty, NextParty};
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::guard::{Count, Refund, Spend};
 use vxp_relationship::oauth::client_cache::{KeepClient, LookUpClient, StoreClient};
@@ -63,6 +67,8 @@ calls! {
         Count, Refund, Spend, LookUpClient, StoreClient, KeepClient,
         // Guard or Customer
         Admit, Surrender,
+        // Support, in a Customer or a Party
+        ListEvents, ReadEvent, ReplayEvents, Export, NextParty, Erase, EraseFromParty, ConfirmErasure,
         // Consent
         OpenConsent, ReadConsent, Decide, NoteConsent, Poll,
         // Party
@@ -77,9 +83,11 @@ calls! {
 
 impl Object {
     async fn answer_call<C: Call>(&self, message: &str) -> Result<Box<RawValue>> {
-        let Message::<C> { admit, call } = serde_json::from_str(message)
+        let Message::<C> { request_id, admit, call } = serde_json::from_str(message)
             .map_err(|_| Error::internal(format!("unreadable {}", C::NAME)))?;
         admit.map_or(Ok(()), |admit| self.run(admit))?;
-        to_raw_value(&call.run_in(self).await?).map_err(Error::internal)
+        let mut object = self.clone();
+        object.edge.request_id = request_id;
+        to_raw_value(&call.run_in(&object).await?).map_err(Error::internal)
     }
 }

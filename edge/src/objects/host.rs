@@ -11,7 +11,6 @@ use wasm_bindgen_futures::JsFuture;
 
 use super::sql::SqlStore;
 use crate::deployment::Edge;
-use crate::log;
 use crate::platform::{Env, ObjectMemory, ObjectState, Storage, now, random_text, thrown};
 
 /// The rest wait for the next alarm, which follows at once.
@@ -31,7 +30,9 @@ impl Object {
         state: ObjectState,
         memory: ObjectMemory,
     ) -> Result<Self> {
-        Ok(Self { storage: state.storage(), edge: Edge::new(config, env, state.into())?, memory })
+        let storage = state.storage();
+        // A wake-up keeps this id, and a call replaces it with its request's.
+        Ok(Self { storage, edge: Edge::new(config, env, state.into(), random_text()?)?, memory })
     }
 
     /// With no await between them, the writes and the alarm that they need are stored as one.
@@ -83,7 +84,7 @@ impl Object {
             match self.transact(|tx| Fire(timer.clone()).run(tx)) {
                 Ok(work) => work.map_or(Ok(()), |work| self.start(work))?,
                 Err(error) => {
-                    log::failure("timer_failed", &error, json!({}));
+                    self.edge.log().failure("timer_failed", &error, json!({}));
                     self.transact(|tx| Postpone(timer).run(tx))?;
                 }
             }

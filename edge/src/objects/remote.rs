@@ -11,7 +11,6 @@ use wasm_bindgen_futures::JsFuture;
 
 use super::Call;
 use crate::deployment::Edge;
-use crate::log;
 use crate::platform::{Namespace, thrown};
 
 const CONSENT: &str = "VXP_CONSENT";
@@ -22,6 +21,8 @@ pub const BINDINGS: [&str; 4] = [CONSENT, CUSTOMER, GUARD, PARTY];
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Message<C> {
+    #[serde(default)]
+    pub request_id: String,
     /// Checked first, when the call is an agent's and this object is that of its token.
     pub admit: Option<Admit>,
     pub call: C,
@@ -43,14 +44,16 @@ impl Remote<'_> {
         admit: Option<Admit>,
         call: &C,
     ) -> Result<C::Output> {
-        let message = serde_json::to_string(&Message { admit, call }).map_err(Error::internal)?;
+        let request_id = self.edge.request_id.clone();
+        let message =
+            serde_json::to_string(&Message { request_id, admit, call }).map_err(Error::internal)?;
         let namespace: Namespace = self.edge.env.binding(self.binding).unchecked_into();
         let answer = async {
             JsFuture::from(namespace.get_by_name(&self.name)?.ask(C::NAME, &message)?).await
         };
         // A deploy or an overload. The call may have run, so only its caller can decide to repeat it.
         let answer = answer.await.map_err(|exception| {
-            log::failure(
+            self.edge.log().failure(
                 "object_unavailable",
                 &thrown(exception),
                 serde_json::json!({"call": C::NAME}),

@@ -10,8 +10,8 @@ use vxp_relationship::url_guard::GuardedUrl;
 use vxp_relationship::wake::Work;
 
 use super::Object;
+use crate::backend;
 use crate::outbound::{Destination, Outbound, UNREACHABLE};
-use crate::{backend, log};
 
 const MAX_INBOX_ANSWER_BYTES: usize = 4096;
 
@@ -41,7 +41,17 @@ impl Object {
                 Attempt::Post { key, number, url, body } => {
                     let answer =
                         self.post_to_inbox(&url, &body).await.unwrap_or_else(InboxAnswer::None);
-                    return self.run(FinishAttempt { key, number, answer }).map(Some);
+                    let (http, error) = match answer {
+                        InboxAnswer::Http { status, .. } => (Some(status), None),
+                        InboxAnswer::None(reason) => (None, Some(reason)),
+                    };
+                    let record = self.run(FinishAttempt { key, number, answer })?;
+                    if !matches!(http, Some(200..300)) {
+                        let id = record.get("outbox_id");
+                        let fields = json!({"outbox_id": id, "status": http, "error": error});
+                        self.edge.log().warn("attempt_failed", fields);
+                    }
+                    return Ok(Some(record));
                 }
             }
         }
@@ -67,8 +77,9 @@ impl Object {
         while let Some(Step { key, purpose, call }) = next {
             let fields = json!({"call": call.kind, "operation_id": call.data.get("operation_id")});
             let answer = backend::ask(&self.edge, call).await;
-            let answer =
-                answer.inspect_err(|error| log::failure("backend_call_failed", error, fields)).ok();
+            let answer = answer
+                .inspect_err(|error| self.edge.log().failure("backend_call_failed", error, fields))
+                .ok();
             next = self.run(FinishStep { key, purpose, answer })?;
         }
         Ok(())
@@ -77,8 +88,13 @@ impl Object {
     async fn send_event(&self, EventPost { key, id, body }: EventPost) -> Result<()> {
         let posted = backend::post(&self.edge, &id, &body).await;
         let accepted = posted
-            .inspect_err(|error| log::failure("event_failed", error, json!({"event_id": id})))
+            .inspect_err(|error| {
+                self.edge.log().failure("event_failed", error, json!({"event_id": id}))
+            })
             .is_ok();
-        self.run(FinishEvent { key, accepted })
+        if self.run(FinishEvent { key, accepted })? {
+            self.edge.log().error("event_abandoned", json!({"event_id": id}));
+        }
+        Ok(())
     }
 }

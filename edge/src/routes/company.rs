@@ -21,7 +21,7 @@ use vxp_relationship::relationship::revoke::{
 use vxp_relationship::seal::{Address, IdKind, Place};
 use vxp_relationship::store::PageRequest;
 
-use super::{method_not_allowed, not_found};
+use super::{method_not_allowed, not_found, support};
 use crate::consents::Consent;
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
@@ -38,6 +38,14 @@ pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<
     }
     let api = Api { edge, request };
     let body = match (request.method.as_str(), segments) {
+        (
+            _,
+            ["health" | "events", ..]
+            | ["customers", _]
+            | ["customers", _, "events" | "export", ..],
+        ) => {
+            return support::route(&api, segments).await;
+        }
         ("POST", ["relationships", id, "requests"]) => {
             let place = api.locate(IdKind::Relationship, id, gate::not_found);
             return api.send(place.map(|place| (place.address, Some(place.key)))).await;
@@ -123,17 +131,17 @@ fn methods_of(segments: &[&str]) -> Option<&'static str> {
     })
 }
 
-struct Api<'a> {
-    edge: &'a Edge,
-    request: &'a Request,
+pub(super) struct Api<'a> {
+    pub edge: &'a Edge,
+    pub request: &'a Request,
 }
 
 impl Api<'_> {
-    fn locate(&self, kind: IdKind, id: &str, missing: fn() -> Error) -> Result<Place> {
+    pub fn locate(&self, kind: IdKind, id: &str, missing: fn() -> Error) -> Result<Place> {
         self.edge.company.secrets.sealer.locate(kind, id).ok_or_else(missing)
     }
 
-    fn customer(&self, customer_id: &str) -> Result<Address> {
+    pub fn customer(&self, customer_id: &str) -> Result<Address> {
         require_customer_id("customer_id", customer_id)?;
         Ok(self.edge.company.secrets.sealer.customer_address(customer_id))
     }
@@ -150,14 +158,14 @@ impl Api<'_> {
         if place.address == self.customer(customer_id)? { Ok(place.key) } else { Err(missing()) }
     }
 
-    fn page(&self) -> Result<PageRequest> {
+    pub fn page(&self) -> Result<PageRequest> {
         PageRequest::parse(
             self.request.query("limit").as_deref(),
             self.request.query("cursor").as_deref(),
         )
     }
 
-    async fn ask<C: Call>(&self, customer_id: &str, call: C) -> Result<C::Output> {
+    pub async fn ask<C: Call>(&self, customer_id: &str, call: C) -> Result<C::Output> {
         self.edge.customer(&self.customer(customer_id)?).ask(&call).await
     }
 
@@ -175,7 +183,7 @@ impl Api<'_> {
         self.edge.customer(&address).ask(&call(key)).await
     }
 
-    async fn operation<C: Call>(
+    pub async fn operation<C: Call>(
         &self,
         id: &str,
         call: impl FnOnce(String) -> C,

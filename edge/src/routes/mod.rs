@@ -2,9 +2,11 @@
 
 mod agent;
 mod company;
+mod health;
 mod oauth;
 mod operations;
 mod public;
+mod support;
 
 use std::borrow::Cow;
 
@@ -14,19 +16,23 @@ use vxp_relationship::company::path;
 use vxp_relationship::error::{Code, Error, Result};
 
 use crate::deployment::Edge;
+use crate::hosted;
 use crate::http::{Request, Response};
-use crate::platform::random_text;
-use crate::{hosted, log};
+use crate::log::{Log, route_name};
 
-pub async fn respond(edge: Result<Edge>, request: web_sys::Request) -> Response {
-    let request_id = random_text().unwrap_or_default();
-    let response =
-        async { route(&edge?, &Request::new(request)?).await }.await.unwrap_or_else(|error| {
-            if error.code != Code::AuthorizationPending {
-                log::failure("request_failed", &error, json!({"request_id": request_id}));
-            }
-            Response::from(&error)
-        });
+pub async fn respond(
+    edge: Result<Edge>,
+    request: web_sys::Request,
+    request_id: String,
+) -> Response {
+    let answer = async { route(&edge?, &Request::new(Clone::clone(&request))?).await }.await;
+    let response = answer.unwrap_or_else(|error| {
+        if error.code != Code::AuthorizationPending {
+            let fields = json!({"method": request.method(), "route": route_name(&request.url())});
+            Log { request_id: Some(&request_id) }.failure("request_failed", &error, fields);
+        }
+        Response::from(&error)
+    });
     response.header("x-request-id", request_id)
 }
 
@@ -45,6 +51,7 @@ async fn route(edge: &Edge, request: &Request) -> Result<Response> {
     match (path, segments.as_slice()) {
         (_, ["company", "v1", rest @ ..]) => company::route(edge, request, rest).await,
         (_, ["vxp", rest @ ..]) => agent::route(edge, request, path, rest).await,
+        (_, ["health"]) => health::alive(request),
         (path::TOKEN, _) => oauth::token(edge, request).await,
         (path::DEVICE, _) => oauth::device(edge, request).await,
         (path::REVOKE, _) => oauth::revoke(edge, request).await,

@@ -1,0 +1,58 @@
+//! Whether the deployment works: a free answer for anyone, and a thorough one for the company.
+
+use futures_util::future::join3;
+use serde_json::{Map, Value, json};
+use vxp_relationship::backend::envelope;
+use vxp_relationship::backend::undelivered::ListEvents;
+use vxp_relationship::config::Secrets;
+use vxp_relationship::error::{Code, Result};
+use vxp_relationship::jose::Unsigned;
+use vxp_relationship::store::PageRequest;
+
+use super::method_not_allowed;
+use crate::backend;
+use crate::deployment::{Edge, sign_with};
+use crate::http::{Request, Response};
+use crate::platform::{now, random_text};
+
+/// A request gets this far only if the configuration, the secrets and the bindings are in order.
+pub fn alive(request: &Request) -> Result<Response> {
+    match request.method.as_str() {
+        "GET" | "HEAD" => Response::json(200, &json!({"status": "ok"})),
+        _ => method_not_allowed("GET"),
+    }
+}
+
+pub async fn check(edge: &Edge) -> Result<Value> {
+    let (storage, signing, backend) =
+        join3(read_storage(edge), sign(&edge.company.secrets), post_event(edge)).await;
+    let (mut checks, mut faults) = (Map::new(), Vec::new());
+    for (name, result) in [("storage", storage), ("signing", signing), ("backend", backend)] {
+        checks.insert(name.into(), json!(if result.is_ok() { "ok" } else { "failed" }));
+        faults.extend(result.err().map(|error| error.description));
+    }
+    if !faults.is_empty() {
+        return Err(Code::TemporarilyUnavailable.because(faults.join("; ")).with("checks", checks));
+    }
+    Ok(json!({"status": "ok", "version": env!("CARGO_PKG_VERSION"), "checks": checks}))
+}
+
+/// No customer has the empty id, and reading stores nothing.
+async fn read_storage(edge: &Edge) -> Result<()> {
+    let nobody = edge.company.secrets.sealer.customer_address("");
+    edge.customer(&nobody).ask(&ListEvents(PageRequest::default())).await.map(drop)
+}
+
+async fn sign(secrets: &Secrets) -> Result<()> {
+    let message = Unsigned::new("vxp-health", "{}".into());
+    for keys in [&secrets.relationship_keys, &secrets.proof_keys, &secrets.operator_keys] {
+        sign_with(keys, &message).await?;
+    }
+    Ok(())
+}
+
+/// As an event, since a backend answers 2xx to those that it does not know.
+async fn post_event(edge: &Edge) -> Result<()> {
+    let body = envelope("health.checked", now(), json!({}));
+    backend::post(edge, &format!("evt_{}", random_text()?), &body).await.map(drop)
+}

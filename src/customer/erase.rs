@@ -1,0 +1,69 @@
+//! Erasure. One transaction ends all authority and empties the Customer object; its parties follow.
+
+use serde::{Deserialize, Serialize};
+
+use super::party::{Parties, parties};
+use crate::error::{Code, Result};
+use crate::guard::Spent;
+use crate::oauth::token::refuse_tokens_of;
+use crate::operation::record::{Operation, executing};
+use crate::store::{Record, Tx, UseCase};
+
+/// The object has one list.
+const KEY: &str = "";
+
+/// The parties that have yet to confirm, so that an erasure that was cut short can be repeated.
+#[derive(Serialize, Deserialize)]
+struct Unconfirmed(Parties);
+
+impl Record for Unconfirmed {
+    const KIND: &'static str = "erasure";
+}
+
+/// Sends no event: an event would be one more record of the customer.
+#[derive(Serialize, Deserialize)]
+pub struct Erase;
+
+impl UseCase for Erase {
+    /// Run `EraseFromParty` in each, then [`ConfirmErasure`].
+    type Output = Parties;
+
+    fn run(self, tx: &mut Tx) -> Result<Parties> {
+        // O7: its record is all that can tell whether the change was made.
+        if let Some(Operation { id, .. }) = executing(tx)?.pop() {
+            return Err(Code::OperationUnsettled
+                .because("an operation was sent for execution; erase once it has ended")
+                .with("operation_id", id));
+        }
+        let mut parties = parties(tx)?;
+        if let Some((Unconfirmed(earlier), _)) = tx.get_expiring(KEY)? {
+            for (party, grants) in earlier {
+                parties.entry(party).or_default().extend(grants);
+            }
+        }
+        tx.delete_all_but::<Spent>()?;
+        parties.values().flatten().try_for_each(|grant| refuse_tokens_of(tx, grant))?;
+        if !parties.is_empty() {
+            let until = tx.now.plus_seconds(tx.company.config.retention_seconds);
+            tx.put_expiring(KEY, &Unconfirmed(parties.clone()), until)?;
+        }
+        Ok(parties)
+    }
+}
+
+/// Holds the parties that are done.
+#[derive(Serialize, Deserialize)]
+pub struct ConfirmErasure(pub Parties);
+
+impl UseCase for ConfirmErasure {
+    type Output = ();
+
+    fn run(self, tx: &mut Tx) -> Result<()> {
+        match tx.get_expiring(KEY)? {
+            Some((Unconfirmed(parties), until)) if parties == self.0 => {
+                tx.delete_expiring::<Unconfirmed>(KEY, until)
+            }
+            _ => Ok(()),
+        }
+    }
+}

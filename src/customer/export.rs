@@ -1,0 +1,166 @@
+//! What is held about one customer, a page at a time: their own object, then each Party object.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::party;
+use crate::backend::events::Event;
+use crate::company::Company;
+use crate::consent::decision::Decision;
+use crate::error::{Code, Result};
+use crate::json::merged;
+use crate::oauth::delegation::Delegation;
+use crate::operation::record::Operation;
+use crate::relationship::outbox::{Entry, ReadEntry};
+use crate::relationship::record::Relationship;
+use crate::seal::Address;
+use crate::store::{Batch, Record, Tx, UseCase};
+
+const CURSOR_PREFIX: &str = "cur_";
+
+const SECTIONS: &[Section] = &[
+    section::<Decision>,
+    section::<Delegation>,
+    section::<Relationship>,
+    section::<Entry>,
+    section::<Operation>,
+    section::<Event>,
+];
+
+pub(crate) trait Personal: Record {
+    /// Its `type` in an export.
+    const TYPE: &'static str;
+
+    /// Only a Party object mixes customers.
+    fn is_about(&self, _customer: &Address) -> bool {
+        true
+    }
+
+    fn export(self, tx: &mut Tx) -> Result<Value>;
+}
+
+impl Personal for Decision {
+    const TYPE: &'static str = "consent";
+
+    fn export(self, _: &mut Tx) -> Result<Value> {
+        Ok(self.evidence())
+    }
+}
+
+impl Personal for Delegation {
+    const TYPE: &'static str = "delegation";
+
+    fn export(self, _: &mut Tx) -> Result<Value> {
+        Ok(json!({
+            "delegation_id": self.id,
+            "client_id": self.client_id,
+            "client_name": self.client_name,
+            "sub": self.redeemed.as_ref().map(|redeemed| &redeemed.by.sub),
+            "granted": self.granted,
+            "redeemed_at": self.redeemed.as_ref().map(|redeemed| redeemed.at.rfc3339()),
+            "expires_at": self.expires_at.rfc3339(),
+            "revoked": self.revoked.map(|it| json!({"by": it.by, "at": it.at.rfc3339()})),
+        }))
+    }
+}
+
+impl Personal for Relationship {
+    const TYPE: &'static str = "relationship";
+
+    fn export(self, tx: &mut Tx) -> Result<Value> {
+        Ok(self.company_view(tx.now))
+    }
+}
+
+impl Personal for Entry {
+    const TYPE: &'static str = "outbox";
+
+    fn export(self, tx: &mut Tx) -> Result<Value> {
+        ReadEntry(self.key).run(tx)
+    }
+}
+
+impl Personal for Operation {
+    const TYPE: &'static str = "operation";
+
+    fn export(self, tx: &mut Tx) -> Result<Value> {
+        Ok(merged(self.company_view(&tx.company.config), self.history.events(&self.request_id)))
+    }
+}
+
+impl Personal for Event {
+    const TYPE: &'static str = "event";
+
+    fn export(self, _: &mut Tx) -> Result<Value> {
+        self.view()
+    }
+}
+
+/// Where a page starts.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Position {
+    /// The Party object to ask, or `None` for the Customer's.
+    pub party: Option<Address>,
+    section: usize,
+    after: Option<String>,
+}
+
+impl Position {
+    pub fn start_of(party: Address) -> Self {
+        Self { party: Some(party), ..Self::default() }
+    }
+
+    pub fn from_cursor(company: &Company, cursor: Option<&str>) -> Result<Self> {
+        let Some(cursor) = cursor else { return Ok(Self::default()) };
+        let position = company.secrets.sealer.open(CURSOR_PREFIX, cursor);
+        position.ok_or_else(|| {
+            Code::InvalidRequest.because("cursor: must be the next of an earlier page")
+        })
+    }
+
+    pub fn to_cursor(&self, company: &Company) -> Result<String> {
+        company.secrets.sealer.seal(CURSOR_PREFIX, self)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Export {
+    pub customer: Address,
+    pub from: Position,
+    pub limit: usize,
+}
+
+/// Adds one batch of one kind to the page, and moves the position past it.
+pub(super) type Section = fn(&mut Tx, &mut Export, &mut Vec<Value>) -> Result<()>;
+
+pub(super) fn section<R: Personal>(
+    tx: &mut Tx,
+    export: &mut Export,
+    page: &mut Vec<Value>,
+) -> Result<()> {
+    let Batch { records, next } =
+        tx.batch::<R>(export.from.after.as_deref(), export.limit - page.len())?;
+    for (_, record) in records.into_iter().filter(|(_, it)| it.is_about(&export.customer)) {
+        page.push(json!({"type": R::TYPE, "data": record.export(tx)?}));
+    }
+    export.from.section += usize::from(next.is_none());
+    export.from.after = next;
+    Ok(())
+}
+
+impl UseCase for Export {
+    /// With no position, this object has no more: go on with [`party::NextParty`].
+    type Output = (Vec<Value>, Option<Position>);
+
+    fn run(mut self, tx: &mut Tx) -> Result<Self::Output> {
+        let sections = if self.from.party.is_some() { party::SECTIONS } else { SECTIONS };
+        let mut page = Vec::new();
+        while let Some(section) = sections.get(self.from.section) {
+            if page.len() >= self.limit {
+                return Ok((page, Some(self.from)));
+            }
+            section(tx, &mut self, &mut page)?;
+        }
+        Ok((page, None))
+    }
+}

@@ -1,0 +1,69 @@
+//! What Party objects hold about a customer.
+//!
+//! A customer's parties are those that redeemed its delegations. So a record that names a customer
+//! must delete itself within `retention_seconds` of the last call that a delegation made on it. Its kind
+//! implements `Personal`, and is listed in `SECTIONS` and in [`EraseFromParty`].
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::export::{Personal, Section, section};
+use crate::error::Result;
+use crate::oauth::delegation::Delegation;
+use crate::oauth::token::{Party, refuse_tokens_of};
+use crate::operation::held::Held;
+use crate::seal::Address;
+use crate::store::{Expiring, Tx, UseCase};
+
+pub(super) const SECTIONS: &[Section] = &[section::<Expiring<Held>>];
+
+/// By Party object, the keys of the delegations that it redeemed.
+pub type Parties = BTreeMap<Address, Vec<String>>;
+
+pub(super) fn parties(tx: &mut Tx) -> Result<Parties> {
+    let mut parties = Parties::new();
+    tx.for_each(|tx, _, Delegation { key, client_id, redeemed, .. }| {
+        if let Some(redeemed) = redeemed {
+            let party = Party { client_id, sub: redeemed.by.sub };
+            parties.entry(tx.company.secrets.sealer.party_address(&party)).or_default().push(key);
+        }
+        Ok(())
+    })?;
+    Ok(parties)
+}
+
+/// Runs in the Customer object. The output is its party after this one, or its first.
+#[derive(Serialize, Deserialize)]
+pub struct NextParty(pub Option<Address>);
+
+impl UseCase for NextParty {
+    type Output = Option<Address>;
+
+    fn run(self, tx: &mut Tx) -> Result<Option<Address>> {
+        Ok(parties(tx)?.into_keys().find(|party| Some(party) > self.0.as_ref()))
+    }
+}
+
+/// Runs in the Party object. What it holds about other customers stays.
+#[derive(Serialize, Deserialize)]
+pub struct EraseFromParty {
+    pub customer: Address,
+    pub grants: Vec<String>,
+}
+
+impl UseCase for EraseFromParty {
+    type Output = ();
+
+    fn run(self, tx: &mut Tx) -> Result<()> {
+        // A call that was admitted just before the erasure may still be on its way here.
+        self.grants.iter().try_for_each(|grant| refuse_tokens_of(tx, grant))?;
+        erase::<Expiring<Held>>(tx, &self.customer)
+    }
+}
+
+fn erase<R: Personal>(tx: &mut Tx, customer: &Address) -> Result<()> {
+    tx.for_each(
+        |tx, key, record: R| if record.is_about(customer) { tx.delete::<R>(key) } else { Ok(()) },
+    )
+}

@@ -1,0 +1,154 @@
+//! Ended records delete themselves. A Customer object goes through its records at least once a week,
+//! and within a day of when the next is due, so a change of the period also applies to old ones.
+
+use serde::{Deserialize, Serialize};
+
+use crate::backend::events::Event;
+use crate::clock::{DAY, Instant};
+use crate::config::MIN_RETENTION_SECONDS;
+use crate::consent::decision::Decision;
+use crate::error::Result;
+use crate::idempotency::FirstCall;
+use crate::oauth::delegation::Delegation;
+use crate::operation::record::Operation;
+use crate::relationship::outbox::{Entry, entry_prefix};
+use crate::relationship::record::Relationship;
+use crate::store::{BATCH, Batch, Job, Record, Tx};
+
+/// A record comes before those that must outlast it.
+const STAGES: [fn(&mut Tx, &mut Sweep) -> Result<()>; 7] = [
+    stage::<Event>,
+    stage::<Operation>,
+    stage::<FirstCall>,
+    stage::<Entry>,
+    stage::<Relationship>,
+    stage::<Delegation>,
+    stage::<Decision>,
+];
+
+/// The object has one sweep.
+const KEY: &str = "";
+
+trait Retained: Record {
+    /// When its retention period starts, or will. `None` while it is under way or another needs it.
+    fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>>;
+}
+
+impl Retained for Event {
+    fn ends_at(&self, _: &Tx, _: &str) -> Result<Option<Instant>> {
+        Ok(self.abandoned_at())
+    }
+}
+
+/// With its proof. One that is not settled stays, and keeps its resource locked (O6).
+impl Retained for Operation {
+    fn ends_at(&self, _: &Tx, _: &str) -> Result<Option<Instant>> {
+        Ok(self.history.ended_at())
+    }
+}
+
+impl Retained for FirstCall {
+    fn ends_at(&self, tx: &Tx, _: &str) -> Result<Option<Instant>> {
+        tx.get::<Entry>(&self.made)?.map_or(Ok(None), |entry| entry.ends_at(tx, &self.made))
+    }
+}
+
+impl Retained for Entry {
+    fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>> {
+        let is_needed = self.is_proposal && tx.has_any::<Operation>(key)?;
+        Ok(self.finished_by().filter(|_| !is_needed))
+    }
+}
+
+/// It holds the daily limit's charges itself, so deleting its outbox frees none.
+impl Retained for Relationship {
+    fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>> {
+        let end = self.revoked.as_ref().map_or(self.expires_at, |revoked| revoked.at);
+        Ok((!tx.has_any::<Entry>(&entry_prefix(key))?).then_some(end))
+    }
+}
+
+impl Retained for Delegation {
+    fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>> {
+        let end = self.revoked.as_ref().map_or(self.expires_at, |it| it.at.min(self.expires_at));
+        Ok((!tx.has_any::<Relationship>(key)?).then_some(end))
+    }
+}
+
+/// O1: the evidence lasts as long as what it granted.
+impl Retained for Decision {
+    fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>> {
+        Ok((!tx.has_any::<Delegation>(key)?).then_some(self.decided_at))
+    }
+}
+
+/// Stored for as long as [`Job::Sweep`] is set.
+#[derive(Default, Serialize, Deserialize)]
+struct Sweep {
+    /// One moment for all stages, so that a key and its outbox record go in the same sweep.
+    started_at: Option<Instant>,
+    stage: usize,
+    after: Option<String>,
+    /// Whether it has left any record, and when the first of those is due.
+    left_any: bool,
+    first_due: Option<Instant>,
+}
+
+impl Record for Sweep {
+    const KIND: &'static str = "sweep";
+}
+
+impl Sweep {
+    fn resume_at(self, tx: &mut Tx, due: Instant) -> Result<()> {
+        tx.put(KEY, &self)?;
+        tx.schedule(Job::Sweep, due)
+    }
+}
+
+/// Nothing that ends from now on is due before then.
+fn latest_next_sweep(tx: &Tx) -> Instant {
+    tx.now.plus_seconds(MIN_RETENTION_SECONDS)
+}
+
+/// Call it with whatever may be a Customer object's first record.
+pub(crate) fn watch(tx: &mut Tx) -> Result<()> {
+    if tx.has_any::<Sweep>(KEY)? {
+        return Ok(());
+    }
+    Sweep::default().resume_at(tx, latest_next_sweep(tx))
+}
+
+fn stage<R: Retained>(tx: &mut Tx, sweep: &mut Sweep) -> Result<()> {
+    let started_at = *sweep.started_at.get_or_insert(tx.now);
+    let Batch { records, next } = tx.batch::<R>(sweep.after.as_deref(), BATCH)?;
+    for (key, record) in records {
+        let end = record.ends_at(tx, &key)?;
+        let due = end.map(|end| end.plus_seconds(tx.company.config.retention_seconds));
+        if due.is_some_and(|due| due <= started_at) {
+            tx.delete::<R>(&key)?;
+        } else {
+            sweep.left_any = true;
+            sweep.first_due = sweep.first_due.into_iter().chain(due).min();
+        }
+    }
+    sweep.after = next;
+    Ok(())
+}
+
+/// After a full batch it sets its timer again, so that other calls get their turn.
+pub(crate) fn sweep(tx: &mut Tx) -> Result<()> {
+    let mut sweep = tx.get::<Sweep>(KEY)?.unwrap_or_default();
+    while let Some(stage) = STAGES.get(sweep.stage) {
+        stage(tx, &mut sweep)?;
+        if sweep.after.is_some() {
+            return sweep.resume_at(tx, tx.now);
+        }
+        sweep.stage += 1;
+    }
+    if !sweep.left_any {
+        return tx.delete::<Sweep>(KEY);
+    }
+    let latest = latest_next_sweep(tx);
+    let due = sweep.first_due.map_or(latest, |due| due.clamp(tx.now.plus_seconds(DAY), latest));
+    Sweep::default().resume_at(tx, due)
+}
