@@ -10,6 +10,7 @@ pub mod path {
     pub const OPERATOR: &str = "/operator";
     pub const OPERATOR_KEYS: &str = "/operator/keys";
     pub const PROOF_KEYS: &str = "/keys/proof";
+    pub const RELATIONSHIPS: &str = "/relationships";
     pub const RELATIONSHIP_KEYS: &str = "/keys/relationship";
     pub const REVOKE: &str = "/oauth/revoke";
     pub const TOKEN: &str = "/oauth/token";

@@ -8,6 +8,7 @@ pub mod clock;
 pub mod consent;
 pub mod jose;
 pub mod json;
+pub mod overview;
 pub mod proof;
 pub mod relationship;
 pub mod verify;

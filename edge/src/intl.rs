@@ -1,8 +1,10 @@
 //! Plurals, numbers and dates from the runtime's `Intl`.
 
+use serde_json::{Value, json};
 use vxp_relationship::clock::Instant;
 use vxp_relationship::config::Config;
 use vxp_relationship::consent::language::Intl;
+use vxp_relationship::json::merged;
 use wasm_bindgen::prelude::*;
 
 // The bindings in js-sys do not catch, and these throw on a bad language tag or time zone.
@@ -33,10 +35,14 @@ extern "C" {
 pub struct JsIntl<'a>(pub &'a Config);
 
 impl JsIntl<'_> {
-    fn dates(&self, locale: &str) -> Result<DateTimeFormat, JsValue> {
-        let time_zone = &self.0.company.time_zone;
-        let options = serde_json::json!({"dateStyle": "medium", "timeZone": time_zone});
+    fn dates(&self, locale: &str, style: Value) -> Result<DateTimeFormat, JsValue> {
+        let options = merged(style, json!({"timeZone": self.0.company.time_zone}));
         DateTimeFormat::new(locale, &js_sys::JSON::parse(&options.to_string())?)
+    }
+
+    fn format_date(&self, locale: &str, style: Value, at: Instant) -> String {
+        let date = self.dates(locale, style).and_then(|dates| dates.format(at.0 as f64));
+        date.unwrap_or_else(|_| at.rfc3339())
     }
 }
 
@@ -50,8 +56,15 @@ impl Intl for JsIntl<'_> {
     }
 
     fn date(&self, locale: &str, at: Instant) -> String {
-        let date = self.dates(locale).and_then(|dates| dates.format(at.0 as f64));
-        date.unwrap_or_else(|_| at.rfc3339())
+        self.format_date(locale, json!({"dateStyle": "medium"}), at)
+    }
+
+    fn date_and_time(&self, locale: &str, at: Instant) -> String {
+        let style = json!({
+            "year": "numeric", "month": "short", "day": "numeric",
+            "hour": "numeric", "minute": "2-digit", "timeZoneName": "short",
+        });
+        self.format_date(locale, style, at)
     }
 }
 
@@ -65,7 +78,7 @@ pub fn check(config: &Config) -> Result<(), String> {
     for tag in config.languages.keys() {
         check_tag(&format!("languages.{tag}"), tag)?;
     }
-    JsIntl(config).dates(&config.company.locale).map(drop).map_err(|_| {
+    JsIntl(config).dates(&config.company.locale, json!({})).map(drop).map_err(|_| {
         let zone = &config.company.time_zone;
         format!("company.time_zone: {zone} is not an IANA name such as America/Santiago")
     })

@@ -11,6 +11,7 @@ mod intl;
 mod log;
 mod objects;
 mod outbound;
+mod overview;
 mod platform;
 mod routes;
 

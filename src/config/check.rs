@@ -70,6 +70,11 @@ fn check_urls(config: &Config) -> Checked {
     if let Some(consent_url) = &config.consent_url {
         guarded("consent_url", consent_url)?;
     }
+    if let Some(url) = &config.relationships_url {
+        guarded("relationships_url", url)?;
+        let is_hosted = *url == config.url(crate::company::path::RELATIONSHIPS);
+        require(!is_hosted, "relationships_url", "is the hosted page; leave it out to use that")?;
+    }
     let domain = config.domain();
     let is_host = !domain.contains(['/', '@', '?', '#'])
         && url::Url::parse(&format!("https://{domain}")).is_ok();

@@ -28,6 +28,8 @@ pub struct Config {
     pub backend: Backend,
     /// The company's own consent page. The hosted link redirects there with `?user_code=`.
     pub consent_url: Option<String>,
+    /// The company's own page for reviewing and revoking. The consent screen and the hosted page lead there.
+    pub relationships_url: Option<String>,
     #[serde(default)]
     pub ceilings: Ceilings,
     #[serde(default)]

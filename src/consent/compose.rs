@@ -7,9 +7,10 @@ use super::view::{
 };
 use super::words::{Words, plain_line};
 use crate::clock::{DAY, HOUR, Instant};
+use crate::company::path;
 use crate::config::Config;
 use crate::jose::sha256_base64url;
-use crate::oauth::details::CapabilityEntry;
+use crate::oauth::details::{CapabilityEntry, Details};
 use crate::relationship::terms::Terms;
 
 const MAX_AGENT_NAME_CHARS: usize = 60;
@@ -56,11 +57,10 @@ fn headline(words: &Words, state: &str) -> Outcome {
 }
 
 fn prompt(words: &Words, request: &ConsentRequest, resources: &[String]) -> Prompt {
-    let name = request.client_name.as_deref().map(|name| plain_line(name, MAX_AGENT_NAME_CHARS));
     let terms = request.details.relationship.as_ref();
     Prompt {
         agent_label: words.text("pending.agent"),
-        agent_name: name.filter(|name| !name.is_empty()),
+        agent_name: agent_name(request.client_name.as_deref()),
         agent_host: host(&request.client_id),
         user_code: request.user_code.to_string(),
         capabilities: capabilities(words, request, resources),
@@ -75,15 +75,23 @@ fn prompt(words: &Words, request: &ConsentRequest, resources: &[String]) -> Prom
 }
 
 /// In ASCII, with any port, so that a look-alike name shows as its Punycode.
-pub(super) fn host(url: &str) -> String {
+pub(crate) fn host(url: &str) -> String {
     url::Url::parse(url).map(|url| url.authority().to_owned()).unwrap_or_default()
 }
 
-fn capabilities(
+pub(crate) fn agent_name(claimed: Option<&str>) -> Option<String> {
+    claimed.map(|name| plain_line(name, MAX_AGENT_NAME_CHARS)).filter(|name| !name.is_empty())
+}
+
+pub(crate) fn action_text(words: &Words, id: &str) -> String {
+    words.config.action(id).and_then(|it| words.wording(&it.wording)).unwrap_or(id).to_owned()
+}
+
+pub(crate) fn capability_lines(
     words: &Words,
-    request: &ConsentRequest,
+    details: &Details,
     resources: &[String],
-) -> Option<Capabilities> {
+) -> Vec<CapabilityLine> {
     let line = |(index, (id, entry)): (usize, (&str, &CapabilityEntry))| {
         let wording = words.config.capability(id).and_then(|it| words.wording(&it.wording));
         let resource = resources.get(index).unwrap_or(&entry.identifier);
@@ -96,7 +104,15 @@ fn capabilities(
             }),
         }
     };
-    let lines: Vec<_> = request.details.capability_lines().enumerate().map(line).collect();
+    details.capability_lines().enumerate().map(line).collect()
+}
+
+fn capabilities(
+    words: &Words,
+    request: &ConsentRequest,
+    resources: &[String],
+) -> Option<Capabilities> {
+    let lines = capability_lines(words, &request.details, resources);
     (!lines.is_empty()).then(|| {
         let validity = words.validity(request.created_at, words.config.capability_seconds);
         Capabilities {
@@ -109,10 +125,8 @@ fn capabilities(
 
 fn relationship(words: &Words, terms: &Terms, from: Instant) -> Relationship {
     let text = |key: &str| words.text(&format!("relationship.{key}"));
-    let action = |id: &String| {
-        let wording = words.config.action(id).and_then(|action| words.wording(&action.wording));
-        ChoiceOption { value: id.clone(), text: wording.unwrap_or(id).to_owned() }
-    };
+    let action = |id: &String| ChoiceOption { value: id.clone(), text: action_text(words, id) };
+    let own_page = words.config.relationships_url.clone();
     let limits = asked_then_less(terms.limits.max_per_day.into(), &LOWER_LIMITS, |count| {
         words.count("messages", count)
     });
@@ -129,11 +143,17 @@ fn relationship(words: &Words, terms: &Terms, from: Instant) -> Relationship {
         max_per_day: Choice { label: text("limit"), options: limits },
         duration_seconds: Choice { label: text("validity"), options: durations },
         how_to_stop: text("how_to_stop"),
+        stop_link: text("stop_link"),
+        stop_url: own_page.unwrap_or_else(|| hosted_relationships_url(words)),
         unchecked: text("unchecked"),
         no_actions: text("no_actions"),
         granted: text("granted"),
         withheld: text("withheld"),
     }
+}
+
+fn hosted_relationships_url(words: &Words) -> String {
+    format!("{}?locale={}", words.config.url(path::RELATIONSHIPS), words.locale)
 }
 
 fn asked_then_less(asked: u64, steps: &[u64], say: impl Fn(u64) -> String) -> Vec<ChoiceOption> {

@@ -135,6 +135,13 @@ impl Decision {
         self.granted.as_ref()
     }
 
+    /// The description of each capability's resource, in order.
+    pub fn shown_resources(&self) -> Vec<String> {
+        let lines = self.shown.pointer("/prompt/capabilities/lines").and_then(Value::as_array);
+        let resource = |line: &Value| Some(line.get("resource")?.as_str()?.to_owned());
+        lines.into_iter().flatten().filter_map(resource).collect()
+    }
+
     fn terms(&self) -> Option<&Terms> {
         self.granted.as_ref()?.relationship.as_ref()
     }

@@ -26,6 +26,8 @@ pub trait Intl {
     fn number(&self, locale: &str, number: u64) -> String;
     /// The day in the company's time zone.
     fn date(&self, locale: &str, at: Instant) -> String;
+    /// The same with the minute and the zone's name.
+    fn date_and_time(&self, locale: &str, at: Instant) -> String;
 }
 
 fn built_in(tag: &str) -> Option<&'static Catalog> {

@@ -23,8 +23,7 @@ pub fn screen(view: &View, fields: &Fields, problem: &str) -> Markup {
         (title(&view.title))
         div part="agent" {
             h3 part="label" { (prompt.agent_label) }
-            @if let Some(name) = &prompt.agent_name { bdi part="agent-name" { (name) } " " }
-            bdi part="agent-host" dir="ltr" { (prompt.agent_host) }
+            (agent_identity(prompt.agent_name.as_deref(), &prompt.agent_host))
         }
         div part="warning" {
             p { (view.message) }
@@ -49,13 +48,32 @@ pub fn outcome(locale: &str, prompt: &Prompt, approved: bool, with_relationship:
     if !approved {
         return notice(locale, Mark::Stopped, &prompt.denied.title, &[&prompt.denied.message]);
     }
-    let message = prompt.approved.message.as_str();
-    let messages: &[&str] = match &prompt.relationship {
-        Some(asked) if with_relationship => &[&asked.granted, &asked.how_to_stop, message],
-        Some(asked) => &[&asked.withheld, message],
-        None => &[message],
+    let content = html! {
+        @if let Some(asked) = &prompt.relationship {
+            p part="note" { (if with_relationship { &asked.granted } else { &asked.withheld }) }
+            @if with_relationship { (how_to_stop(asked)) }
+        }
+        p part="note" { (prompt.approved.message) }
     };
-    notice(locale, Mark::Done, &prompt.approved.title, messages)
+    marked(locale, Mark::Done, &prompt.approved.title, content)
+}
+
+/// The name is the agent's own claim, so it never stands without the host.
+pub fn agent_identity(name: Option<&str>, host: &str) -> Markup {
+    html! {
+        @if let Some(name) = name { bdi part="agent-name" { (name) } " " }
+        bdi part="agent-host" dir="ltr" { (host) }
+    }
+}
+
+/// It opens beside this page, which keeps the person's choices.
+fn how_to_stop(asked: &Relationship) -> Markup {
+    html! {
+        p part="note" {
+            (asked.how_to_stop) " "
+            a part="link" href=(asked.stop_url) target="_blank" rel="noreferrer" { (asked.stop_link) }
+        }
+    }
 }
 
 pub fn card(locale: &str, content: Markup) -> Markup {
@@ -68,6 +86,15 @@ pub fn title(text: &str) -> Markup {
 }
 
 pub fn notice(locale: &str, mark: Mark, heading: &str, messages: &[&str]) -> Markup {
+    marked(
+        locale,
+        mark,
+        heading,
+        html! { @for message in messages { p part="note" { (message) } } },
+    )
+}
+
+fn marked(locale: &str, mark: Mark, heading: &str, messages: Markup) -> Markup {
     let (name, path) = match mark {
         Mark::Done => ("mark done", "M7 12.5l3.5 3.5 6.5-7.5"),
         Mark::Stopped => ("mark", "M8 8l8 8M16 8l-8 8"),
@@ -77,7 +104,7 @@ pub fn notice(locale: &str, mark: Mark, heading: &str, messages: &[&str]) -> Mar
         div part="notice" {
             svg part=(name) viewBox="0 0 24 24" aria-hidden="true" { path d=(path) {} }
             (title(heading))
-            @for message in messages { p part="note" { (message) } }
+            (messages)
         }
     };
     card(locale, content)
@@ -120,7 +147,7 @@ fn relationship(asked: &Relationship, fields: &Fields) -> Markup {
                 }
                 @if can_choose_actions { (action_checkboxes(&asked.actions, fields)) }
                 @for (name, choice) in limits { (limit(name, choice, fields)) }
-                p part="note" { (asked.how_to_stop) }
+                (how_to_stop(asked))
                 @if can_choose_actions || limits.iter().any(|(_, it)| it.options.len() > 1) {
                     p.vxp-asked part="note" { (asked.hint) }
                 }

@@ -26,6 +26,10 @@ impl Intl for PlainIntl {
     fn date(&self, _: &str, at: Instant) -> String {
         format!("day {}", at.seconds() / DAY)
     }
+
+    fn date_and_time(&self, _: &str, at: Instant) -> String {
+        at.rfc3339()
+    }
 }
 
 fn request(with_capability: bool) -> ConsentRequest {

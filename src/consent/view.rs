@@ -68,6 +68,9 @@ pub struct Relationship {
     pub max_per_day: Choice,
     pub duration_seconds: Choice,
     pub how_to_stop: String,
+    /// The text and the address of the page for that.
+    pub stop_link: String,
+    pub stop_url: String,
     /// For approving without the checkbox when nothing else is asked.
     pub unchecked: String,
     /// For keeping the checkbox and none of the actions.

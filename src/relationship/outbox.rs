@@ -116,6 +116,13 @@ impl Entry {
         Ok(entries)
     }
 
+    /// A relationship's newest entries, as of now.
+    pub(crate) fn latest(tx: &mut Tx, relationship_key: &str, count: usize) -> Result<Vec<Self>> {
+        let prefix = entry_prefix(relationship_key);
+        let mut entries = tx.page::<Self>(&prefix, &PageRequest::first(count))?.records;
+        entries.iter_mut().try_for_each(|entry| entry.expire_question_if_due(tx)).map(|()| entries)
+    }
+
     fn operation(&self, tx: &mut Tx) -> Result<Option<Operation>> {
         if self.is_proposal { Operation::find(tx, &self.key) } else { Ok(None) }
     }

@@ -17,6 +17,10 @@ pub struct PageRequest {
 }
 
 impl PageRequest {
+    pub fn first(limit: usize) -> Self {
+        Self { limit, cursor: None }
+    }
+
     pub fn parse(limit: Option<&str>, cursor: Option<&str>) -> Result<Self> {
         let limit = limit.map_or(Some(DEFAULT_LIMIT), |text| text.parse().ok());
         let limit = limit.filter(|limit| (1..=MAX_LIMIT).contains(limit)).ok_or_else(|| {

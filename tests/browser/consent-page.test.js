@@ -65,8 +65,8 @@ test("the element takes over under the page's policy, and the keyboard alone app
   await upgraded(page);
   assert.equal(await box(page).isChecked(), false);
   assert.doesNotMatch(await page.locator("[part=card]").innerText(), /loan\.|[{}]/);
-  // Enter on the checkbox decides nothing. Then come two limits, Deny and Approve.
-  for (const key of ["Tab", "Space", "Enter", "Tab", "Tab", "Tab", "Tab", "Enter"]) {
+  // Enter on the checkbox decides nothing. Then come two limits, a link, Deny and Approve.
+  for (const key of ["Tab", "Space", "Enter", "Tab", "Tab", "Tab", "Tab", "Tab", "Enter"]) {
     await page.keyboard.press(key);
   }
   await heading(page, "Approved");

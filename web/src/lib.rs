@@ -1,5 +1,6 @@
 //! The browser build.
 
 mod consent;
+mod overview;
 mod proof;
 mod verify;

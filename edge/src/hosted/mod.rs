@@ -2,7 +2,9 @@
 
 mod consent;
 mod page;
+mod relationships;
 mod sign_in;
 mod visit;
 
 pub use consent::consent;
+pub use relationships::relationships;

@@ -81,7 +81,7 @@ impl Visit<'_> {
         let words = self.words();
         let text = |key: &str| words.text(&format!("{}.{key}", field.name));
         let content = html! {
-            div { (title(&text("title"))) p.lead #lead { (text("message")) } }
+            div { (title(&text("title"))) p #lead part="lead" { (text("message")) } }
             div {
                 label part="label" for="field" { (text("label")) }
                 input #field part="field" name=(field.name) value=(typed) dir="ltr" required autofocus

@@ -19,7 +19,19 @@ use crate::backend;
 use crate::http::Response;
 use crate::platform::{now, random_text, random_u64};
 
-const COOKIE: &str = "vxp_sign_in";
+/// What differs between signing in to answer one request and signing in to review an account.
+struct Goal {
+    /// Each has its own, so that reviewing does not end the sign-in of a request in another tab.
+    cookie: &'static str,
+    /// The key of the message that carries the code.
+    code_text: &'static str,
+    is_one_request: bool,
+}
+
+const REQUEST: Goal = Goal { cookie: "vxp_sign_in", code_text: "code.text", is_one_request: true };
+const ACCOUNT: Goal =
+    Goal { cookie: "vxp_account", code_text: "overview.code_text", is_one_request: false };
+
 const CONTACT: Field = Field { name: "contact", autocomplete: "username", inputmode: "email" };
 const CODE: Field = Field { name: "code", autocomplete: "one-time-code", inputmode: "numeric" };
 
@@ -36,16 +48,26 @@ struct Found {
 pub struct Steps<'a> {
     visit: &'a Visit<'a>,
     rules: SignIn<'a>,
+    goal: Goal,
 }
 
 impl<'a> Steps<'a> {
     pub fn new(visit: &'a Visit<'a>, purpose: &'a str) -> Self {
         let sealer = &visit.edge.company.secrets.sealer;
-        Self { visit, rules: SignIn { sealer, browser: &visit.browser, purpose, now: now() } }
+        let rules = SignIn { sealer, browser: &visit.browser, purpose, now: now() };
+        Self { visit, rules, goal: REQUEST }
+    }
+
+    pub fn for_account(visit: &'a Visit<'a>) -> Self {
+        Self { goal: ACCOUNT, ..Self::new(visit, "relationships") }
+    }
+
+    pub fn sign_out(&self) -> Response {
+        self.visit.set_cookie(self.visit.reload(), self.goal.cookie, "")
     }
 
     pub fn progress(&self) -> Option<Progress> {
-        self.rules.open(&self.visit.cookie(COOKIE)?)
+        self.rules.open(&self.visit.cookie(self.goal.cookie)?)
     }
 
     pub async fn next(&self, form: Option<&Fields>) -> Result<Step> {
@@ -84,7 +106,11 @@ impl<'a> Steps<'a> {
     }
 
     fn advance(&self, progress: Progress) -> Result<Response> {
-        Ok(self.visit.set_cookie(self.visit.reload(), COOKIE, &self.rules.seal(progress)?))
+        Ok(self.visit.set_cookie(
+            self.visit.reload(),
+            self.goal.cookie,
+            &self.rules.seal(progress)?,
+        ))
     }
 
     /// Counts a use, and says whether it was within the limit.
@@ -128,6 +154,9 @@ impl<'a> Steps<'a> {
         let allowed =
             self.allows("codes for this customer", whose, limits.sends_per_contact).await?;
         let customer = customer.filter(|_| allowed);
+        if !self.goal.is_one_request {
+            return Ok(customer);
+        }
 
         let whose = if customer.is_some() { self.rules.purpose } else { stand_in };
         let allowed =
@@ -141,7 +170,7 @@ impl<'a> Steps<'a> {
         let host = edge.company.config.issuer_parts().0.rsplit('/').next().unwrap_or_default();
         let data = json!({
             "customer_id": customer_id, "contact": contact, "code": code, "locale": self.visit.locale,
-            "message": self.visit.words().text_with("code.text", &[("code", code), ("host", host)]),
+            "message": self.visit.words().text_with(self.goal.code_text, &[("code", code), ("host", host)]),
         });
         self.visit.edge.in_background(async move { backend::tell(&edge, "code.send", data).await })
     }

@@ -20,6 +20,7 @@ use vxp_relationship::operation::negotiate::{Accept, Counter};
 use vxp_relationship::operation::proof::ReadProof;
 use vxp_relationship::operation::request::{CheckRequest, FollowRequest, Propose};
 use vxp_relationship::operation::staff::{ListUnsettled, ReadOperation, Review, Settle};
+use vxp_relationship::overview::read::ReadConnections;
 use vxp_relationship::relationship::outbox::{CancelEntry, ListEntries, ReadEntry};
 use vxp_relationship::relationship::record::{ListRelationships, ReadRelationship};
 use vxp_relationship::relationship::reply::Reply;
@@ -74,6 +75,7 @@ calls! {
         // Party
         HoldRequest, FollowHeld,
         // Customer
+        ReadConnections,
         RecordDecision, ListDecisions, Redeem, Refresh, ReadRelationship, ListRelationships,
         RevokeRelationship, RevokeAllRelationships, RevokeDelegation, ReadEntry, ListEntries, CancelEntry,
         CheckRequest, Propose, FollowRequest, ReadOperation, ListUnsettled;

@@ -26,6 +26,7 @@ use crate::consents::Consent;
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
 use crate::objects::{Call, SendRequest};
+use crate::overview::Person;
 
 pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<Response> {
     let authorization = request.header("authorization");
@@ -79,11 +80,13 @@ pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<
             api.ask(id, RevokeAllRelationships(api.page()?)).await?
         }
         ("DELETE", ["customers", customer_id, "relationships", id]) => {
-            let key = api.own_key(customer_id, IdKind::Relationship, id, gate::not_found)?;
-            let revoked = api
-                .ask(customer_id, RevokeRelationship { key, by: Revoker::Person, party: None })
-                .await?;
-            json!({"relationships": [revoked]})
+            json!({"relationships": [api.person(customer_id)?.revoke_relationship(id).await?]})
+        }
+        ("DELETE", ["customers", customer_id, "delegations", id]) => {
+            api.person(customer_id)?.revoke_delegation(id).await?
+        }
+        ("GET", ["customers", id, "overview"]) => {
+            json!(api.person(id)?.overview(request.query("locale").as_deref()).await?)
         }
         ("DELETE", ["delegations", id]) => {
             let Place { address, key } =
@@ -124,9 +127,9 @@ fn methods_of(segments: &[&str]) -> Option<&'static str> {
         | ["relationships", _, "outbox"]
         | ["operations", _]
         | ["operations", _, "proof"]
-        | ["customers", _, "consents" | "operations"] => "GET",
+        | ["customers", _, "consents" | "operations" | "overview"] => "GET",
         ["relationships", _] | ["customers", _, "relationships"] => "GET, DELETE",
-        ["delegations", _] | ["customers", _, "relationships", _] => "DELETE",
+        ["delegations", _] | ["customers", _, "relationships" | "delegations", _] => "DELETE",
         _ => return None,
     })
 }
@@ -146,16 +149,8 @@ impl Api<'_> {
         Ok(self.edge.company.secrets.sealer.customer_address(customer_id))
     }
 
-    /// O3: another customer's record is a missing one.
-    fn own_key(
-        &self,
-        customer_id: &str,
-        kind: IdKind,
-        id: &str,
-        missing: fn() -> Error,
-    ) -> Result<String> {
-        let place = self.locate(kind, id, missing)?;
-        if place.address == self.customer(customer_id)? { Ok(place.key) } else { Err(missing()) }
+    fn person(&self, customer_id: &str) -> Result<Person<'_>> {
+        Ok(Person { edge: self.edge, address: self.customer(customer_id)? })
     }
 
     pub fn page(&self) -> Result<PageRequest> {

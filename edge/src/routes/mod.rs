@@ -55,6 +55,7 @@ async fn route(edge: &Edge, request: &Request) -> Result<Response> {
         (path::TOKEN, _) => oauth::token(edge, request).await,
         (path::DEVICE, _) => oauth::device(edge, request).await,
         (path::REVOKE, _) => oauth::revoke(edge, request).await,
+        (path::RELATIONSHIPS, _) => hosted::relationships(edge, request).await,
         (path::CONSENT, _) => hosted::consent(edge, request).await,
         _ => public::route(edge, request, path),
     }

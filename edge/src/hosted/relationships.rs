@@ -1,0 +1,61 @@
+//! The hosted page on which a person reviews their agents and revokes (R10).
+
+use maud::html;
+use url::Url;
+use vxp_relationship::company::path;
+use vxp_relationship::consent::form::Fields;
+use vxp_relationship::error::{Error, Result};
+use vxp_relationship::overview::render;
+use vxp_relationship::overview::view::{DELEGATION_FIELD, RELATIONSHIP_FIELD};
+
+use super::sign_in::{Step, Steps};
+use super::visit::Visit;
+use crate::deployment::Edge;
+use crate::http::{Request, Response};
+use crate::overview::Person;
+use crate::routes::method_not_allowed;
+
+pub async fn relationships(edge: &Edge, request: &Request) -> Result<Response> {
+    if !matches!(request.method.as_str(), "GET" | "HEAD" | "POST") {
+        return method_not_allowed("GET, HEAD, POST");
+    }
+    if let Some(url) = &edge.company.config.relationships_url {
+        let url = Url::parse(url).map_err(Error::internal)?;
+        return Ok(Response::empty(303).header("location", url));
+    }
+    let visit = Visit::new(edge, request, path::RELATIONSHIPS, None)?;
+    Ok(respond(&visit).await.unwrap_or_else(|error| visit.problem(&error)))
+}
+
+async fn respond(visit: &Visit<'_>) -> Result<Response> {
+    let form = visit.form().await?;
+    let steps = Steps::for_account(visit);
+    if form.as_ref().is_some_and(|fields| fields.get("sign_out").is_some()) {
+        return Ok(steps.sign_out());
+    }
+    let signed_in = match steps.next(form.as_ref()).await? {
+        Step::Done(signed_in) => signed_in,
+        Step::Show(page) => return Ok(page),
+    };
+    let address = visit.edge.company.secrets.sealer.customer_address(&signed_in.customer_id);
+    let person = Person { edge: visit.edge, address };
+    // Revoking can be repeated, so reloading this answer does no harm.
+    let revoked = revoke(&person, &form.unwrap_or_default()).await?;
+    let view = person.overview(Some(&visit.locale)).await?;
+    let content = html! {
+        (render::screen(&view, revoked))
+        p.links { button name="sign_out" { (visit.words().text("overview.sign_out")) } }
+    };
+    Ok(visit.page(200, &view.title, visit.post_form(content)))
+}
+
+/// Gives the field that it acted on.
+async fn revoke(person: &Person<'_>, fields: &Fields) -> Result<Option<&'static str>> {
+    if let Some(id) = fields.get(DELEGATION_FIELD) {
+        person.revoke_delegation(id).await.map(|_| Some(DELEGATION_FIELD))
+    } else if let Some(id) = fields.get(RELATIONSHIP_FIELD) {
+        person.revoke_relationship(id).await.map(|_| Some(RELATIONSHIP_FIELD))
+    } else {
+        Ok(None)
+    }
+}

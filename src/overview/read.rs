@@ -1,0 +1,93 @@
+//! The facts of an overview, from the customer's object.
+
+use serde::{Deserialize, Serialize};
+
+use crate::clock::Instant;
+use crate::consent::decision::Decision;
+use crate::error::Result;
+use crate::oauth::delegation::Delegation;
+use crate::operation::record::Operation;
+use crate::operation::state::State;
+use crate::relationship::outbox::{Delivery, Entry};
+use crate::relationship::question::QuestionState;
+use crate::relationship::record::Relationship;
+use crate::store::{Tx, UseCase};
+
+/// Whatever can still be revoked is listed, however much there is.
+const MAX_ENDED: usize = 10;
+const MAX_MESSAGES: usize = 20;
+
+#[derive(Serialize, Deserialize)]
+pub struct Connections {
+    pub(super) at: Instant,
+    pub(super) list: Vec<Connection>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Connection {
+    pub delegation: Delegation,
+    pub relationship: Option<Relationship>,
+    /// As the person read them when approving, so that a backend that is down blocks no revocation.
+    pub resources: Vec<String>,
+    /// Newest first.
+    pub messages: Vec<Message>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Message {
+    pub at: Instant,
+    pub action: String,
+    pub summary: String,
+    pub delivery: Delivery,
+    pub question: Option<QuestionState>,
+    pub answer: Option<String>,
+    pub proposal: Option<State>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ReadConnections;
+
+impl UseCase for ReadConnections {
+    type Output = Connections;
+
+    fn run(self, tx: &mut Tx) -> Result<Connections> {
+        let now = tx.now;
+        let (open, ended): (Vec<_>, Vec<_>) =
+            tx.all::<Delegation>("")?.into_iter().partition(|it| is_open(it, now));
+        let ended = ended.into_iter().filter(|it| it.redeemed.is_some()).take(MAX_ENDED);
+        let list = open.into_iter().chain(ended).map(|it| connection(tx, it));
+        Ok(Connections { at: now, list: list.collect::<Result<_>>()? })
+    }
+}
+
+/// In force, or approved and still waiting for the agent.
+pub(super) fn is_open(delegation: &Delegation, now: Instant) -> bool {
+    delegation.revoked.is_none() && now < delegation.expires_at
+}
+
+fn connection(tx: &mut Tx, delegation: Delegation) -> Result<Connection> {
+    let key = &delegation.key;
+    let entries = Entry::latest(tx, key, MAX_MESSAGES)?;
+    Ok(Connection {
+        relationship: tx.get(key)?,
+        resources: tx.get::<Decision>(key)?.map(|it| it.shown_resources()).unwrap_or_default(),
+        messages: entries.into_iter().map(|entry| message(tx, entry)).collect::<Result<_>>()?,
+        delegation,
+    })
+}
+
+fn message(tx: &mut Tx, entry: Entry) -> Result<Message> {
+    let operation = Operation::find(tx, &entry.key)?;
+    let sent = entry.claims.content.get("summary").and_then(|summary| summary.as_str());
+    // After a counter, the state is that of the latest terms.
+    let summary = operation.as_ref().map(|it| it.revision.quote.summary.as_str()).or(sent);
+    Ok(Message {
+        at: entry.created_at,
+        summary: summary.unwrap_or_default().to_owned(),
+        action: entry.claims.action,
+        delivery: entry.delivery,
+        question: entry.question.as_ref().map(|question| question.state),
+        answer: entry.question.and_then(|question| question.decision),
+        proposal: operation.map(|it| it.state()),
+    })
+}

@@ -1,0 +1,69 @@
+//! An overview as HTML, for the hosted page and the element alike. It needs no script, only a form.
+
+use maud::{Markup, html};
+
+use super::view::{Agent, Overview, RELATIONSHIP_FIELD, Section, Stop};
+use crate::consent::render::{agent_identity, card, title};
+
+/// `revoked` is the field of the revocation that has just been taken, if there is one.
+pub fn screen(view: &Overview, revoked: Option<&str>) -> Markup {
+    let confirmation = revoked.map(|field| match field {
+        RELATIONSHIP_FIELD => &view.relationship_revoked,
+        _ => &view.delegation_revoked,
+    });
+    let content = html! {
+        div { (title(&view.title)) p part="lead" { (view.message) } }
+        @if let Some(text) = confirmation {
+            p part="confirmation" role="status" tabindex="-1" autofocus { (text) }
+        }
+        @for agent in &view.agents { (connection(agent)) }
+    };
+    card(&view.locale, content)
+}
+
+fn connection(agent: &Agent) -> Markup {
+    html! {
+        section part="connection" {
+            div {
+                h3 part="agent" {
+                    (agent_identity(agent.name.as_deref(), &agent.host)) " "
+                    span part={ "status" @if !agent.stops.is_empty() { " live" } } { (agent.status) }
+                }
+                p part="note" { (agent.history) }
+            }
+            @for section in &agent.terms {
+                div { h4 part="label" { (section.label) } (lines(section)) }
+            }
+            @if let Some(section) = &agent.messages {
+                details part="messages" { summary { (section.label) } (lines(section)) }
+            }
+            @for it in &agent.stops { (stop(it)) }
+        }
+    }
+}
+
+fn lines(section: &Section) -> Markup {
+    html! {
+        ul {
+            @for line in &section.lines {
+                li {
+                    bdi { (line.text) } " " bdi part="resource" { (line.detail) } " "
+                    p part="note" { (line.note) }
+                }
+            }
+        }
+        p part="note" { (section.note) }
+    }
+}
+
+/// Revoking cannot be undone, so its button is behind a disclosure that says what it does.
+fn stop(stop: &Stop) -> Markup {
+    html! {
+        details part="stop" {
+            summary { (stop.label) }
+            p part="note" { (stop.consequence) }
+            p part="problem" role="alert" {}
+            button part="button revoke" name=(stop.field) value=(stop.id) { (stop.confirm) }
+        }
+    }
+}

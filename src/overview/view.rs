@@ -1,0 +1,60 @@
+//! A person's agents, in finished sentences. The company's API serves it as JSON.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Overview {
+    pub locale: String,
+    pub title: String,
+    pub message: String,
+    /// Those that still have some permission, then those that ended. Each group is newest first.
+    pub agents: Vec<Agent>,
+    /// For a revocation that did not reach the company.
+    pub unsent: String,
+    /// These confirm one that did.
+    pub relationship_revoked: String,
+    pub delegation_revoked: String,
+}
+
+/// One delegation. An agent that was approved twice is listed twice.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Agent {
+    /// The agent's own claim. Only the host is vouched for.
+    pub name: Option<String>,
+    pub host: String,
+    pub status: String,
+    /// When it began, and who ended what.
+    pub history: String,
+    pub terms: Vec<Section>,
+    pub messages: Option<Section>,
+    /// None once nothing is left to revoke.
+    pub stops: Vec<Stop>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Section {
+    pub label: String,
+    pub lines: Vec<Line>,
+    pub note: String,
+}
+
+/// A permission and its resource, or a message and what came of it. `detail` and `note` may be empty.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Line {
+    pub text: String,
+    pub detail: String,
+    pub note: String,
+}
+
+pub const RELATIONSHIP_FIELD: &str = "relationship_id";
+pub const DELEGATION_FIELD: &str = "delegation_id";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stop {
+    /// The form's field that carries `id`: `relationship_id` or `delegation_id`.
+    pub field: String,
+    pub id: String,
+    pub label: String,
+    pub consequence: String,
+    pub confirm: String,
+}
