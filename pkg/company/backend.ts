@@ -3,6 +3,7 @@
 import { Webhook } from "standardwebhooks";
 import { boundedText } from "../shared/body.ts";
 import type { Json, JsonObject, Operation, OutboxRecord, Relationship } from "./records.ts";
+import { refusal } from "./refusal.ts";
 
 const MAX_POST_BYTES = 256 * 1024;
 
@@ -96,10 +97,6 @@ interface Post {
   type: string;
   timestamp: string;
   data: never;
-}
-
-function refusal(status: number, error: string, description: string): Response {
-  return Response.json({ error, error_description: description }, { status });
 }
 
 function verified(webhooks: Webhook[], body: string, request: Request): Post | Error {

@@ -1,6 +1,6 @@
 // A typed client for the company's API. Each method is one call.
 
-import type { ConsentView } from "../consent/types.ts";
+import type { ConsentView, Overview } from "../consent/types.ts";
 import type {
   ConsentEvidence,
   Exported,
@@ -179,6 +179,19 @@ export class CompanyClient {
 
   revokeDelegation(delegationId: string): Promise<{ delegation_id: string; state: "revoked" }> {
     return this.#call("DELETE", ["delegations", delegationId]);
+  }
+
+  /** Recorded as the person's doing. */
+  revokeDelegationForPerson(
+    customerId: string,
+    delegationId: string,
+  ): Promise<{ delegation_id: string; state: "revoked" }> {
+    return this.#call("DELETE", ["customers", customerId, "delegations", delegationId]);
+  }
+
+  /** The view that `<vxp-relationships>` renders. */
+  overview(customerId: string, locale?: string): Promise<Overview> {
+    return this.#call("GET", ["customers", customerId, "overview"], { query: { locale } });
   }
 
   consentView(userCode: string, customerId: string, locale?: string): Promise<ConsentView> {

@@ -2,4 +2,5 @@
 
 export * from "./backend.ts";
 export * from "./client.ts";
+export * from "./elements.ts";
 export type * from "./records.ts";

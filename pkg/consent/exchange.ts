@@ -17,7 +17,7 @@ export function getJson(url: URL): Promise<Response> {
   return fetch(url, { cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) });
 }
 
-export function postJson(url: string, body: unknown): Promise<Response> {
+export function postJson(url: URL, body: unknown): Promise<Response> {
   return fetch(url, {
     method: "POST",
     headers: { "content-type": "application/json" },

@@ -18,17 +18,41 @@ export interface Decision {
   view_id: string;
 }
 
-/** The person chose. Unless it is cancelled or answered, the element then sends the decision. */
-export class DecisionEvent extends CustomEvent<Decision> {
+/** What `GET /customers/{id}/overview` of the company's API answers. Pass it on unchanged. */
+export interface Overview {
+  locale: string;
+  title: string;
+  message: string;
+  agents: { name: string | null; host: string; status: string; [member: string]: unknown }[];
+  unsent: string;
+}
+
+/** What the person wants ended. A delegation takes its relationship with it. */
+export type Revocation = { relationship_id: string } | { delegation_id: string };
+
+/** The person chose. Unless it is cancelled or answered, the element then sends the choice. */
+export class ChoiceEvent<Choice> extends CustomEvent<Choice> {
   response: Promise<Response> | undefined;
 
-  constructor(detail: Decision) {
-    super("vxp-decision", { detail, bubbles: true, composed: true, cancelable: true });
+  constructor(type: string, detail: Choice) {
+    super(type, { detail, bubbles: true, composed: true, cancelable: true });
   }
 
-  /** Sends the decision your own way. The element shows the outcome, or that it failed. */
+  /** Sends the choice your own way. The element shows the outcome, or that it failed. */
   respondWith(response: Response | Promise<Response>): void {
     this.response = Promise.resolve(response);
+  }
+}
+
+export class DecisionEvent extends ChoiceEvent<Decision> {
+  constructor(detail: Decision) {
+    super("vxp-decision", detail);
+  }
+}
+
+export class RevocationEvent extends ChoiceEvent<Revocation> {
+  constructor(detail: Revocation) {
+    super("vxp-revocation", detail);
   }
 }
 
@@ -36,5 +60,8 @@ export interface ConsentEventMap {
   "vxp-decision": DecisionEvent;
   /** The server took the decision. */
   "vxp-decided": CustomEvent<Decision>;
+  "vxp-revocation": RevocationEvent;
+  /** The server took the revocation. */
+  "vxp-revoked": CustomEvent<Revocation>;
   "vxp-error": CustomEvent<Error & { code: string }>;
 }

@@ -1,80 +1,32 @@
 // <vxp-consent> in a company's own page, whose server passes its calls on to the company's API.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import { basename, join } from "node:path";
-import { after, test } from "node:test";
-import { assertAccessible } from "../support/accessibility.js";
-import { launchBrowser, screenshot } from "../support/browser.js";
+import { test } from "node:test";
+import { elementsHandler } from "../support/elements.js";
 import { hostedCustomers } from "../support/hosted.js";
 import { ok, refused } from "../support/http.js";
-import { serve } from "../support/server.js";
+import { events, inspect, press, register, shows, startSite } from "../support/site.js";
 import { startWorld } from "../support/world.js";
 
-const DIST = join(import.meta.dirname, "../../pkg/dist");
-const STRICT = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
-
 const world = await startWorld();
-const { company, backend } = world;
+const { edge, company, backend } = world;
 const { ask } = hostedCustomers(world);
-
-const routes = {};
-const site = await serve(async (request) => {
-  const { pathname } = new URL(request.url);
-  if (routes[pathname]) return routes[pathname](request);
-  const type = pathname.endsWith(".wasm") ? "application/wasm" : "text/javascript";
-  const file = await readFile(join(DIST, basename(pathname))).catch(() => null);
-  return new Response(file, { status: file ? 200 : 404, headers: { "content-type": type } });
-});
-const browser = await launchBrowser();
-after(() => Promise.all([browser.close(), site.close()]));
-
-const press = (page, name) => page.getByRole("button", { name }).click();
-const shows = (page, text) => page.getByText(text).waitFor();
-const register = (page, url = "/consent.js") =>
-  page.evaluate((it) => import(it).then(() => {}), url);
-const events = (page) => page.evaluate(() => window.seen);
-
-async function inspect(page, state) {
-  await screenshot(page, `consent-element-${state}`);
-  await assertAccessible(page);
-}
+const site = await startSite();
+const { routes, open } = site;
 
 /** A request, served at `/api` as its customer's. */
-async function pending() {
-  const asked = await ask();
+async function pending(options) {
+  const asked = await ask(options);
   const [code, customer] = [asked.device.user_code, asked.customer.id];
-  routes["/api"] = async (request) => {
-    const { status, body } =
-      request.method === "POST"
-        ? await company.decide(code, customer, await request.json())
-        : await company.get(
-            `/consents/${code}${new URL(request.url).search}&customer_id=${customer}`,
-          );
-    return Response.json(body, { status });
-  };
+  const handler = elementsHandler(edge, () => customer);
+  routes["/api"] = (request) =>
+    handler(new Request(request.url.replace("/api", `/consents/${code}`), request));
   return { ...asked, view: ok(await company.view(code, customer)) };
 }
 
-/** Opens a page with this body. The element is not yet registered. */
-async function open(t, body, { policy = STRICT, lang = "en" } = {}) {
-  const headers = { "content-type": "text/html; charset=utf-8", "content-security-policy": policy };
-  routes["/"] = () =>
-    new Response(`<!doctype html><html lang="${lang}"><title>Alder</title>${body}`, { headers });
-  const page = await browser.newPage({ viewport: { width: 420, height: 400 } });
-  t.after(() => page.close());
-  await page.goto(site.url);
-  await page.evaluate(() => {
-    window.seen = [];
-    for (const name of ["vxp-decision", "vxp-decided", "vxp-error"]) {
-      addEventListener(name, ({ detail }) => window.seen.push(detail.code ?? name));
-    }
-  });
-  return page;
-}
-
 test("importing the entry in Node does not throw", async () => {
-  assert.equal(typeof (await import("vxp-relationship/consent")).ConsentElement, "function");
+  const { ConsentElement, RelationshipsElement } = await import("vxp-relationship/consent");
+  assert.deepEqual([typeof ConsentElement, typeof RelationshipsElement], ["function", "function"]);
 });
 
 test("with src, it loads in the page's language, posts once and shows the outcome", async (t) => {
@@ -85,6 +37,7 @@ test("with src, it loads in the page's language, posts once and shows the outcom
   await page.getByRole("checkbox").check();
   await page.getByRole("button", { name: "Aprobar" }).dblclick();
   await shows(page, "Solicitud aprobada");
+  await inspect(page, "consent-element-approved");
   assert.deepEqual(await events(page), ["vxp-decision", "vxp-decided"]);
   assert.equal(await page.locator("h2:focus").count(), 1);
   assert.equal(ok(await redeem()).relationships.length, 1);
@@ -97,10 +50,10 @@ test("it shows that it is loading, then a failure, and recovers", async (t) => {
   const page = await open(t, `<vxp-consent src="/api">\n</vxp-consent>`);
   await register(page);
   await shows(page, "Loading…");
-  await inspect(page, "loading");
+  await inspect(page, "consent-element-loading");
   held.resolve(Response.error());
-  await shows(page, "could not load this request");
-  await inspect(page, "failed");
+  await shows(page, "could not load this");
+  await inspect(page, "consent-element-failed");
   routes["/api"] = api;
   await press(page, "Try again");
   await page.getByRole("checkbox").check();
@@ -110,7 +63,7 @@ test("it shows that it is loading, then a failure, and recovers", async (t) => {
     await press(page, "Approve");
     await shows(page, "could not confirm your answer");
   }
-  await inspect(page, "unsent");
+  await inspect(page, "consent-element-unsent");
   routes["/api"] = api;
   await press(page, "Approve");
   await shows(page, "may contact your agent");
@@ -130,7 +83,7 @@ test("a request that changed, or was answered elsewhere, is loaded again", async
   ok(await company.decide(device.user_code, customer.id, { approved: false, relationship: false }));
   await press(page, "Approve");
   await shows(page, "already answered");
-  await inspect(page, "decided");
+  await inspect(page, "consent-element-decided");
   refused(await redeem(), 400, "access_denied");
 });
 
@@ -193,7 +146,8 @@ test("an unknown code and a malformed view are reported", async (t) => {
   const page = await open(t, `<vxp-consent src="/api"></vxp-consent><vxp-consent view="{}">`);
   await register(page);
   await shows(page, "could not find that code");
-  await shows(page, "could not load this request");
+  await inspect(page, "consent-element-unknown");
+  await shows(page, "could not load this");
   assert.deepEqual((await events(page)).toSorted(), ["consent_not_found", "invalid_view"]);
 });
 
@@ -209,4 +163,74 @@ test("where the policy blocks wasm, the fallback stays and the error names the k
   });
   assert.match(error, /^wasm_blocked .*'wasm-unsafe-eval'/);
   assert.ok(await page.getByRole("link", { name: "Answer here" }).isVisible());
+});
+
+test("left unchecked, an approval grants the capability and no relationship", async (t) => {
+  const { redeem } = await pending();
+  const page = await open(t, `<vxp-consent src="/api"></vxp-consent>`);
+  await register(page);
+  await shows(page, "Middlemarch");
+  await inspect(page, "consent-element-pending");
+  await press(page, "Approve");
+  await shows(page, "You did not allow");
+  const { authorization_details, relationships = [] } = ok(await redeem());
+  assert.deepEqual([authorization_details.length, relationships], [1, []]);
+});
+
+test("it asks again for a missing box or action, and takes a denial", async (t) => {
+  const { redeem } = await pending({ capability: false });
+  const page = await open(t, `<vxp-consent src="/api"></vxp-consent>`);
+  await register(page);
+  await press(page, "Approve");
+  await shows(page, "Check the box");
+  await page.getByRole("checkbox").check();
+  for (const action of await page.locator("[type=checkbox][name=action]").all()) {
+    await action.uncheck();
+  }
+  await press(page, "Approve");
+  await shows(page, "Choose at least one");
+  await inspect(page, "consent-element-no-actions");
+  await press(page, "Deny");
+  await shows(page, "Nothing was allowed");
+  await inspect(page, "consent-element-denied");
+  refused(await redeem(), 400, "access_denied");
+});
+
+test("it says when the session has ended, or the account is another", async (t) => {
+  const { device, redeem } = await pending();
+  const path = `/vxp/consents/${device.user_code}`;
+  const page = await open(t, `<vxp-consent src="/api"></vxp-consent>`);
+  await register(page);
+  await shows(page, "Middlemarch");
+  routes["/api"] = (request) =>
+    elementsHandler(edge, () => null)(new Request(site.url + path, request));
+  await press(page, "Approve");
+  await shows(page, "You are not signed in");
+  await inspect(page, "consent-element-signed-out");
+
+  routes[path] = elementsHandler(edge, () => "someone-else");
+  await page.locator("vxp-consent").evaluate((it, src) => void (it.src = src), path);
+  await shows(page, "not for this account");
+  await inspect(page, "consent-element-wrong-account");
+  refused(await redeem(), 400, "authorization_pending");
+});
+
+test("it says when there were too many guesses", async (t) => {
+  routes["/api"] = () => Response.json({ error: "rate_limited" }, { status: 429 });
+  const page = await open(t, `<vxp-consent src="/api"></vxp-consent>`);
+  await register(page);
+  await shows(page, "too many attempts");
+  assert.deepEqual(await events(page), ["rate_limited"]);
+});
+
+test("a request that expires while it is read says so", async (t) => {
+  await pending();
+  const page = await open(t, `<vxp-consent src="/api"></vxp-consent>`);
+  await register(page);
+  await shows(page, "Middlemarch");
+  await edge.advance(601);
+  await press(page, "Approve");
+  await shows(page, "This request has expired");
+  await inspect(page, "consent-element-expired");
+  assert.deepEqual(await events(page), ["vxp-decision", "consent_expired"]);
 });

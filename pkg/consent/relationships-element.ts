@@ -1,0 +1,44 @@
+import { renderOverview } from "../wasm/web.js";
+import { type Overview, type Revocation, RevocationEvent } from "./types.ts";
+import { ViewElement } from "./view-element.ts";
+
+/** `<vxp-relationships>`: shows a person's agents, and lets them revoke (R10). */
+export class RelationshipsElement extends ViewElement<Overview, Revocation> {
+  static define(tag = "vxp-relationships", registry = customElements): void {
+    if (!registry.get(tag)) registry.define(tag, class extends RelationshipsElement {});
+  }
+
+  protected readonly defaultName = "revocation";
+  protected readonly takenEvent = "vxp-revoked";
+  /** Beside the button that was pressed last. */
+  #problem: Element | null | undefined;
+
+  protected showView(view: string): void {
+    this.paint(renderOverview(view, ""));
+  }
+
+  protected readChoice(fields: FormData): void {
+    // The pressed button is the form's only field.
+    const [[field, id] = []] = fields;
+    if (!field) return;
+    const button = this.find(`[value="${CSS.escape(String(id))}"]`);
+    this.#problem = button?.parentElement?.querySelector("[part=problem]");
+    this.#problem?.replaceChildren();
+    this.choose(new RevocationEvent({ [field]: id } as Revocation));
+  }
+
+  protected showTaken(revocation: Revocation, answer: string): void {
+    try {
+      this.paint(renderOverview(answer, Object.keys(revocation).join()));
+      this.shown = answer;
+    } catch {
+      // A server of the company's own making may acknowledge without the new view.
+      void this.reload();
+    }
+  }
+
+  protected showRefused(): void {
+    const { unsent }: Overview = JSON.parse(this.shown);
+    this.#problem?.replaceChildren(unsent);
+  }
+}
