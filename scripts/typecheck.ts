@@ -3,5 +3,6 @@ import { run } from "./lib/process.ts";
 
 // The bindings' declarations come out of the wasm builds.
 await buildWasm("web");
+await buildWasm("agent");
 await buildWasm("edge");
 run("tsc", "--build");

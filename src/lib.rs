@@ -4,6 +4,7 @@
 //! randomness and one object's records, and returns what to do next: sign, post, or nothing. The only
 //! awaits are those of the signature back ends in [`jose`].
 
+pub mod agent;
 pub mod clock;
 pub mod consent;
 pub mod jose;

@@ -108,6 +108,21 @@ function bundleCommand(): Promise<unknown> {
   });
 }
 
+/** For servers only. It imports the package's own `/verify`, and so shares its key cache. */
+async function bundleAgent(): Promise<void> {
+  for (const condition of ["node", "workerd"]) {
+    await build({
+      ...common,
+      entryPoints: entries("agent"),
+      conditions: [condition],
+      outdir: `pkg/dist/${condition}`,
+      packages: "external",
+      external: ["../agent.wasm"],
+    });
+  }
+  cpSync("pkg/wasm/agent_bg.wasm", "pkg/dist/agent.wasm");
+}
+
 function declareTypes(): void {
   run("tsc", "--project", "tsconfig/declarations.json");
   for (const file of globSync("pkg/wasm/{edge,web}.d.ts")) {
@@ -120,6 +135,7 @@ export async function bundle(): Promise<void> {
   await bundleBrowserBuild();
   await bundleEdge();
   await bundleCompany();
+  await bundleAgent();
   await bundleCommand();
   await bundlePage("www/verify", "pkg/dist/verify-page");
   declareTypes();

@@ -7,7 +7,7 @@ import { unlessFresh } from "./fresh.ts";
 import { outputOf, run } from "./process.ts";
 
 const TARGET = "wasm32-unknown-unknown";
-const OPTIMIZATION = { edge: "-O2", web: "-Oz" };
+const OPTIMIZATION = { agent: "-Oz", edge: "-O2", web: "-Oz" };
 const WASM_FEATURES = [
   "bulk-memory",
   "multivalue",
@@ -34,7 +34,8 @@ function installTarget(): void {
 }
 
 export async function buildWasm(name: keyof typeof OPTIMIZATION): Promise<void> {
-  const profile = process.env.VXP_BUILD === "quick" ? "quick" : name;
+  const optimized = name === "edge" ? "edge" : "web";
+  const profile = process.env.VXP_BUILD === "quick" ? "quick" : optimized;
   const inputs = ["Cargo.*", "src/**", `{${name},webcrypto,tools}/**`, "scripts/lib/wasm.ts"];
   await unlessFresh({ stamp: `pkg/wasm/${name}.stamp`, inputs, settings: profile }, () => {
     installTarget();

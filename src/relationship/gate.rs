@@ -1,9 +1,7 @@
 //! R6: nothing is signed or sent until these checks pass, in this order.
 
-use serde::{Deserialize, Serialize};
-
 use super::record::{Relationship, State};
-use crate::clock::{DAY, Instant};
+use crate::clock::Instant;
 use crate::error::{Code, Error, Result};
 
 pub fn not_found() -> Error {
@@ -42,35 +40,4 @@ pub fn pass(relationship: &Relationship, action: &str, owner: &str, now: Instant
         return Err(target_not_found());
     }
     Ok(())
-}
-
-/// A limit over a sliding 24 hours.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct DailyAllowance {
-    pub max_per_day: u32,
-    /// When each recent request stops counting.
-    charges: Vec<Instant>,
-}
-
-impl DailyAllowance {
-    pub fn new(max_per_day: u32) -> Self {
-        Self { max_per_day, charges: Vec::new() }
-    }
-
-    fn counting(&self, now: Instant) -> impl Iterator<Item = Instant> {
-        self.charges.iter().copied().filter(move |ends| now < *ends)
-    }
-
-    pub fn remaining(&self, now: Instant) -> u32 {
-        self.max_per_day.saturating_sub(self.counting(now).count() as u32)
-    }
-
-    pub fn exhausted_until(&self, now: Instant) -> Option<Instant> {
-        self.counting(now).min().filter(|_| self.remaining(now) == 0)
-    }
-
-    pub fn charge(&mut self, now: Instant) {
-        self.charges.retain(|ends| now < *ends);
-        self.charges.push(now.plus_seconds(DAY));
-    }
 }

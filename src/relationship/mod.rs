@@ -1,5 +1,6 @@
 //! The relationship itself: its terms, the R6 gate, and what is signed under it.
 
+pub mod allowance;
 pub mod claims;
 
 #[cfg(feature = "company")]

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::allowance::DailyAllowance;
 use super::claims::{Agreement, Claims, DailyLimit};
-use super::gate::{self, DailyAllowance};
+use super::gate;
 use super::revoke::Revocation;
 use super::terms::Terms;
 use crate::backend::events::{EventKind, emit};

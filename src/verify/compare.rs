@@ -48,7 +48,7 @@ pub(super) fn unsigned_members(entry: &Value, signed: &Agreement) -> Result<(), 
 }
 
 /// R6 as far as the agent can see it. Counting the daily limit needs an inbox.
-pub(super) fn request(
+pub(crate) fn request(
     request: &CompanyRequest,
     agreement: &Agreement,
     beside: Option<&Value>,

@@ -6,7 +6,7 @@
 mod address;
 mod anchor;
 mod check;
-mod compare;
+pub(crate) mod compare;
 mod documents;
 mod fault;
 mod keys;

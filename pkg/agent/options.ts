@@ -1,0 +1,61 @@
+// What a caller hands over, checked before anything is stored or sent.
+
+import { AgentError } from "./error.ts";
+import type { Storage } from "./storage/storage.ts";
+import type { Message, Wish } from "./types.ts";
+
+export interface AgentOptions {
+  /** Where companies reach `fetch`. The agent's `client_id` is `{url}/agent.json`. */
+  url: string;
+  /** What consent screens call the agent. */
+  name: string;
+  storage: Storage;
+  /** A private P-256 JWK. By default, one is made on first use and kept in `storage`. */
+  key?: { kty?: string; crv?: string; x?: string; y?: string; d?: string };
+  /** Called once for each message, after it is stored. The company waits for it. */
+  onMessage?(message: Message): unknown;
+}
+
+const isText = (value: unknown) => typeof value === "string" && value.trim() !== "";
+const isCount = (value: unknown) => Number.isSafeInteger(value) && Number(value) > 0;
+
+/** Gives the agent's URL. */
+export function checkOptions({ url, name, storage, key }: AgentOptions): URL {
+  const base = URL.canParse(url) ? new URL(url) : undefined;
+  if (!base || !/^https?:$/.test(base.protocol) || base.search || base.hash || base.username) {
+    throw new TypeError("url must be where the agent is served, like https://agent.example");
+  }
+  if (!isText(name)) throw new TypeError("name must be a string that is not empty");
+  if (typeof storage?.commit !== "function") {
+    throw new TypeError("storage must be a Storage, such as sqliteStorage(database)");
+  }
+  if (key !== undefined && !(key?.crv === "P-256" && key.d)) {
+    throw new TypeError("key must be a private P-256 JWK, as an object");
+  }
+  return base;
+}
+
+/** A wish often comes from a form, so its faults are refusals that a page can show. */
+export function checkWish(wish: Wish): void {
+  const given: Record<string, unknown> = { ...wish };
+  const check = (name: string, holds: (value: unknown) => boolean, expected: string) => {
+    if (!holds(given[name])) throw new AgentError(400, "invalid_request", `${name} ${expected}`);
+  };
+  const optional: typeof check = (name, holds, expected) =>
+    check(name, (value) => value === undefined || holds(value), expected);
+
+  check("company", isText, "must be a domain");
+  check("person", isText, "must be your own id for the person");
+  optional("via", (via) => via === "inbox" || via === "poppy", 'must be "inbox" or "poppy"');
+  if (wish.via === "poppy") {
+    optional("text", isText, "must be the words to ask with");
+    for (const name of ["actions", "max_per_day", "duration_seconds"]) {
+      optional(name, () => false, "cannot be set by Poppy, where the company offers the terms");
+    }
+    return;
+  }
+  optional("text", () => false, 'needs via: "poppy"');
+  optional("actions", (all) => Array.isArray(all) && all.every(isText), "must be a list of ids");
+  optional("max_per_day", isCount, "must be a whole number from 1");
+  optional("duration_seconds", isCount, "must be a whole number from 1");
+}

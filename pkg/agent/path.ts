@@ -1,0 +1,21 @@
+import type { Context } from "./context.ts";
+import type { StoredLink } from "./records.ts";
+import type { Question } from "./types.ts";
+
+export interface PollOptions {
+  /** In a conversation, how many seconds to wait for news: 0 (the default) to 25. */
+  wait?: number;
+  signal?: AbortSignal;
+}
+
+/** All that differs between the inbox and a conversation, once a link exists. */
+export interface Path {
+  /** One step of a link whose device code, if it had one, has been redeemed. */
+  advance(context: Context, link: StoredLink, options: PollOptions): Promise<unknown>;
+  /** Gives the receipt, unverified. */
+  reply(context: Context, link: StoredLink, question: Question, decision: string): Promise<unknown>;
+  /** Ends the link if the company has. */
+  check(context: Context, link: StoredLink): Promise<unknown>;
+  /** Tells the company that the link has ended. */
+  release(context: Context, link: StoredLink): Promise<unknown>;
+}

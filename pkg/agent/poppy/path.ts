@@ -1,0 +1,97 @@
+// A relationship that lives in a Poppy conversation.
+
+import type { Context } from "../context.ts";
+import { AgentError, asRefusal, refusal } from "../error.ts";
+import { Issuer } from "../issuer.ts";
+import { endLink, loadLink } from "../links.ts";
+import type { Path } from "../path.ts";
+import type { StoredLink } from "../records.ts";
+import type { Question } from "../types.ts";
+import { DEFAULT_WORDS } from "./ask.ts";
+import { conversationOf, PATIENCE, post, read, reading, said, utterance } from "./conversation.ts";
+import type { Payload, Said } from "./conversation.ts";
+import { follow } from "./follow.ts";
+
+/** R17's statuses, so that a refusal looks the same on either path. */
+const STATUSES = new Map<unknown, number>([
+  ["relationship_not_found", 404],
+  ["relationship_revoked", 403],
+  ["relationship_expired", 403],
+  ["alert_not_found", 404],
+  ["already_answered", 409],
+  ["alert_expired", 410],
+]);
+
+/**
+ * Says something, and gives the first thing said after it that `isReply`. It reads with a cursor of
+ * its own, so whatever else has arrived is left for `follow`.
+ */
+async function exchange(
+  context: Context,
+  link: StoredLink,
+  content: string | Payload,
+  isReply: (heard: Said) => boolean,
+): Promise<Said> {
+  const sent = crypto.randomUUID();
+  await post(context, link, "messages", utterance(sent, content));
+  const conversation = conversationOf(link);
+  let { cursor } = conversation;
+  let isAfterOurs = false;
+  for (let reads = 0; reads < PATIENCE.reads; reads++) {
+    const page = await read(context, link, reading(conversation.id!, cursor, PATIENCE.wait));
+    for (const event of page.events) {
+      if (isAfterOurs && isReply(said(event))) return said(event);
+      isAfterOurs ||= event.message?.id === sent;
+    }
+    cursor = page.cursor ?? cursor;
+  }
+  throw new AgentError(504, "no_reply", "it was sent, and the company has not replied yet");
+}
+
+/** Requests go to the newest open conversation, so one that nobody follows must not stay open. */
+async function release(context: Context, link: StoredLink): Promise<void> {
+  if (!link.own.tokens) return;
+  if (conversationOf(link).id) {
+    await post(context, link, "close", { id: crypto.randomUUID() }).catch(asRefusal);
+  }
+  const { tokens = link.own.tokens } = (await loadLink(context.records, link.id)).own;
+  await new Issuer(context.identity, link).revoke(tokens);
+}
+
+async function end(context: Context, link: StoredLink, state: "revoked" | "expired") {
+  await endLink(context.records, link, state);
+  await release(context, link).catch(asRefusal);
+}
+
+/** R16. */
+async function reply(context: Context, link: StoredLink, question: Question, decision: string) {
+  if (link.state !== "active") {
+    const code = link.state === "expired" ? "relationship_expired" : "relationship_revoked";
+    throw new AgentError(403, code, "the relationship has ended");
+  }
+  const { alert_id } = question.content;
+  const isOutcome = ({ payload }: Said) =>
+    payload?.alert_id === alert_id && ["reply_receipt", "reply_error"].includes(`${payload?.type}`);
+  const { payload = {}, text } = await exchange(context, link, { alert_id, decision }, isOutcome);
+  if (payload.type === "reply_receipt") return payload.receipt;
+  if (payload.error === "relationship_revoked") await end(context, link, "revoked");
+  if (payload.error === "relationship_expired") await end(context, link, "expired");
+  throw refusal(STATUSES.get(payload.error) ?? 400, { error_description: text, ...payload });
+}
+
+/** No route reads a relationship here. But asked again, a company offers only what has ended (R12). */
+async function check(context: Context, link: StoredLink): Promise<void> {
+  const isReply = ({ payload, text }: Said) =>
+    Boolean(payload ?? text) && payload?.type !== "company_request";
+  const heard = await exchange(context, link, DEFAULT_WORDS, isReply).catch(asRefusal);
+  if (heard instanceof AgentError) {
+    if (heard.code === "relationship_revoked") return;
+    throw heard;
+  }
+  const { type, actions } = heard.payload ?? {};
+  const offered = type === "relationship_offer" && Array.isArray(actions) ? actions : [];
+  const isOfferedAgain = link.relationship?.claims.actions.some((it) => offered.includes(it));
+  if (isOfferedAgain) await end(context, link, "revoked");
+}
+
+export const poppy: Path = { advance: follow, reply, check, release };

@@ -1,0 +1,35 @@
+// The rules of src/agent, by name.
+
+import { agentWasm } from "#agent-wasm";
+import { apply, initSync } from "../wasm/agent.js";
+import { refusal } from "./error.ts";
+import type { Company, Message } from "./types.ts";
+
+interface Outputs {
+  discover: { missing?: string; company?: Company };
+  checkPage: null;
+  checkGrant: null;
+  readEnvelope: { iss: string; rel: string };
+  refuseInvalid: never;
+  arrival: number;
+  admit: { message: Pick<Message, "kind" | "summary">; allowance: unknown };
+  readProposal: { terms_digest: string; signed: boolean };
+  checkApproval: null;
+}
+
+let started: unknown;
+
+/** Takes an object or its JSON text. Throws the rule's refusal as an `AgentError`. */
+export function rule<Name extends keyof Outputs>(
+  name: Name,
+  input: object | string,
+): Outputs[Name] {
+  started ??= initSync({ module: agentWasm() });
+  try {
+    return JSON.parse(apply(name, typeof input === "string" ? input : JSON.stringify(input)));
+  } catch (thrown) {
+    if (typeof thrown !== "string") throw thrown;
+    const { status, ...body } = JSON.parse(thrown);
+    throw refusal(status, body);
+  }
+}

@@ -1,0 +1,12 @@
+import { commitTo, type Storage } from "./storage.ts";
+
+/** For tests: it is gone with the process. */
+export function memoryStorage(): Storage {
+  const records = new Map<string, string>();
+  return {
+    get: (key) => records.get(key),
+    list: (prefix, limit) =>
+      [...records].flatMap(([key, value]) => (key.startsWith(prefix) ? value : [])).slice(0, limit),
+    commit: (changes) => commitTo(records, changes),
+  };
+}

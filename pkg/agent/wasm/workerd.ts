@@ -1,0 +1,3 @@
+import compiled from "../agent.wasm";
+
+export const agentWasm = () => compiled;

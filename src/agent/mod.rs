@@ -1,0 +1,58 @@
+//! The rules of an agent's inbox and client, beyond those of [`crate::verify`].
+
+pub mod agreement;
+pub mod company;
+pub mod inbox;
+pub mod proposal;
+#[cfg(test)]
+mod tests;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// A decision, as a value that holds all that it depends on.
+pub trait Rule: DeserializeOwned {
+    fn apply(self) -> Result<Value, Refusal>;
+
+    /// What the agent itself supplies is typed, so only the company's part can be at fault.
+    fn unreadable(cause: &str) -> Refusal {
+        Refusal::new(502, "malformed_response", format!("the company's answer: {cause}"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Refusal {
+    /// The HTTP status that fits.
+    pub status: u16,
+    pub error: String,
+    pub error_description: String,
+    /// In seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<u64>,
+}
+
+impl Refusal {
+    pub fn new(status: u16, error: &str, description: impl Into<String>) -> Self {
+        let error_description = description.into();
+        Self { status, error: error.into(), error_description, retry_after: None }
+    }
+}
+
+fn require(holds: bool, status: u16, error: &str, description: &str) -> Result<(), Refusal> {
+    if holds { Ok(()) } else { Err(Refusal::new(status, error, description)) }
+}
+
+fn text<'a>(document: &'a Value, pointer: &str) -> Option<&'a str> {
+    document.pointer(pointer)?.as_str()
+}
+
+fn list<'a>(document: &'a Value, pointer: &str) -> &'a [Value] {
+    document.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+/// Safe as one segment of a URL's path.
+fn is_identifier(id: &str) -> bool {
+    (1..=128).contains(&id.len())
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}

@@ -1,0 +1,94 @@
+// Each runtime gives `{agent, url, restart(), close()}`, with the package as it resolves there.
+
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { build } from "esbuild";
+import { Miniflare, convertV4MiniflareOptions } from "miniflare";
+import { createAgent, memoryStorage, sqliteStorage } from "vxp-relationship/agent";
+import { freePort, serve } from "../support/server.js";
+
+const DIST = join(import.meta.dirname, "../../pkg/dist");
+const PATH = "/my/agent";
+
+export function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "vxp-agent-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** `open` gives the storage, at each start. */
+export async function inNode(open = memoryStorage, options = {}) {
+  const { url, close } = await serve((request) => running.agent.fetch(request));
+  const running = {
+    url: url + PATH,
+    close,
+    restart() {
+      const usual = { url: running.url, name: "Test Agent", storage: open() };
+      running.agent = createAgent({ ...usual, ...options });
+    },
+  };
+  running.restart();
+  return running;
+}
+
+function inMemory() {
+  const storage = memoryStorage();
+  return inNode(() => storage);
+}
+
+function onSqlite() {
+  const file = join(temporaryFolder(), "agent.sqlite");
+  return inNode(() => sqliteStorage(new DatabaseSync(file)));
+}
+
+async function inWorkerd() {
+  const { outputFiles } = await build({
+    entryPoints: [join(import.meta.dirname, "worker.js")],
+    bundle: true,
+    format: "esm",
+    conditions: ["workerd", "worker", "browser"],
+    external: ["*.wasm", "cloudflare:*"],
+    write: false,
+  });
+  const port = await freePort();
+  const origin = `http://127.0.0.1:${port}`;
+  const options = convertV4MiniflareOptions({
+    host: "127.0.0.1",
+    port,
+    cf: false,
+    compatibilityDate: "2026-10-01",
+    modulesRoot: DIST,
+    modules: [
+      { type: "ESModule", path: join(DIST, "workerd/test.js"), contents: outputFiles[0].text },
+      { type: "CompiledWasm", path: join(DIST, "web.wasm") },
+      { type: "CompiledWasm", path: join(DIST, "agent.wasm") },
+    ],
+    bindings: { AGENT_URL: origin + PATH },
+    durableObjects: { HOLDER: { className: "Holder", useSQLite: true } },
+    resourcePersistencePath: temporaryFolder(),
+  });
+  let worker = new Miniflare(options);
+  await worker.ready;
+
+  async function call(...body) {
+    const init = { method: "POST", body: JSON.stringify(body), headers: { connection: "close" } };
+    const { value, error } = await (await fetch(`${origin}/__call`, init)).json();
+    if (error) throw Object.assign(new Error(), error);
+    return value;
+  }
+  return {
+    url: origin + PATH,
+    agent: new Proxy({}, { get: (_, method) => call.bind(null, method) }),
+    close: () => worker.dispose(),
+    async restart() {
+      await worker.dispose();
+      worker = new Miniflare(options);
+      await worker.ready;
+    },
+  };
+}
+
+export const DEPLOYED = { "Node with SQLite": onSqlite, "a Durable Object": inWorkerd };
+export const RUNTIMES = { "Node with memory": inMemory, ...DEPLOYED };
