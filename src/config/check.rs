@@ -163,10 +163,11 @@ fn check_action(config: &Config, field: &str, action: &Action) -> Checked {
 
 fn check_wording(config: &Config, field: &str, wording: &Wording) -> Checked {
     let locale = &config.company.locale;
+    let given: Vec<_> = wording.keys().collect();
     require(
         wording.contains_key(locale),
         field,
-        &format!("needs text for the company's locale, {locale}"),
+        &format!("needs text for company.locale, {locale:?}, and has only {given:?}"),
     )?;
     wording.iter().try_for_each(|(language, text)| {
         let fits = !text.trim().is_empty() && text.chars().count() <= MAX_WORDING_CHARS;

@@ -273,6 +273,9 @@ pub struct Development {
 impl Config {
     /// The error names the field at fault.
     pub fn parse(text: &str) -> Result<Self, String> {
+        if let Some(index) = text.lines().position(|line| line.trim().starts_with(['/', '#'])) {
+            return Err(format!("line {} is a comment, which JSON does not allow", index + 1));
+        }
         let config: Self = crate::json::parse_naming_fields(text.as_bytes())?;
         check::check(&config)?;
         Ok(config)

@@ -86,6 +86,8 @@ test("check names each mistake of a configuration", async () => {
     [changed({ company: { nmae: "Shop" } }), 1, /company\.nmae: unknown field/],
     [changed({ ceilings: { max_per_day: "10" } }), 1, /ceilings\.max_per_day: invalid type/],
     [changed({}).replace(/\r\n}$/, ",\r\n}"), 1, /trailing comma at line \d+/],
+    [`// Shop\n${JSON.stringify(config)}`, 1, /line 1 is a comment/],
+    [changed({ company: { name: "Shop", locale: "EN" } }), 1, /company\.locale, "EN", .*"en"/],
     [Buffer.from(JSON.stringify(config), "latin1"), 2, /vxp\.config\.json: it is not UTF-8/],
     [changed({ development: { allow_loopback: true } }), 1, /development\.allow_loopback/],
     [local, 1, /development\.allow_loopback/],
