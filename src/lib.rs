@@ -25,6 +25,8 @@ pub mod customer;
 #[cfg(feature = "company")]
 pub mod discovery;
 #[cfg(feature = "company")]
+pub mod doctor;
+#[cfg(feature = "company")]
 pub mod error;
 #[cfg(feature = "company")]
 pub mod guard;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use vxp_relationship::config::Secrets;
+use vxp_relationship::doctor;
 use vxp_relationship::jose::PrivateKey;
 use wasm_bindgen::prelude::*;
 
@@ -27,4 +28,11 @@ pub fn check_secrets(variables: &str) -> Result<(), JsError> {
 #[wasm_bindgen(js_name = keyId)]
 pub fn key_id(jwk: &str) -> Option<String> {
     Some(PrivateKey::public_part(&serde_json::from_str(jwk).ok()?)?.thumbprint())
+}
+
+/// `fetched` is JSON, and so is the next [`doctor::Step`].
+#[wasm_bindgen]
+pub fn examine(typed: &str, as_agent: bool, fetched: &str) -> Result<String, JsError> {
+    let step = doctor::examine(typed, as_agent, &serde_json::from_str(fetched)?);
+    Ok(serde_json::to_string(&step.map_err(|cause| JsError::new(&cause))?)?)
 }

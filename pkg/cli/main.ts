@@ -4,16 +4,20 @@
 import manifest from "../../package.json" with { type: "json" };
 import { check } from "./check.ts";
 import { Exit, UsageError, type Command, type ExitCode } from "./command.ts";
+import { doctor } from "./doctor.ts";
 import { init } from "./init/command.ts";
 import { keys } from "./keys.ts";
 import { ask } from "./support/ask.ts";
 import { outbox, relationships, revoke } from "./support/relationships.ts";
 import { warn } from "./terminal.ts";
+import { verify } from "./verify.ts";
 
 const COMMANDS: Record<string, Command> = {
   init,
   check,
   keys,
+  doctor,
+  verify,
   relationships,
   outbox,
   ask,

@@ -35,7 +35,15 @@ impl From<DocumentError> for Error {
 }
 
 pub fn guard(config: &Config, member: &str, url: &str) -> Result<GuardedUrl, DocumentError> {
-    GuardedUrl::check(url, config.development.allow_loopback)
+    guard_url(config.development.allow_loopback, member, url)
+}
+
+pub fn guard_url(
+    allow_loopback: bool,
+    member: &str,
+    url: &str,
+) -> Result<GuardedUrl, DocumentError> {
+    GuardedUrl::check(url, allow_loopback)
         .map_err(|cause| DocumentError::new("url_refused", format!("{member} {cause}")))
 }
 
@@ -122,13 +130,17 @@ impl<'a> Metadata<'a> {
 impl Client {
     /// R2: a relationship needs an inbox, on the origin of the `client_id`.
     pub fn inbox(&self, config: &Config) -> Result<&str> {
+        self.inbox_within(config.development.allow_loopback)
+    }
+
+    pub fn inbox_within(&self, allow_loopback: bool) -> Result<&str> {
         let refusal =
             |cause: &str| Code::InvalidAuthorizationDetails.because(format!("R2: {cause}"));
         let inbox_uri = self.inbox_uri.as_deref().ok_or_else(|| {
             refusal(r#"the agent's metadata has no extensions["vxpprotocol.org/relationship"].inbox_uri"#)
         })?;
         let origin = |member, url| {
-            guard(config, member, url)
+            guard_url(allow_loopback, member, url)
                 .map(|url| url.url().origin())
                 .map_err(|error| refusal(&error.detail))
         };

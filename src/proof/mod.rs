@@ -8,6 +8,6 @@ mod verify;
 
 pub use digest::TermsInput;
 pub use kind::{Kind, Role};
-pub use verify::{Failure, Logged, ProofCheck, Proven};
+pub use verify::{Failure, Logged, ProofCheck, Proven, Signers};
 
 pub const STATEMENT_TYP: &str = "vxp-stmt+sd-jwt";

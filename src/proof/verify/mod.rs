@@ -18,7 +18,7 @@ use serde_json::Value;
 use crate::jose::Verifier;
 use crate::verify::{Anchor, Documents};
 use chain::Chain;
-use keys::Signers;
+pub use keys::Signers;
 use reading::{Members as _, document, same};
 use statement::Statement;
 use verdict::require;
