@@ -8,6 +8,8 @@ import { doctor } from "./doctor.ts";
 import { init } from "./init/command.ts";
 import { keys } from "./keys.ts";
 import { ask } from "./support/ask.ts";
+import { erase, exportCustomer } from "./support/customer.ts";
+import { events, health, replay } from "./support/events.ts";
 import { outbox, relationships, revoke } from "./support/relationships.ts";
 import { warn } from "./terminal.ts";
 import { verify } from "./verify.ts";
@@ -18,10 +20,15 @@ const COMMANDS: Record<string, Command> = {
   keys,
   doctor,
   verify,
+  health,
   relationships,
   outbox,
   ask,
   revoke,
+  events,
+  replay,
+  export: exportCustomer,
+  erase,
 };
 
 const HELP = `Usage: vxp COMMAND [ARGUMENTS]

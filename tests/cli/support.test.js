@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually } from "../support/eventually.js";
-import { ok, refused } from "../support/http.js";
+import { atOnce, ok, refused } from "../support/http.js";
 import { serve } from "../support/server.js";
 import { QUESTION } from "../support/setup.js";
 import { startWorld } from "../support/world.js";
@@ -16,6 +16,7 @@ const project = newFolder({
   ".prod.vars": withBomAndCrlf(`VXP_API_KEYS="${KEY}, ${"k".repeat(32)}"\n`),
 });
 const vxp = (...args) => project.vxp(args);
+const json = async (...args) => JSON.parse(exited(await vxp(...args, "--json"), 0));
 
 test("a customer's relationships are listed and revoked", async () => {
   const { customer, id, user } = await establish({ limits: { max_per_day: 2 } });
@@ -56,6 +57,32 @@ test("the outbox shows each attempt, and others' text stays text", async () => {
   const printed = exited(await vxp("outbox", sent.outbox_id, "--json"), 0);
   assert.doesNotMatch(printed, /[\x9b\u202e]/);
   assert.equal(JSON.parse(printed).outbox[0].content.summary, summary);
+});
+
+test("an outbox and an export longer than a page come whole, and erasure needs --yes", async () => {
+  const { customer, id, send } = await establish({ limits: { max_per_day: 200 } });
+  await atOnce(101, () => send());
+  assert.equal((await json("outbox", id)).outbox.length, 101);
+  exited(await vxp("erase", customer), 2, /add --yes/);
+  const { records } = await json("export", customer);
+  assert.equal(records.filter(({ type }) => type === "outbox").length, 101);
+  exited(await vxp("erase", customer, "--yes"), 0);
+  assert.deepEqual((await json("export", customer)).records, []);
+});
+
+test("events that the backend did not take are listed and replayed", async () => {
+  const down = () => new Response(null, { status: 500 });
+  exited(await vxp("health"), 0, /backend +ok/);
+  Object.assign(backend.on, { "relationship.created": down, "health.checked": down });
+  exited(await vxp("health"), 1, /backend +failed/);
+  const { customer, id } = await establish();
+  const listed = exited(await vxp("events", customer), 0, /relationship\.created/, new RegExp(id));
+  exited(await vxp("replay", listed.split("\n")[0]), 0, /again: 1/);
+  exited(await vxp("replay", "--all", customer), 0, /again: 1/);
+
+  delete backend.on["relationship.created"];
+  await eventually(async () => (await json("events", customer)).events.length === 0);
+  exited(await vxp("replay", "evt_unknown"), 1, /event_not_found/);
 });
 
 test("away from the project, the edge and the key come from the environment", async () => {
