@@ -2,6 +2,7 @@
 // The `vxp` command.
 
 import manifest from "../../package.json" with { type: "json" };
+import { agent } from "./agent.ts";
 import { check } from "./check.ts";
 import { Exit, UsageError, type Command, type ExitCode } from "./command.ts";
 import { doctor } from "./doctor.ts";
@@ -18,6 +19,7 @@ const COMMANDS: Record<string, Command> = {
   init,
   check,
   keys,
+  agent,
   doctor,
   verify,
   health,

@@ -104,7 +104,7 @@ function bundleCommand(): Promise<unknown> {
     entryPoints: ["pkg/cli/main.ts"],
     outfile: "pkg/dist/node/vxp.js",
     platform: "node",
-    external: ["dotenv", "standardwebhooks"],
+    external: ["dotenv", "standardwebhooks", "vxp-relationship/agent"],
   });
 }
 

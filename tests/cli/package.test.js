@@ -14,7 +14,7 @@ import { dev, dryRun, triedToLeave } from "./wrangler.js";
 
 const NAME = "Ferretería Ñuñoa";
 const project = newFolder({ "package.json": '{"name": "shop", "type": "commonjs"}' });
-const { files } = await installTarball(project);
+const files = await installTarball(project);
 const launch = (...args) => project.start(project.path("node_modules/.bin/vxp"), args);
 const vxp = (...args) => launch(...args).close();
 
@@ -52,6 +52,8 @@ test("the generated project takes a question from consent to receipt", async (t)
   saveConfig({ company: { ...config.company, name: NAME } });
   project.write(".dev.vars", withBomAndCrlf(project.read(".dev.vars")));
   const worker = await dev(t, project.cwd);
+  exited(await vxp("doctor", `127.0.0.1:${port}`), 0, /No faults/);
+  exited(await vxp("health", "--local"), 0, /backend +ok/);
 
   const discovery = ok(await request(`${issuer}/.well-known/vxp.json`));
   assert.equal(discovery.organization.name, NAME);
@@ -74,6 +76,22 @@ test("the generated project takes a question from consent to receipt", async (t)
     console.log((await verifyReceipt(receipt, { issuer, clientId })).claims.decision);`;
   const node = ["--input-type=module", "--eval", script, receipt, issuer, agent.clientId];
   assert.equal(exited(await project.start(process.execPath, node).close(), 0), "bloquear\n");
+});
+
+test("the guide's three terminals do the same with vxp agent", async (t) => {
+  const worker = await dev(t, project.cwd);
+  const agent = launch("agent");
+  t.after(agent.stop);
+  await consent(worker, (await agent.says(/(http\S+)\n/))[1]);
+  await agent.says(/agreement is verified/);
+
+  const asking = vxp("ask", "cus_1", "--local", "--wait");
+  await agent.says(/This is a test.*\nType confirmar or bloquear/);
+  agent.type("perhaps");
+  agent.type(" Bloquear\r");
+  const [, receipt] = exited(await asking, 0, /answered: bloquear/).match(/receipt +(\S+)/);
+  assert.ok(exited(await agent.close(), 0, /option_not_allowed/).includes(receipt));
+  exited(await vxp("relationships", "cus_1", "--local"), 0, /revoked by the agent/);
 });
 
 test("wrangler bundles it for production, with no development setting", async () => {

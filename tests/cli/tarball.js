@@ -29,7 +29,7 @@ function pathWithoutRust(folder) {
   return folder + delimiter + process.env.PATH;
 }
 
-/** Gives the tarball's path, and the paths that it holds. */
+/** Gives the paths that the tarball holds. */
 export async function installTarball(project) {
   const packed = newFolder();
   const pack = ["pack", "--json", "--pack-destination", packed.cwd];
@@ -40,5 +40,5 @@ export async function installTarball(project) {
   const env = { ...OFFLINE, PATH: pathWithoutRust(packed.path("bin")) };
   const install = ["install", tarball, ...(await packDependencies(packed))];
   exited(await project.start("npm", install, { env }).close(), 0);
-  return { tarball, files: files.map(({ path }) => path) };
+  return files.map(({ path }) => path);
 }

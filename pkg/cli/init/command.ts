@@ -84,8 +84,10 @@ overwrites nothing, and adds lines to .gitignore.
       "Next:",
       "  npm install --save-dev wrangler",
       "  npx wrangler dev",
-      "  npx vxp ask cus_1 --local  once an agent has consent",
+      "  npx vxp agent                     in a second terminal: an agent to try it with",
+      "  npx vxp ask cus_1 --local --wait  in a third, once you have consented",
       "",
+      "Locally, the one customer is cus_1, who signs in as customer@example.com.",
       "node_modules/vxp-relationship/docs/deploy.md goes on from there to production.",
     );
     return Exit.done;
