@@ -92,8 +92,10 @@ port = ${port}
 host = "127.0.0.1:${port}"
 upstream_protocol = "http"
 
-[observability]
+# Invocation logs would record URLs, which carry customer ids.
+[observability.logs]
 enabled = true
+invocation_logs = false
 
 [secrets]
 required = [
