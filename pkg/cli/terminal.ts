@@ -18,5 +18,5 @@ export function warn(...lines: string[]): void {
 
 /** The escapes are JSON's own, so a program reads back the same value. */
 export function printJson(value: unknown): void {
-  print(...JSON.stringify(value, null, 2).split("\n"));
+  console.log(JSON.stringify(value, null, 2).split("\n").map(printable).join("\n"));
 }

@@ -25,6 +25,6 @@ Consent evidence, receipts and proofs go too. "vxp export" saves them first.
   options: { yes: { type: "boolean" } },
   async run({ client, id, values, show }) {
     if (!values.yes) throw new UsageError(`erasing ${id} cannot be undone: add --yes to go ahead`);
-    show(await client.eraseCustomer(id), [`The edge now holds nothing about ${id}.`]);
+    show(await client.eraseCustomer(id), [`The edge holds nothing about ${id}.`]);
   },
 });

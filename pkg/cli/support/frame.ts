@@ -40,7 +40,7 @@ export function supportCommand<const O extends Options>(command: SupportCommand<
       if (argument && (!id || more.length > 0)) throw new UsageError(`name one ${argument}`);
       const client = connect(values as Connection);
       const show = (value: unknown, lines: string[]) =>
-        values.json ? printJson(value) : print(...lines);
+        values.json ? printJson(value) : lines.forEach((line) => print(line));
       try {
         return (
           (await command.run({ client, id, values: values as ValuesOf<O>, show })) ?? Exit.done
