@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import { publint } from "publint";
 import { Agent, relationshipEntry } from "../support/agent.js";
-import { Visitor } from "../support/hosted.js";
+import { launchBrowser, screenshot } from "../support/browser.js";
 import { ok, request } from "../support/http.js";
 import { freePort } from "../support/server.js";
 import { installTarball } from "./tarball.js";
@@ -28,16 +28,27 @@ const saveConfig = (members) =>
     withBomAndCrlf(JSON.stringify({ ...config, ...members }, null, 2)),
   );
 
+const browser = await launchBrowser();
+after(() => browser.close());
+
 /** The sample customer signs in with the code that the backend prints, and allows everything. */
 async function consent(worker, link) {
-  const [visitor, before] = [new Visitor(), worker.output.length];
-  await visitor.askForCode(link, "Customer@Example.com");
-  const [, code] = await worker.says(
-    new RegExp(`^[^]{${before}}[^]*To customer@example.com: .*?(\\d{6})`),
-  );
-  const page = await visitor.submit({ code });
-  assert.match(page.body, new RegExp(NAME));
-  ok(await visitor.submit({ decision: "approve", relationship: "on" }));
+  const page = await browser.newPage({ locale: "en-US" });
+  const enter = async (name, value) => {
+    await page.locator(`input[name=${name}]`).fill(value);
+    await page.keyboard.press("Enter");
+  };
+  await page.goto(link);
+  await enter("contact", "Customer@Example.com");
+  await enter("code", (await worker.says(/To customer@example.com: .*?(\d{6})/))[1]);
+  await page.locator("vxp-consent").waitFor();
+  // The element replaces the plain form.
+  await page.waitForFunction(() => !document.querySelector("[part=card]"));
+  await page.getByRole("checkbox", { name: `Let ${NAME} contact my agent` }).check();
+  await screenshot(page, "generated-project");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await page.getByRole("heading", { name: "Approved" }).waitFor();
+  await page.close();
 }
 
 test("the package holds what runs, and publint finds nothing", async () => {
