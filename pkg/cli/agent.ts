@@ -48,6 +48,7 @@ async function serveAgent(server: Server): Promise<Agent> {
 async function obtainConsent(agent: Agent, company: string): Promise<Link> {
   let link = await agent.ask({ company, person: "terminal" });
   print(`Asked ${link.company.name} for a relationship. To decide, open`, `  ${link.consent?.url}`);
+  print(`The page must show the code ${link.consent?.user_code}.`);
   for await (link of agent.follow(link.id)) if (link.state !== "pending") break;
   return link;
 }
