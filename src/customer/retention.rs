@@ -42,8 +42,13 @@ impl Retained for Event {
 
 /// With its proof. One that is not settled stays, and keeps its resource locked (O6).
 impl Retained for Operation {
-    fn ends_at(&self, _: &Tx, _: &str) -> Result<Option<Instant>> {
-        Ok(self.history.ended_at())
+    fn ends_at(&self, tx: &Tx, _: &str) -> Result<Option<Instant>> {
+        // O2: deleting it would give back what it spent under a cap that is still in force.
+        let delegation = self.accepted_under.as_ref().map_or(Ok(None), |key| tx.get(key))?;
+        let is_capped = delegation.is_some_and(|it: Delegation| {
+            it.capabilities(tx.now).iter().any(|entry| entry.max_total_clp.is_some())
+        });
+        Ok(self.history.ended_at().filter(|_| !is_capped))
     }
 }
 

@@ -3,16 +3,17 @@ import { globSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
+import { capabilityEntry } from "../support/agent.js";
 import { DAY } from "../support/clock.js";
 import { eventually } from "../support/eventually.js";
 import { accept, askToExtend, lending, withHistory } from "../support/history.js";
 import { ok, refused } from "../support/http.js";
-import { unique } from "../support/setup.js";
+import { loanOf, unique } from "../support/setup.js";
 import { startWorld } from "../support/world.js";
 
 const RETENTION = 7 * DAY;
 const world = await startWorld({ config: { retention_seconds: RETENTION } });
-const { edge, backend, company, approve, establish } = world;
+const { edge, backend, company, agent, approve, establish } = world;
 Object.assign(backend.on, lending);
 
 const exportOf = async (customer, query = "") =>
@@ -166,4 +167,26 @@ test("ended records delete themselves, and an operation's id never comes back", 
   refused(await accept(live, operation), 404, "proposal_not_found");
   refused(await company.get(`/operations/${operation.operation_id}`), 404, "operation_not_found");
   assert.equal(backend.received("operation.execute", { customer_id: customer }).length, 1);
+});
+
+test("what was spent under a cap still counts after the retention period", async (t) => {
+  const terms = { total: 60 };
+  t.mock.method(backend.on, "operation.quote", () => ({ summary: "Another week", terms }));
+  t.mock.method(backend.on, "operation.read_back", () => ({ observed: terms }));
+  const link = { customer: unique("customer"), user: await agent.user() };
+  const { customer, user } = link;
+  const entry = { ...capabilityEntry(loanOf(customer)), limits: { max_total_clp: 100 } };
+  const device = ok(await agent.requestConsent([entry]));
+  ok(await company.decide(device.user_code, customer, { relationship: false }));
+  const tokens = ok(await user.redeem(device));
+  ok(await accept(link, ok(await askToExtend(link), 201)));
+  const ended = await wake(customer);
+  await eventsTaken(customer);
+
+  await edge.advance(RETENTION + DAY);
+  await wake(customer);
+  const swept = `/relationships/${ended.relationship_id}`;
+  await eventually(async () => (await company.get(swept)).status === 404);
+  ok(await user.refresh(tokens));
+  assert.equal(ok(await askToExtend(link), 202).state, "authorization_required");
 });
