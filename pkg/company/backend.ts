@@ -6,6 +6,7 @@ import type { Json, JsonObject, Operation, OutboxRecord, Relationship } from "./
 import { refusal } from "./refusal.ts";
 
 const MAX_POST_BYTES = 256 * 1024;
+const SECRET = /^whsec_[A-Za-z0-9+/]+=*$/;
 
 type Answer<T> = T | Promise<T>;
 
@@ -115,7 +116,9 @@ export function createBackendHandler(
   options: BackendOptions,
 ): (request: Request) => Promise<Response> {
   const secrets = [options.secret].flat().flatMap((list) => list?.match(/[^\s,]+/g) ?? []);
-  if (secrets.length === 0) throw new TypeError("secret must be one of VXP_BACKEND_SECRETS");
+  if (secrets.length === 0 || !secrets.every((secret) => SECRET.test(secret))) {
+    throw new TypeError("secret must be one of VXP_BACKEND_SECRETS, which start with whsec_");
+  }
   const webhooks = secrets.map((secret) => new Webhook(secret));
   const { calls = {}, events = {}, onError = console.error } = options;
 

@@ -71,6 +71,8 @@ export class CompanyApiError extends Error {
   readonly code: string;
   /** Seconds. */
   readonly retryAfter: number | undefined;
+  /** That of the line in the edge's log. */
+  readonly requestId: string | undefined;
   readonly body: JsonObject;
 
   constructor(response: Response, body: JsonObject) {
@@ -81,6 +83,7 @@ export class CompanyApiError extends Error {
     this.status = response.status;
     this.code = code;
     this.retryAfter = Number(response.headers.get("retry-after")) || undefined;
+    this.requestId = response.headers.get("x-request-id") ?? undefined;
     this.body = body;
   }
 }
@@ -99,12 +102,12 @@ export class CompanyClient {
   constructor(options: ClientOptions) {
     if (!URL.canParse(options.issuer)) throw new TypeError("issuer must be the edge's URL");
     if (!options.apiKey) throw new TypeError("apiKey must be one of VXP_API_KEYS");
-    this.#options = options;
+    this.#options = { ...options, issuer: options.issuer.trim().replace(/\/+$/, "") };
   }
 
   async #call<T>(method: string, path: string[], options: CallOptions = {}): Promise<T> {
     const { issuer, apiKey, fetch: send = fetch } = this.#options;
-    const url = new URL(`${issuer.replace(/\/+$/, "")}/company/v1/${path.map(segment).join("/")}`);
+    const url = new URL(`${issuer}/company/v1/${path.map(segment).join("/")}`);
     for (const [name, value] of Object.entries(options.query ?? {})) {
       if (value !== undefined) url.searchParams.set(name, String(value));
     }

@@ -40,6 +40,8 @@ export interface OutboxRecord {
   attempts: { at: string; http: number | null; error: string | null }[];
   failure: { code: string } | null;
   metadata: JsonObject | null;
+  /** Where the inbox is a conversation: when the agent read the message. */
+  read_at?: string;
   question?: {
     state: "open" | "answered" | "expired" | "cancelled" | "revoked" | "undeliverable";
     decision: string | null;
