@@ -7,9 +7,10 @@ use web_sys::console;
 
 const MAX_ROUTE_SEGMENTS: usize = 12;
 /// The fixed segments of the routes. Any other may name a customer or be a code.
-const ROUTE_WORDS: &str = ".well-known accept cancel company consent consents counter \
-    customers decision delegations device events export health keys oauth operations outbox overview \
-    proof proposals relationships replay replies requests review revoke settle token v1 vxp";
+const ROUTE_WORDS: &str = ".well-known accept c cancel close company consent consents counter \
+    customers decision delegations device events export handoff health keys messages oauth \
+    operations outbox overview poppy proof proposals relationships replay replies requests review \
+    revoke settle token v1 vxp";
 
 /// A URL's path, with `*` for every segment that is not a fixed word.
 pub fn route_name(url: &str) -> String {

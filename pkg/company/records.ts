@@ -18,6 +18,8 @@ export interface Relationship {
   customer_id: string;
   client_id: string;
   delegation_id: string;
+  /** Only if requests go to a Poppy conversation. */
+  inbox?: "poppy:conversation";
 }
 
 export interface Target {
@@ -40,8 +42,8 @@ export interface OutboxRecord {
   attempts: { at: string; http: number | null; error: string | null }[];
   failure: { code: string } | null;
   metadata: JsonObject | null;
-  /** Where the inbox is a conversation: when the agent read the message. */
-  read_at?: string;
+  /** Only if the inbox is a conversation: when the agent first read it. */
+  read_at?: string | null;
   question?: {
     state: "open" | "answered" | "expired" | "cancelled" | "revoked" | "undeliverable";
     decision: string | null;
@@ -135,7 +137,10 @@ export type Exported =
   | { type: "outbox"; data: OutboxRecord }
   | { type: "operation"; data: Operation & { events: JsonObject[] }; proof: ProofPackage }
   | { type: "event"; data: UndeliveredEvent }
-  | { type: "delegation" | "agent_request"; data: JsonObject };
+  | {
+      type: "delegation" | "agent_request" | "conversation" | "conversation_event";
+      data: JsonObject;
+    };
 
 export interface Health {
   status: "ok";

@@ -59,12 +59,15 @@ export const consent: Members = {
     relationship: about("What was granted, or false.", is.either(ref("Terms"), boolean)),
     delegation_id: nullable(string),
   }),
-  Permissions: object({
-    capabilities: list(
-      object({ actions: list(string), identifier: string, max_total_clp: nullable(integer) }),
-    ),
-    relationship: nullable(ref("Terms")),
-  }),
+  Permissions: object(
+    {
+      capabilities: list(
+        object({ actions: list(string), identifier: string, max_total_clp: nullable(integer) }),
+      ),
+      relationship: nullable(ref("Terms")),
+    },
+    { scope: about("Only for a Poppy sign-in.", string) },
+  ),
   ConsentEvidence: object({
     customer_id: string,
     client_id: string,

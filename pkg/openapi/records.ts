@@ -24,7 +24,10 @@ const relationships: Members = {
       client_id: about("The agent: the URL of its metadata.", string),
       delegation_id: string,
     },
-    { revoked: revocation },
+    {
+      revoked: revocation,
+      inbox: about("Only if requests go to a Poppy conversation.", choice("poppy:conversation")),
+    },
   ),
   RevokedDelegation: object({ delegation_id: string, state: choice("revoked") }),
   Target: is.exactly({
@@ -94,7 +97,10 @@ const relationships: Members = {
     },
     {
       question: ref("Question"),
-      read_at: about("Where the inbox is a conversation: when the agent read the message.", time),
+      read_at: about(
+        "Only if the inbox is a conversation: when the agent first read it.",
+        nullable(time),
+      ),
     },
   ),
 };
@@ -207,6 +213,19 @@ const support: Members = {
     exported(
       "agent_request",
       object({ request_id: string, operation: string, target: anyObject, created_at: time }),
+    ),
+    exported(
+      "conversation",
+      object({
+        conversation_id: string,
+        parent_conversation_id: nullable(string),
+        closed: is.boolean,
+        locale: nullable(string),
+      }),
+    ),
+    exported(
+      "conversation_event",
+      about("As the agent reads it.", { ...object({ conversation_id: string }), ...anyObject }),
     ),
   ),
   Checks: object({ storage: check, signing: check, backend: check }),
