@@ -85,7 +85,7 @@ impl Operation {
     }
 
     /// The only place that orders an execution.
-    pub(super) fn begin_execution(&mut self, tx: &mut Tx) -> Result<Option<Step>> {
+    pub(crate) fn begin_execution(&mut self, tx: &mut Tx) -> Result<Option<Step>> {
         if self.sent.is_some() {
             return Ok(None);
         }
@@ -203,8 +203,13 @@ impl Operation {
             .read_back_terms
             .iter()
             .all(|name| read.observed.get(name) == quote.terms.get(name));
-        let is_denied = read.execution == Some(Execution::NotApplied);
-        let is_claimed = sent.acknowledged || read.execution == Some(Execution::Applied);
+        // Staff may have made the change by hand, which leaves no record of the execution.
+        let execution = match self.state() {
+            State::WaitingHuman => Some(Execution::Applied),
+            _ => read.execution,
+        };
+        let is_denied = execution == Some(Execution::NotApplied);
+        let is_claimed = sent.acknowledged || execution == Some(Execution::Applied);
         // `None` is a contradiction.
         let ending = match (is_claimed, is_denied) {
             (_, false) if matches => Some((State::Succeeded, "read_back_matches")),

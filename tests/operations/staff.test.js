@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { HOUR } from "../support/clock.js";
+import { DAY, HOUR } from "../support/clock.js";
 import { atOnce, ok, refused, tally } from "../support/http.js";
 import { termsDigest } from "./audit.js";
 import { DUE } from "./library.js";
@@ -119,6 +119,17 @@ test("O7: staff settle as succeeded only what then reads back", async () => {
   assert.equal(loan.executions(), 1);
 });
 
+test("O7: staff who make the change by hand can settle it as succeeded", async () => {
+  const { loan, propose, accept, audit } = await link();
+  loan.faults.execute = () => ({ status: "applied" });
+  const view = ok(await accept(await propose()), 202);
+  loan.due = LATER;
+  loan.reader = view.proposal.terms.reader;
+  assert.equal(ok(await staff.settle(view, "succeeded")).state, "succeeded");
+  assert.equal((await audit(view)).body("correction").state, "succeeded");
+  assert.deepEqual([loan.executions(), loan.applied], [1, []]);
+});
+
 test("O6: the resource stays locked until staff settle", async () => {
   const { loan, view, propose, accept, audit } = await inDoubt();
   assert.equal(ok(await accept(await propose())).reason, "resource_busy");
@@ -133,4 +144,13 @@ test("R10: an approval after the relationship has expired executes nothing", asy
   await edge.advance(HOUR);
   const { state, reason } = ok(await staff.decide(view, "approved"));
   assert.deepEqual([state, reason, loan.executions()], ["cancelled", "relationship_expired", 0]);
+});
+
+test("O2: nor does an approval after the capability has run out", async () => {
+  const { loan, request, accept } = await delegate();
+  loan.quote = { review_required: true };
+  const view = ok(await accept(ok(await request(), 201)), 202);
+  await edge.advance(30 * DAY);
+  const { state, reason } = ok(await staff.decide(view, "approved"));
+  assert.deepEqual([state, reason, loan.executions()], ["cancelled", "delegation_expired", 0]);
 });
