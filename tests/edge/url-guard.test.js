@@ -105,3 +105,12 @@ test("invariant 6: only the development setting allows loopback", async () => {
   }
   assert.deepEqual(agent.hits, []);
 });
+
+test("invariant 6: a stored inbox_uri passes the guard again before each delivery", async () => {
+  await edge.restart();
+  const { user, send } = await establish();
+  const backend = { ...edge.config.backend, binding: "BACKEND" };
+  const issuer = "https://vxp.alder.example/agents/v1";
+  await edge.restart({ config: { issuer, backend, development: undefined } });
+  assert.deepEqual([ok(await send(), 201).attempts[0].error, user.messages], ["unreachable", []]);
+});
