@@ -4,7 +4,9 @@ use crate::config::{Config, Secrets};
 
 /// Paths under the issuer.
 pub mod path {
+    pub const APPROVAL: &str = "/approve";
     pub const CONSENT: &str = "/consent";
+    pub const CONVERSATIONS: &str = "/poppy/c";
     pub const DEVICE: &str = "/oauth/device";
     pub const ENDPOINT: &str = "/vxp";
     pub const OPERATOR: &str = "/operator";

@@ -58,7 +58,7 @@ pub fn vxp_document(config: &Config) -> Value {
 /// RFC 8414.
 pub fn issuer_metadata(config: &Config) -> Value {
     let algorithms = Algorithm::ALL.map(Algorithm::name);
-    json!({
+    let metadata = json!({
         "issuer": config.issuer,
         "token_endpoint": config.url(path::TOKEN),
         "revocation_endpoint": config.url(path::REVOKE),
@@ -88,5 +88,6 @@ pub fn issuer_metadata(config: &Config) -> Value {
             // One Worker holds both the company's and the operator's proof keys.
             "custody": "operator_hosted",
         },
-    })
+    });
+    merged(metadata, crate::poppy::discovery::issuer_members(config))
 }

@@ -21,6 +21,7 @@ pub enum Code {
     InvalidDpopProof,
     InvalidGrant,
     InvalidRequest,
+    InvalidScope,
     InvalidTarget,
     InvalidToken,
     SlowDown,
@@ -54,6 +55,16 @@ pub enum Code {
     ResourceBusy,
     SignInRequired,
     TermsChanged,
+    // Poppy
+    ConversationClosed,
+    ConversationNotFound,
+    CursorExpired,
+    DirectConversationOpen,
+    InvalidCursor,
+    InvalidSession,
+    RequestIdConflict,
+    Unauthorized,
+    VersionUnsupported,
     // Consent
     AlreadyDecided,
     ConsentExpired,
@@ -93,12 +104,13 @@ impl Code {
             | UnsupportedGrantType
             | OptionNotAllowed
             | IdempotencyKeyRequired => 400,
-            InvalidClient | InvalidToken | InvalidApiKey => 401,
+            InvalidCursor | InvalidScope | InvalidSession | VersionUnsupported => 400,
+            InvalidClient | InvalidToken | InvalidApiKey | Unauthorized => 401,
             RelationshipRevoked | RelationshipExpired | ActionNotAuthorized => 403,
             AuthorizationRequired | SignInRequired => 403,
             RelationshipNotFound | TargetNotFound | AlertNotFound | ConsentNotFound
             | DelegationNotFound | OutboxNotFound | NotFound => 404,
-            OperationNotFound | ProposalNotFound | RequestNotFound => 404,
+            ConversationNotFound | OperationNotFound | ProposalNotFound | RequestNotFound => 404,
             EventNotFound => 404,
             MethodNotAllowed => 405,
             OperationUnsettled => 409,
@@ -113,7 +125,8 @@ impl Code {
             | RequestExists
             | ResourceBusy
             | TermsChanged => 409,
-            AlertExpired | ConsentExpired => 410,
+            ConversationClosed | DirectConversationOpen | RequestIdConflict => 409,
+            AlertExpired | ConsentExpired | CursorExpired => 410,
             PayloadTooLarge => 413,
             QuoteUnavailable => 422,
             RelationshipLimitExceeded | RateLimited => 429,

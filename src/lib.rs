@@ -37,6 +37,8 @@ pub mod oauth;
 #[cfg(feature = "company")]
 pub mod operation;
 #[cfg(feature = "company")]
+pub mod poppy;
+#[cfg(feature = "company")]
 pub mod retry;
 #[cfg(feature = "company")]
 pub mod seal;

@@ -5,6 +5,8 @@ use crate::clock::MINUTE;
 use crate::customer::retention;
 use crate::error::Result;
 use crate::operation::execute::{self, Step};
+use crate::poppy::append::{Announcement, begin_announcement};
+use crate::poppy::errand::{self, Errand};
 use crate::relationship::delivery::{Attempt, BeginAttempt};
 use crate::relationship::question;
 use crate::store::{Job, Timer, Tx, UseCase};
@@ -14,6 +16,8 @@ pub enum Work {
     Deliver(Attempt),
     SendEvent(EventPost),
     Operate(Step),
+    Announce(Box<Announcement>),
+    Errand(Errand),
 }
 
 pub struct Fire(pub Timer);
@@ -28,6 +32,8 @@ impl UseCase for Fire {
         }
         Ok(match job {
             Job::Deliver(key) => BeginAttempt { key, signed: None }.run(tx)?.map(Work::Deliver),
+            Job::Announce(key) => begin_announcement(tx, &key)?.map(Work::Announce),
+            Job::Errand(key) => errand::retry(tx, key)?.map(Work::Errand),
             Job::Operation(key) => execute::wake(tx, &key)?.map(Work::Operate),
             Job::SendEvent(key) => events::begin(tx, key)?.map(Work::SendEvent),
             Job::ExpireQuestion(key) => question::expire(tx, &key).map(|()| None)?,

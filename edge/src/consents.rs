@@ -69,7 +69,7 @@ impl<'a> Consent<'a> {
             },
             status => (status, Vec::new()),
         };
-        let request = self.asked.request(self.user_code.clone());
+        let request = self.asked.request(Some(self.user_code.clone()));
         Ok(compose(config, &JsIntl(config), &request, status, &resources, &locale))
     }
 
@@ -80,7 +80,7 @@ impl<'a> Consent<'a> {
     /// It returns once the customer's object has the decision.
     pub async fn decide(&self, submission: Submission) -> Result<Decision> {
         let view = self.view(&submission.customer_id, submission.locale()).await?;
-        let decision = submission.decide(self.asked.clone(), &self.user_code, &view, now());
+        let decision = submission.decide(self.asked.clone(), &view, now());
         if decision.as_ref().is_err_and(|error| error.code == Code::InvalidAuthorizationDetails) {
             self.note_wrong_account().await?;
         }

@@ -7,7 +7,7 @@ use web_sys::console;
 
 const MAX_ROUTE_SEGMENTS: usize = 12;
 /// The fixed segments of the routes. Any other may name a customer or be a code.
-const ROUTE_WORDS: &str = ".well-known accept c cancel close company consent consents counter \
+const ROUTE_WORDS: &str = ".well-known accept approve c cancel close company consent consents counter \
     customers decision delegations device events export handoff health keys messages oauth \
     operations outbox overview poppy proof proposals relationships replay replies requests review \
     revoke settle token v1 vxp";

@@ -1,6 +1,6 @@
 //! The parts of the Workers runtime that we use. Each call that can throw returns a `Result`.
 
-use js_sys::{Array, Function, Promise};
+use js_sys::{Array, Function, Promise, Set};
 use vxp_relationship::clock::Instant;
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::jose::base64url;
@@ -86,6 +86,10 @@ extern "C" {
     pub fn alarm(this: &ObjectMemory) -> Option<f64>;
     #[wasm_bindgen(method, setter)]
     pub fn set_alarm(this: &ObjectMemory, at: Option<f64>);
+
+    /// A function for each long poll that waits in this object.
+    #[wasm_bindgen(method, getter)]
+    pub fn readers(this: &ObjectMemory) -> Set;
 
     #[wasm_bindgen(js_name = setTimeout)]
     pub fn set_timeout(callback: &Function, millis: f64) -> JsValue;

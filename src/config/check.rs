@@ -6,7 +6,7 @@ use super::{Action, ActionKind, Config, Effect, MIN_RETENTION_SECONDS, Wording};
 use crate::clock::DAY;
 use crate::url_guard::GuardedUrl;
 
-type Checked = Result<(), String>;
+pub(super) type Checked = Result<(), String>;
 
 /// A relationship keeps the time of each request of the last day in one record.
 const MAX_PER_DAY: u64 = 1000;
@@ -14,7 +14,7 @@ const MAX_DURATION_SECONDS: u64 = 3650 * DAY;
 const MAX_ROUNDS: u64 = 20;
 const MAX_WORDING_CHARS: usize = 300;
 
-fn require(holds: bool, field: &str, rule: &str) -> Checked {
+pub(super) fn require(holds: bool, field: &str, rule: &str) -> Checked {
     if holds { Ok(()) } else { Err(format!("{field}: {rule}")) }
 }
 
@@ -41,6 +41,7 @@ pub(super) fn check(config: &Config) -> Checked {
     for (index, capability) in config.capabilities.iter().enumerate() {
         check_wording(config, &format!("capabilities[{index}].wording"), &capability.wording)?;
     }
+    super::poppy::check(config)?;
     crate::consent::language::check(config)
 }
 

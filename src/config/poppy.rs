@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::check::{Checked, require};
 use super::{Action, ActionKind, Config};
+use crate::poppy::phrases::words;
 
 /// Whole words, by language tag. Case, accents and punctuation make no difference.
 pub type Phrases = BTreeMap<String, Vec<String>>;
@@ -45,4 +47,28 @@ impl Config {
             None => self.actions.iter().find(|action| action.kind == ActionKind::Question),
         }
     }
+}
+
+pub(super) fn check(config: &Config) -> Checked {
+    let Poppy { scope, phrases, default_action, .. } = &config.poppy;
+    // RFC 6749 §3.3.
+    let is_token = scope.bytes().all(|c| c.is_ascii_graphic() && !br#""\"#.contains(&c));
+    require(is_token && !scope.is_empty(), "poppy.scope", "must be one word, such as account")?;
+    let is_known = default_action.is_none() || config.default_action().is_some();
+    require(is_known, "poppy.default_action", "must be the id of one of actions")?;
+    check_phrases("poppy", phrases)?;
+    for (index, action) in config.actions.iter().enumerate() {
+        check_phrases(&format!("actions[{index}]"), &action.phrases)?;
+        for (at, option) in action.options.iter().enumerate() {
+            check_phrases(&format!("actions[{index}].options[{at}]"), &option.phrases)?;
+        }
+    }
+    Ok(())
+}
+
+fn check_phrases(owner: &str, phrases: &Phrases) -> Checked {
+    phrases.iter().try_for_each(|(language, list)| {
+        let have_words = list.iter().all(|phrase| !words(phrase).is_empty());
+        require(have_words, &format!("{owner}.phrases.{language}"), "each needs at least one word")
+    })
 }

@@ -30,6 +30,7 @@ pub fn compose(
 ) -> View {
     let words = Words { config, intl, locale };
     let state = match status {
+        Status::Pending if request.user_code.is_none() => "offer",
         Status::Pending => "pending",
         Status::Expired => "expired",
         Status::Decided => "decided",
@@ -62,7 +63,7 @@ fn prompt(words: &Words, request: &ConsentRequest, resources: &[String]) -> Prom
         agent_label: words.text("pending.agent"),
         agent_name: agent_name(request.client_name.as_deref()),
         agent_host: host(&request.client_id),
-        user_code: request.user_code.to_string(),
+        user_code: request.user_code.as_ref().map(ToString::to_string),
         capabilities: capabilities(words, request, resources),
         relationship: terms.map(|terms| relationship(words, terms, request.created_at)),
         approve: words.text("decision.approve"),
@@ -104,7 +105,12 @@ pub(crate) fn capability_lines(
             }),
         }
     };
-    details.capability_lines().enumerate().map(line).collect()
+    let sign_in = details.scope.iter().map(|_| CapabilityLine {
+        text: words.text("sign_in.scope"),
+        resource: words.text("sign_in.resource"),
+        spending_limit: None,
+    });
+    details.capability_lines().enumerate().map(line).chain(sign_in).collect()
 }
 
 fn capabilities(
@@ -115,10 +121,11 @@ fn capabilities(
     let lines = capability_lines(words, &request.details, resources);
     (!lines.is_empty()).then(|| {
         let validity = words.validity(request.created_at, words.config.capability_seconds);
+        let kind = if request.details.scope.is_some() { "sign_in" } else { "capabilities" };
         Capabilities {
             heading: words.text("capabilities.heading"),
             lines,
-            validity: words.text_with("capabilities.validity", &[("validity", &validity)]),
+            validity: words.text_with(&format!("{kind}.validity"), &[("validity", &validity)]),
         }
     })
 }

@@ -4,12 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::pending::{Asked, require_pending};
-use super::request::UserCode;
 use super::view::View;
 use crate::clock::Instant;
 use crate::company::{Company, require_customer_id};
 use crate::customer::retention;
-use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
+use crate::error::{Code, Result, parse_body, require_small, require_text};
 use crate::oauth::delegation::Delegation;
 use crate::oauth::details::Details;
 use crate::relationship::terms::{SomeLimits, Terms};
@@ -75,13 +74,7 @@ impl Submission {
     }
 
     /// `view` is what this customer is shown now.
-    pub fn decide(
-        self,
-        asked: Asked,
-        user_code: &UserCode,
-        view: &View,
-        now: Instant,
-    ) -> Result<Decision> {
+    pub fn decide(self, asked: Asked, view: &View, now: Instant) -> Result<Decision> {
         let relationship = self.terms(asked.details.relationship.as_ref())?;
         require_pending(view.status)?;
         if self.view_id.as_ref().is_some_and(|view_id| *view_id != view.view_id) {
@@ -90,15 +83,16 @@ impl Submission {
             );
         }
         let details = Details { relationship, ..asked.details.clone() };
-        let shown = serde_json::to_string(view)
-            .map_err(Error::internal)?
-            .replace(&user_code.to_string(), "…");
+        let mut shown = view.clone();
+        if let Some(code) = shown.prompt.as_mut().and_then(|prompt| prompt.user_code.as_mut()) {
+            *code = "…".into();
+        }
         Ok(Decision {
             customer_id: self.customer_id,
             // Approving nothing links no account.
             granted: (self.approved && details != Details::default()).then_some(details),
             asked,
-            shown: serde_json::from_str(&shown).map_err(Error::internal)?,
+            shown: json!(shown),
             view_confirmed: self.view_id.is_some(),
             authentication: self.evidence,
             decided_at: now,
@@ -127,7 +121,7 @@ impl Record for Decision {
 }
 
 impl Decision {
-    pub(super) fn address(&self, company: &Company) -> Address {
+    pub(crate) fn address(&self, company: &Company) -> Address {
         company.secrets.sealer.customer_address(&self.customer_id)
     }
 
@@ -142,8 +136,14 @@ impl Decision {
         lines.into_iter().flatten().filter_map(resource).collect()
     }
 
-    fn terms(&self) -> Option<&Terms> {
+    pub fn terms(&self) -> Option<&Terms> {
         self.granted.as_ref()?.relationship.as_ref()
+    }
+
+    /// Stores a decision that was made under a delegation which already exists.
+    pub(crate) fn keep(mut self, tx: &mut Tx, key: &str, delegation_id: String) -> Result<Self> {
+        self.delegation_id = Some(delegation_id);
+        tx.put(key, &self).map(|()| self)
     }
 
     /// The answer to whoever handed the decision in.
@@ -199,6 +199,7 @@ impl UseCase for RecordDecision {
                 redeemed: None,
                 expires_at: decision.asked.redeem_by(),
                 revoked: None,
+                user_ids: Vec::new(),
             };
             tx.put(&key, &delegation)?;
             decision.delegation_id = Some(delegation.id);

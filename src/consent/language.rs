@@ -45,7 +45,7 @@ pub(super) fn widening(tag: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(tag), |tag| tag.rsplit_once('-').map(|(wider, _)| wider))
 }
 
-pub(super) fn same_language(one: &str, other: &str) -> bool {
+pub(crate) fn same_language(one: &str, other: &str) -> bool {
     let primary = |tag| widening(tag).last().unwrap_or_default();
     primary(one).eq_ignore_ascii_case(primary(other))
 }

@@ -43,7 +43,7 @@ impl Asked {
         self.expires_at().plus_seconds(REDEEM_GRACE_SECONDS)
     }
 
-    pub fn request(&self, user_code: UserCode) -> ConsentRequest {
+    pub fn request(&self, user_code: Option<UserCode>) -> ConsentRequest {
         ConsentRequest {
             user_code,
             client_id: self.client_id.clone(),

@@ -27,7 +27,7 @@ pub fn screen(view: &View, fields: &Fields, problem: &str) -> Markup {
         }
         div part="warning" {
             p { (view.message) }
-            bdi part="user-code" translate="no" { (prompt.user_code) }
+            @if let Some(code) = &prompt.user_code { bdi part="user-code" translate="no" { (code) } }
         }
         @if let Some(asked) = &prompt.capabilities { (capabilities(asked)) }
         @if let Some(asked) = &prompt.relationship { (relationship(asked, fields)) }

@@ -57,7 +57,8 @@ impl std::fmt::Display for UserCode {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ConsentRequest {
-    pub user_code: UserCode,
+    /// `None` for an offer made in a conversation.
+    pub user_code: Option<UserCode>,
     pub client_id: String,
     /// The agent's own claim, as it sent it: show it as text, beside the host of `client_id`.
     pub client_name: Option<String>,

@@ -44,7 +44,7 @@ fn request(with_capability: bool) -> ConsentRequest {
         }));
     }
     ConsentRequest {
-        user_code: UserCode::from_random(0),
+        user_code: Some(UserCode::from_random(0)),
         client_id: "https://аgent.example:8443/agent.json".into(),
         client_name: Some("Juniper".into()),
         details: Details::parse(&company().config, &json!(details).to_string()).unwrap(),

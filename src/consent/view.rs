@@ -32,7 +32,8 @@ pub struct Prompt {
     /// The agent's own claim. Only the host is vouched for.
     pub agent_name: Option<String>,
     pub agent_host: String,
-    pub user_code: String,
+    /// For the person to compare. An offer made in a conversation has none.
+    pub user_code: Option<String>,
     pub capabilities: Option<Capabilities>,
     pub relationship: Option<Relationship>,
     pub approve: String,

@@ -55,7 +55,7 @@ impl Personal for Delegation {
             "delegation_id": self.id,
             "client_id": self.client_id,
             "client_name": self.client_name,
-            "sub": self.redeemed.as_ref().map(|redeemed| &redeemed.by.sub),
+            "sub": self.subs().first(),
             "granted": self.granted,
             "redeemed_at": self.redeemed.as_ref().map(|redeemed| redeemed.at.rfc3339()),
             "expires_at": self.expires_at.rfc3339(),

@@ -1,6 +1,6 @@
 //! What Party objects hold about a customer.
 //!
-//! A customer's parties are those that redeemed its delegations. So a record that names a customer
+//! A customer's parties are those that redeemed or used its delegations. So a record that names a customer
 //! must delete itself within `retention_seconds` of the last call that a delegation made on it. Its kind
 //! implements `Personal`, and is listed in `SECTIONS` and in [`EraseFromParty`].
 
@@ -13,20 +13,23 @@ use crate::error::Result;
 use crate::oauth::delegation::Delegation;
 use crate::oauth::token::{Party, refuse_tokens_of};
 use crate::operation::held::Held;
+use crate::poppy::conversation::{Conversation, Event};
 use crate::seal::Address;
 use crate::store::{Expiring, Tx, UseCase};
 
-pub(super) const SECTIONS: &[Section] = &[section::<Expiring<Held>>];
+pub(super) const SECTIONS: &[Section] =
+    &[section::<Expiring<Held>>, section::<Expiring<Conversation>>, section::<Expiring<Event>>];
 
 /// By Party object, the keys of the delegations that it redeemed.
 pub type Parties = BTreeMap<Address, Vec<String>>;
 
 pub(super) fn parties(tx: &mut Tx) -> Result<Parties> {
     let mut parties = Parties::new();
-    tx.for_each(|tx, _, Delegation { key, client_id, redeemed, .. }| {
-        if let Some(redeemed) = redeemed {
-            let party = Party { client_id, sub: redeemed.by.sub };
-            parties.entry(tx.company.secrets.sealer.party_address(&party)).or_default().push(key);
+    tx.for_each(|tx, _, delegation: Delegation| {
+        for sub in delegation.subs() {
+            let party = Party { client_id: delegation.client_id.clone(), sub: sub.clone() };
+            let grants = parties.entry(tx.company.secrets.sealer.party_address(&party));
+            grants.or_default().push(delegation.key.clone());
         }
         Ok(())
     })?;
@@ -58,6 +61,8 @@ impl UseCase for EraseFromParty {
     fn run(self, tx: &mut Tx) -> Result<()> {
         // A call that was admitted just before the erasure may still be on its way here.
         self.grants.iter().try_for_each(|grant| refuse_tokens_of(tx, grant))?;
+        erase::<Expiring<Conversation>>(tx, &self.customer)?;
+        erase::<Expiring<Event>>(tx, &self.customer)?;
         erase::<Expiring<Held>>(tx, &self.customer)
     }
 }

@@ -75,7 +75,9 @@ impl Retained for Relationship {
 
 impl Retained for Delegation {
     fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>> {
-        let end = self.revoked.as_ref().map_or(self.expires_at, |it| it.at.min(self.expires_at));
+        // A sign-in leads to its conversations, which last until it would have expired.
+        let revoked = self.revoked.as_ref().filter(|_| self.granted.scope.is_none());
+        let end = revoked.map_or(self.expires_at, |it| it.at.min(self.expires_at));
         Ok((!tx.has_any::<Relationship>(key)?).then_some(end))
     }
 }
@@ -83,7 +85,8 @@ impl Retained for Delegation {
 /// O1: the evidence lasts as long as what it granted.
 impl Retained for Decision {
     fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>> {
-        Ok((!tx.has_any::<Delegation>(key)?).then_some(self.decided_at))
+        let is_needed = tx.has_any::<Delegation>(key)? || tx.has_any::<Relationship>(key)?;
+        Ok((!is_needed).then_some(self.decided_at))
     }
 }
 

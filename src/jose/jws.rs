@@ -50,6 +50,9 @@ pub struct Header {
     pub typ: Option<String>,
     pub kid: Option<String>,
     pub jwk: Option<serde_json::Value>,
+    /// The delegation that vouches for the key of a Poppy session.
+    #[cfg(feature = "company")]
+    pub poppy_dlg: Option<serde_json::Value>,
     crit: Option<IgnoredAny>,
 }
 

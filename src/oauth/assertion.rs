@@ -14,7 +14,7 @@ use crate::jose::{Algorithm, JwsError, Unverified, Verified, Verifier};
 
 const CLIENT_ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 const MAX_LIFETIME_SECONDS: f64 = 300.0;
-const MAX_SUBJECT_BYTES: usize = 255;
+pub(crate) const MAX_SUBJECT_BYTES: usize = 255;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {

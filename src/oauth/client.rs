@@ -71,6 +71,8 @@ pub struct Client {
     pub name: Option<String>,
     inbox_uri: Option<String>,
     pub keys: KeySet,
+    #[serde(default)]
+    has_foreign_keys: bool,
 }
 
 /// A document that is in order, and may still lack its keys.
@@ -123,11 +125,28 @@ impl<'a> Metadata<'a> {
             // Long enough that the guard refuses what was cut.
             inbox_uri: text("/extensions/vxpprotocol.org~1relationship/inbox_uri", 1024),
             keys,
+            has_foreign_keys: self.jwks_uri().is_some_and(|url| !same_domain(url, self.client_id)),
         })
     }
 }
 
+/// One host, or a host and its subdomain.
+fn same_domain(one: &str, other: &str) -> bool {
+    let host = |url| Some(format!(".{}", url::Url::parse(url).ok()?.host_str()?));
+    let hosts = host(one).zip(host(other));
+    hosts.is_some_and(|(one, other)| one.ends_with(&other) || other.ends_with(&one))
+}
+
 impl Client {
+    /// Poppy §3.4.
+    pub fn require_own_keys(&self) -> Result<()> {
+        if self.has_foreign_keys {
+            let detail = "Poppy needs jwks_uri on the domain of the client_id";
+            return Err(DocumentError::new("malformed", detail).into());
+        }
+        Ok(())
+    }
+
     /// R2: a relationship needs an inbox, on the origin of the `client_id`.
     pub fn inbox(&self, config: &Config) -> Result<&str> {
         self.inbox_within(config.development.allow_loopback)

@@ -6,9 +6,9 @@ use serde_json::Value;
 use super::details::{CapabilityEntry, Details};
 use super::token::{ACCESS_TOKEN_SECONDS, Grant, Holder, Party};
 use crate::clock::{Instant, MINUTE};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::jose::Unsigned;
-use crate::relationship::record::Relationship;
+use crate::relationship::record::{Inbox, Relationship};
 use crate::relationship::revoke::Revocation;
 use crate::seal::Place;
 use crate::store::{Record, Tx, UseCase};
@@ -16,7 +16,7 @@ use crate::store::{Record, Tx, UseCase};
 /// So that a lost token response strands nothing.
 const REDEEM_AGAIN_SECONDS: u64 = MINUTE;
 
-/// Its relationship, if it has one, is stored under the same key.
+/// A relationship that came with it is stored under the same key. A Poppy sign-in gains its own later.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Delegation {
     pub key: String,
@@ -30,13 +30,17 @@ pub struct Delegation {
     pub redeemed: Option<Redemption>,
     pub expires_at: Instant,
     pub revoked: Option<Revocation>,
+    /// Each `sub` that has used a Poppy sign-in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub user_ids: Vec<String>,
 }
 
 impl Record for Delegation {
     const KIND: &'static str = "delegation";
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Empty for a Poppy sign-in, which only its client claims.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claimant {
     pub sub: String,
     /// The thumbprint of its DPoP key.
@@ -54,7 +58,27 @@ impl Delegation {
     /// The live delegation that a token was issued under, if it is this customer's.
     pub(crate) fn of(tx: &Tx, holder: &Holder) -> Result<Option<Self>> {
         let Grant::Delegation(place) = &holder.grant else { return Ok(None) };
-        Ok(tx.get::<Self>(&place.key)?.filter(|delegation| delegation.is_live(tx.now)))
+        Self::live(tx, &place.key)
+    }
+
+    pub(crate) fn live(tx: &Tx, key: &str) -> Result<Option<Self>> {
+        Ok(tx.get::<Self>(key)?.filter(|delegation| delegation.is_live(tx.now)))
+    }
+
+    /// The agent's names for the person, once it has used this delegation.
+    pub(crate) fn subs(&self) -> &[String] {
+        match (&self.granted.scope, &self.redeemed) {
+            (None, Some(redeemed)) => std::slice::from_ref(&redeemed.by.sub),
+            _ => &self.user_ids,
+        }
+    }
+
+    /// Newest first.
+    pub(crate) fn relationships(&self, tx: &Tx) -> Result<Vec<Relationship>> {
+        let prefix = if self.granted.scope.is_some() { "" } else { &self.key };
+        let mut relationships = tx.all::<Relationship>(prefix)?;
+        relationships.retain(|it| it.delegation_id == self.id);
+        Ok(relationships)
     }
 
     /// O2.
@@ -82,17 +106,16 @@ impl Delegation {
     }
 
     fn start(&mut self, tx: &mut Tx, place: &Place, claimant: &Claimant) -> Result<()> {
-        let capability_seconds = if self.granted.capabilities.is_empty() {
-            0
-        } else {
-            tx.company.config.capability_seconds
-        };
+        let may_act = !self.granted.capabilities.is_empty() || self.granted.scope.is_some();
+        let capability_seconds = if may_act { tx.company.config.capability_seconds } else { 0 };
         let capabilities_until = tx.now.plus_seconds(capability_seconds);
         let party = Party { client_id: self.client_id.clone(), sub: claimant.sub.clone() };
         self.redeemed = Some(Redemption { by: claimant.clone(), at: tx.now, capabilities_until });
         self.expires_at = capabilities_until.max(tx.now.plus_seconds(ACCESS_TOKEN_SECONDS));
         if let Some(terms) = &self.granted.relationship {
-            let relationship = Relationship::start(tx, &place.address, self, party, terms)?;
+            let inbox = self.inbox_uri.clone().map(Inbox::Url);
+            let inbox = inbox.ok_or_else(|| Error::internal("a relationship has no inbox"))?;
+            let relationship = Relationship::start(tx, place, self, party, inbox, terms)?;
             self.expires_at = self.expires_at.max(relationship.expires_at);
         }
         tx.put(&place.key, self)
@@ -168,8 +191,7 @@ impl UseCase for Refresh {
     type Output = Authority;
 
     fn run(self, tx: &mut Tx) -> Result<Authority> {
-        let live = tx.get::<Delegation>(&self.0)?.filter(|delegation| delegation.is_live(tx.now));
-        live.as_ref()
+        Delegation::live(tx, &self.0)?
             .and_then(|delegation| {
                 Some(delegation.authority(tx, &delegation.redeemed.as_ref()?.by.sub))
             })

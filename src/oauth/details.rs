@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::Profile;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::relationship::terms::{SomeLimits, Terms, distinct};
@@ -39,6 +40,9 @@ impl CapabilityEntry {
 pub struct Details {
     pub capabilities: Vec<CapabilityEntry>,
     pub relationship: Option<Terms>,
+    /// A Poppy sign-in asks for this, and for nothing else.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
 }
 
 /// RFC 9396 §5: an unknown member is refused, since it may be a limit that we would not keep.
@@ -125,6 +129,10 @@ impl Details {
             )));
         }
         Ok(())
+    }
+
+    pub fn profile(&self) -> Profile {
+        if self.scope.is_some() { Profile::Poppy } else { Profile::Native }
     }
 
     /// Each capability with its entry: what the person sees as one line.

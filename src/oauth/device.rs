@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::Profile;
 use super::client::Client;
 use super::details::Details;
 use crate::clock::{Instant, MINUTE};
@@ -10,6 +11,7 @@ use crate::company::{Company, path};
 use crate::consent::pending::{Asked, OpenConsent, object_name};
 use crate::consent::request::UserCode;
 use crate::error::{Code, Result};
+use crate::poppy::sign_in::require_scope;
 
 pub const LIFETIME_SECONDS: u64 = 10 * MINUTE;
 pub const INTERVAL_SECONDS: u64 = 5;
@@ -22,6 +24,7 @@ pub struct DeviceCode {
     client_id: String,
     /// Also tells this request from a later one that draws the same user code.
     pub created_at: Instant,
+    pub profile: Profile,
 }
 
 impl DeviceCode {
@@ -43,13 +46,29 @@ pub fn ask(
     let details = Details::parse(&company.config, authorization_details)?;
     let inbox_uri =
         details.relationship.as_ref().map(|_| client.inbox(&company.config)).transpose()?;
-    Ok(OpenConsent(Asked {
+    Ok(open(client, inbox_uri, details, now))
+}
+
+/// Poppy §4.
+pub fn ask_to_sign_in(
+    company: &Company,
+    client: &Client,
+    scope: Option<&str>,
+    now: Instant,
+) -> Result<OpenConsent> {
+    client.require_own_keys()?;
+    let scope = Some(require_scope(&company.config, scope)?);
+    Ok(open(client, None, Details { scope, ..Details::default() }, now))
+}
+
+fn open(client: &Client, inbox_uri: Option<&str>, details: Details, now: Instant) -> OpenConsent {
+    OpenConsent(Asked {
         client_id: client.id.clone(),
         client_name: client.name.clone(),
         inbox_uri: inbox_uri.map(str::to_owned),
         details,
         created_at: now,
-    }))
+    })
 }
 
 /// RFC 8628 §3.2.
@@ -58,6 +77,7 @@ pub fn response(company: &Company, asked: &Asked, user_code: &UserCode) -> Resul
         consent: object_name(company, user_code),
         client_id: asked.client_id.clone(),
         created_at: asked.created_at,
+        profile: asked.details.profile(),
     };
     let page = company.config.url(path::CONSENT);
     Ok(json!({

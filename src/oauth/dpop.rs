@@ -10,13 +10,39 @@ use crate::error::{Code, Error, Result};
 use crate::guard::Spend;
 use crate::jose::{Algorithm, Jwk, Unverified, Verifier, sha256_base64url};
 
+/// The claims that tie a JWT to one call. A Poppy session has them too.
 #[derive(Deserialize)]
-struct Claims {
-    jti: String,
+pub(crate) struct CallClaims {
+    pub jti: String,
     htm: String,
     htu: String,
     iat: f64,
-    ath: Option<String>,
+    pub ath: Option<String>,
+}
+
+impl CallClaims {
+    /// The output is when the JWT will be too old.
+    pub fn check(&self, call: &Call, now: Instant) -> Result<Instant, String> {
+        if self.htm != call.method {
+            return Err(format!("htm must be {}", call.method));
+        }
+        if !is_same_url(&self.htu, call.url) {
+            return Err(format!("htu must be {}", call.url));
+        }
+        let (iat, clock) = (self.iat, now.seconds());
+        if (iat - clock as f64).abs() > CLOCK_SKEW_SECONDS {
+            return Err(format!(
+                "iat is {iat} and the server's clock reads {clock}; they may differ by {CLOCK_SKEW_SECONDS} seconds"
+            ));
+        }
+        if call.access_token.is_some_and(|token| self.ath != Some(sha256_base64url(token))) {
+            return Err("ath must be the hash of the access token".into());
+        }
+        if !(1..=MAX_JTI_BYTES).contains(&self.jti.len()) {
+            return Err(format!("jti must be 1 to {MAX_JTI_BYTES} bytes"));
+        }
+        Ok(Instant::from_seconds((iat + CLOCK_SKEW_SECONDS) as u64 + 1))
+    }
 }
 
 /// The call that a proof must be for.
@@ -33,6 +59,16 @@ pub struct Proof {
     pub jti: Spend,
 }
 
+impl Proof {
+    /// RFC 9449 §7.1: it must come from the key that the token is bound to.
+    pub fn require_key(&self, thumbprint: &str) -> Result<()> {
+        if self.thumbprint == thumbprint {
+            return Ok(());
+        }
+        Err(refusal("the token is bound to another key"))
+    }
+}
+
 fn refusal(cause: impl std::fmt::Display) -> Error {
     Code::InvalidDpopProof.because(format!("DPoP proof: {cause}"))
 }
@@ -43,7 +79,7 @@ pub fn replayed() -> Error {
 }
 
 /// Whether a JWT's `htu` names `url`, apart from query, fragment and spelling.
-pub(crate) fn is_same_url(htu: &str, url: &str) -> bool {
+fn is_same_url(htu: &str, url: &str) -> bool {
     htu == url
         || Url::parse(htu).is_ok_and(|mut htu| {
             htu.set_query(None);
@@ -71,28 +107,10 @@ pub async fn verify(
         .and_then(Jwk::read)
         .ok_or_else(|| refusal("jwk must be a public key"))?;
     let verified = jws.verify(backend, &[Algorithm::Es256], [&jwk.key]).await;
-    let claims: Claims =
+    let claims: CallClaims =
         verified.map_err(|error| refusal(error.cause()))?.claims().map_err(refusal)?;
 
-    if claims.htm != call.method {
-        return Err(refusal(format!("htm must be {}", call.method)));
-    }
-    if !is_same_url(&claims.htu, call.url) {
-        return Err(refusal(format!("htu must be {}", call.url)));
-    }
-    let (iat, clock) = (claims.iat, now.seconds());
-    if (iat - clock as f64).abs() > CLOCK_SKEW_SECONDS {
-        return Err(refusal(format!(
-            "iat is {iat} and the server's clock reads {clock}; they may differ by {CLOCK_SKEW_SECONDS} seconds"
-        )));
-    }
-    if call.access_token.is_some_and(|token| claims.ath != Some(sha256_base64url(token))) {
-        return Err(refusal("ath must be the hash of the access token"));
-    }
-    if !(1..=MAX_JTI_BYTES).contains(&claims.jti.len()) {
-        return Err(refusal(format!("jti must be 1 to {MAX_JTI_BYTES} bytes")));
-    }
+    let until = claims.check(&call, now).map_err(refusal)?;
     let thumbprint = jwk.key.thumbprint();
-    let until = Instant::from_seconds((iat + CLOCK_SKEW_SECONDS) as u64 + 1);
     Ok(Proof { jti: Spend::new(company, "dpop", &[&thumbprint, &claims.jti], until), thumbprint })
 }

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::Profile;
 use crate::company::path;
 use crate::config::Config;
 use crate::error::{Code, Result};
+use crate::poppy;
 
 pub struct Form(BTreeMap<String, String>);
 
@@ -35,14 +37,32 @@ impl Form {
         self.get(name).ok_or_else(|| Code::InvalidRequest.because(format!("{name} is missing")))
     }
 
-    /// RFC 8707 §2.
-    pub fn check_resource(&self, config: &Config) -> Result<()> {
+    /// RFC 8707 §2. `None` if it names no resource.
+    pub fn resource(&self, config: &Config) -> Result<Option<Profile>> {
+        let Some(resource) = self.get("resource") else { return Ok(None) };
         let endpoint = config.url(path::ENDPOINT);
-        match self.get("resource") {
-            Some(resource) if resource != endpoint => {
-                Err(Code::InvalidTarget.because(format!("resource must be {endpoint}")))
-            }
-            _ => Ok(()),
+        if resource == endpoint {
+            return Ok(Some(Profile::Native));
         }
+        let of_poppy = [poppy::discovery::resource(config), config.url(path::CONVERSATIONS)];
+        if config.poppy.enabled && of_poppy.iter().any(|served| served == resource) {
+            return Ok(Some(Profile::Poppy));
+        }
+        Err(Code::InvalidTarget.because(format!("resource must be {endpoint}")))
+    }
+
+    pub fn require_resource_of(&self, config: &Config, profile: Profile) -> Result<()> {
+        if self.resource(config)?.is_some_and(|named| named != profile) {
+            return Err(Code::InvalidTarget.because("this grant is not for that resource"));
+        }
+        Ok(())
+    }
+
+    /// Of a device authorization request. What is not plainly VXP's is Poppy's.
+    pub fn profile(&self, config: &Config) -> Result<Profile> {
+        if !config.poppy.enabled || self.get("authorization_details").is_some() {
+            return self.require_resource_of(config, Profile::Native).map(|()| Profile::Native);
+        }
+        Ok(self.resource(config)?.unwrap_or(Profile::Poppy))
     }
 }

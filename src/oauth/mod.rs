@@ -10,6 +10,14 @@ pub mod dpop;
 pub mod form;
 pub mod token;
 
+/// The two protocols that share this issuer. A grant, and each of its tokens, is for one of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Profile {
+    Native,
+    Poppy,
+}
+
 pub mod grant {
     pub const DEVICE_CODE: &str = "urn:ietf:params:oauth:grant-type:device_code";
     pub const JWT_BEARER: &str = "urn:ietf:params:oauth:grant-type:jwt-bearer";
@@ -17,5 +25,5 @@ pub mod grant {
 }
 
 /// How far an agent's clock may be from ours.
-const CLOCK_SKEW_SECONDS: f64 = 60.0;
-const MAX_JTI_BYTES: usize = 256;
+pub(crate) const CLOCK_SKEW_SECONDS: f64 = 60.0;
+pub(crate) const MAX_JTI_BYTES: usize = 256;

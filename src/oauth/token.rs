@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::Profile;
 use super::dpop::{self, Proof};
 use crate::clock::{HOUR, Instant};
 use crate::company::Company;
 use crate::error::{Code, Error, Result};
 use crate::guard::Spend;
+use crate::poppy::sign_in::SignInToken;
 use crate::seal::{Address, Place};
 use crate::store::{Tx, UseCase};
 
@@ -88,13 +90,8 @@ impl AccessToken {
             .ok_or_else(|| Code::InvalidToken.because("the access token is unknown or has expired"))
     }
 
-    /// RFC 9449 §7.1: the proof must come from the key that the token is bound to.
     pub fn admission(&self, proof: Proof) -> Result<Admit> {
-        if proof.thumbprint != self.jkt {
-            return Err(
-                Code::InvalidDpopProof.because("DPoP proof: the token is bound to another key")
-            );
-        }
+        proof.require_key(&self.jkt)?;
         Ok(Admit { grant: self.holder.grant.name().into(), jti: proof.jti })
     }
 }
@@ -109,6 +106,7 @@ pub fn credential<'a>(header: Option<&'a str>, scheme: &str) -> Option<&'a str> 
 pub struct RefreshToken {
     pub client_id: String,
     pub delegation: Place,
+    pub profile: Profile,
 }
 
 impl RefreshToken {
@@ -150,6 +148,10 @@ impl Surrender {
     pub fn of(company: &Company, token: &str, client_id: &str, now: Instant) -> Option<Self> {
         if let Ok(refresh) = RefreshToken::open(company, token, client_id) {
             return Some(Self(Grant::Delegation(refresh.delegation)));
+        }
+        if let Ok(sign_in) = SignInToken::open(company, token, now) {
+            let is_own = sign_in.client_id == client_id;
+            return is_own.then_some(Self(Grant::Delegation(sign_in.delegation)));
         }
         let access = AccessToken::open(company, token, now).ok()?.holder;
         (access.party.client_id == client_id).then_some(Self(access.grant))

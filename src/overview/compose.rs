@@ -137,7 +137,7 @@ impl Writer<'_> {
     }
 
     fn messages(&self, connection: &Connection) -> Option<Section> {
-        let sent = u64::from(connection.relationship.as_ref()?.sent);
+        let sent = connection.sent;
         let shown = connection.messages.len() as u64;
         let line = |message: &Message| Line {
             text: plain_line(&message.summary, MAX_SUMMARY_CHARS),

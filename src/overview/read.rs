@@ -10,7 +10,7 @@ use crate::operation::record::Operation;
 use crate::operation::state::State;
 use crate::relationship::outbox::{Delivery, Entry};
 use crate::relationship::question::QuestionState;
-use crate::relationship::record::Relationship;
+use crate::relationship::record::{self, Relationship};
 use crate::store::{Tx, UseCase};
 
 /// Whatever can still be revoked is listed, however much there is.
@@ -29,6 +29,7 @@ pub(super) struct Connection {
     pub relationship: Option<Relationship>,
     /// As the person read them when approving, so that a backend that is down blocks no revocation.
     pub resources: Vec<String>,
+    pub sent: u64,
     /// Newest first.
     pub messages: Vec<Message>,
 }
@@ -55,8 +56,9 @@ impl UseCase for ReadConnections {
         let (open, ended): (Vec<_>, Vec<_>) =
             tx.all::<Delegation>("")?.into_iter().partition(|it| is_open(it, now));
         let ended = ended.into_iter().filter(|it| it.redeemed.is_some()).take(MAX_ENDED);
-        let list = open.into_iter().chain(ended).map(|it| connection(tx, it));
-        Ok(Connections { at: now, list: list.collect::<Result<_>>()? })
+        let list = open.into_iter().chain(ended).map(|it| connections(tx, it));
+        let lists: Vec<_> = list.collect::<Result<_>>()?;
+        Ok(Connections { at: now, list: lists.into_iter().flatten().collect() })
     }
 }
 
@@ -65,12 +67,31 @@ pub(super) fn is_open(delegation: &Delegation, now: Instant) -> bool {
     delegation.revoked.is_none() && now < delegation.expires_at
 }
 
-fn connection(tx: &mut Tx, delegation: Delegation) -> Result<Connection> {
-    let key = &delegation.key;
-    let entries = Entry::latest(tx, key, MAX_MESSAGES)?;
+/// One for each relationship in force, since a Poppy sign-in can have several. The messages of those
+/// that have ended go with the first.
+fn connections(tx: &mut Tx, delegation: Delegation) -> Result<Vec<Connection>> {
+    let mut relationships = delegation.relationships(tx)?;
+    let is_in_force = |it: &mut Relationship| it.state(tx.now) == record::State::Active;
+    let mut groups: Vec<_> = relationships.extract_if(.., is_in_force).map(|it| vec![it]).collect();
+    match groups.first_mut() {
+        Some(first) => first.extend(relationships),
+        None => groups.push(relationships),
+    }
+    groups.into_iter().map(|group| connection(tx, delegation.clone(), group)).collect()
+}
+
+fn connection(tx: &mut Tx, delegation: Delegation, group: Vec<Relationship>) -> Result<Connection> {
+    let mut entries = Vec::new();
+    for relationship in &group {
+        entries.extend(Entry::latest(tx, &relationship.key, MAX_MESSAGES)?);
+    }
+    entries.sort_by_key(|entry| std::cmp::Reverse(entry.created_at));
+    entries.truncate(MAX_MESSAGES);
+    let decision = tx.get::<Decision>(&delegation.key)?;
     Ok(Connection {
-        relationship: tx.get(key)?,
-        resources: tx.get::<Decision>(key)?.map(|it| it.shown_resources()).unwrap_or_default(),
+        sent: group.iter().map(|it| u64::from(it.sent)).sum(),
+        relationship: group.into_iter().next(),
+        resources: decision.map(|it| it.shown_resources()).unwrap_or_default(),
         messages: entries.into_iter().map(|entry| message(tx, entry)).collect::<Result<_>>()?,
         delegation,
     })

@@ -1,4 +1,4 @@
-//! Getting a message to the agent's inbox: begin an attempt, post, finish it.
+//! Getting a message to the agent's inbox or conversation: begin an attempt, post, finish it.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -10,12 +10,14 @@ use crate::clock::{Instant, MINUTE};
 use crate::error::Result;
 use crate::jose::{Jws, Unsigned};
 use crate::json::parse_object;
+use crate::poppy::append::{Announcement, Append};
 use crate::retry::{LEASE_SECONDS, after_failures, parse_retry_after};
 use crate::store::{Tx, UseCase};
 
 const MAX_DELAY_SECONDS: u64 = 5 * MINUTE;
 /// The agent may still be storing the token response that told it of the relationship.
 const NEW_RELATIONSHIP_SECONDS: u64 = 5 * MINUTE;
+const NO_CONVERSATION: &str = "no_open_conversation";
 const MAX_ERROR_CODE_BYTES: usize = 64;
 
 /// What the host does next for an entry.
@@ -25,6 +27,8 @@ pub enum Attempt {
     Sign { key: String, message: Unsigned },
     /// Then [`FinishAttempt`].
     Post { key: String, number: usize, url: String, body: String },
+    /// The same, in a conversation. `first` is an agreement that it has yet to be given.
+    Append { key: String, number: usize, append: Box<Append>, first: Option<Box<Announcement>> },
 }
 
 /// Authority is checked here, after the last await, in the transaction that records the attempt.
@@ -59,16 +63,23 @@ impl UseCase for BeginAttempt {
             entry.set_due(tx, Some(lease))?;
         }
         entry.message = entry.message.take().or(self.signed);
-        let Inbox::Url(url) = relationship.inbox;
-        let attempt = match &entry.message {
-            None => Attempt::Sign { key: self.key, message: entry.claims.unsigned() },
-            Some(message) => {
-                let (number, body) =
-                    (entry.attempts.len(), json!({"message": message}).to_string());
-                entry.attempts.push(AttemptRecord { at: tx.now, http: None, error: None });
-                Attempt::Post { key: self.key, number, url, body }
+        let (key, number) = (self.key, entry.attempts.len());
+        let attempt = match (&entry.message, &relationship.inbox) {
+            (None, _) => Attempt::Sign { key, message: entry.claims.unsigned() },
+            (Some(message), Inbox::Url(url)) => {
+                let body = json!({"message": message}).to_string();
+                Attempt::Post { key, number, url: url.clone(), body }
+            }
+            (Some(message), Inbox::Conversation(_)) => {
+                let append = Append::request(tx.company, &relationship, &entry, message.clone());
+                let first = Announcement::owed(tx, &relationship);
+                Attempt::Append { key, number, append: Box::new(append), first }
             }
         };
+        if entry.message.is_some() {
+            let begun = AttemptRecord { at: tx.now, http: None, error: None, was_logged: false };
+            entry.attempts.push(begun);
+        }
         entry.save(tx).map(|()| Some(attempt))
     }
 }
@@ -88,6 +99,9 @@ pub enum InboxAnswer {
         retry_after: Option<String>,
         body: Vec<u8>,
     },
+    /// A conversation has the message.
+    Logged,
+    NoConversation,
     /// Why there was none.
     None(&'static str),
 }
@@ -104,17 +118,25 @@ impl UseCase for FinishAttempt {
 
     fn run(self, tx: &mut Tx) -> Result<Value> {
         let mut entry = tx.get::<Entry>(&self.key)?.ok_or_else(super::outbox::not_found)?;
+        let was_logged = matches!(self.answer, InboxAnswer::Logged);
         let (http, error, retry_after) = match self.answer {
+            InboxAnswer::Logged => (None, None, None),
+            InboxAnswer::NoConversation => (None, Some(NO_CONVERSATION.to_owned()), None),
             InboxAnswer::Http { status, retry_after, body } => {
                 (Some(status), error_code(&body), retry_after)
             }
             InboxAnswer::None(reason) => (None, Some(reason.to_owned()), None),
         };
         if let Some(attempt) = entry.attempts.get_mut(self.number) {
-            (attempt.http, attempt.error) = (http, error.clone());
+            (attempt.http, attempt.error, attempt.was_logged) = (http, error.clone(), was_logged);
         }
         let (is_retry, is_latest) = (self.number > 0, self.number + 1 == entry.attempts.len());
         match (http, error.as_deref()) {
+            _ if was_logged => entry.end_delivery(tx, None)?,
+            // R15: it is not tried again, so the company can turn to its own channel at once.
+            (None, Some(NO_CONVERSATION)) if is_latest => {
+                entry.end_delivery(tx, Some(Failure::NoOpenConversation))?
+            }
             (Some(200..300), _) => entry.end_delivery(tx, None)?,
             (Some(409), Some("replayed_jti")) if is_retry => entry.end_delivery(tx, None)?,
             result if is_latest && entry.is_delivering() => {

@@ -8,7 +8,7 @@ use super::delivery::Attempt;
 use super::gate;
 use super::outbox::{Delivery, Entry, entry_prefix};
 use super::question::Question;
-use super::record::{Relationship, State};
+use super::record::{Inbox, Relationship, State};
 use crate::backend::BackendCall;
 use crate::clock::{DAY, HOUR, Instant};
 use crate::company::require_customer_id;
@@ -204,6 +204,8 @@ impl Initiate {
             due: None,
             question: None,
             is_proposal: false,
+            is_in_conversation: matches!(relationship.inbox, Inbox::Conversation(_)),
+            read_at: None,
         })
     }
 

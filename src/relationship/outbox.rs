@@ -19,6 +19,7 @@ use crate::store::{Job, PageRequest, Record, Tx, UseCase};
 #[serde(rename_all = "snake_case")]
 pub enum Failure {
     InboxRefused,
+    NoOpenConversation,
     Expired,
     Cancelled,
     RelationshipRevoked,
@@ -35,17 +36,20 @@ pub enum Delivery {
     Failed(Failure),
 }
 
-/// With neither `http` nor `error`, it is on its way.
+/// With no `http`, `error` or `was_logged`, it is on its way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AttemptRecord {
     pub at: Instant,
     pub http: Option<u16>,
     pub error: Option<String>,
+    /// A conversation took it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_logged: bool,
 }
 
 impl AttemptRecord {
     pub(super) fn is_open(&self) -> bool {
-        self.http.is_none() && self.error.is_none()
+        self.http.is_none() && self.error.is_none() && !self.was_logged
     }
 }
 
@@ -69,6 +73,11 @@ pub struct Entry {
     /// Its operation is stored under the same key.
     #[serde(default)]
     pub is_proposal: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_conversation: bool,
+    /// When a read of the conversation first handed it to the agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read_at: Option<Instant>,
 }
 
 impl Record for Entry {
@@ -94,7 +103,7 @@ impl Entry {
         tx.put(&self.key, self)
     }
 
-    pub(super) fn relationship_key(&self) -> &str {
+    pub(crate) fn relationship_key(&self) -> &str {
         self.key.split('.').next().unwrap_or_default()
     }
 
@@ -109,7 +118,7 @@ impl Entry {
     }
 
     /// A relationship's entries that are still being delivered or wait for an answer.
-    pub(super) fn unfinished(tx: &Tx, relationship_key: &str) -> Result<Vec<Self>> {
+    pub(crate) fn unfinished(tx: &Tx, relationship_key: &str) -> Result<Vec<Self>> {
         let too_old = |entry: &Self| entry.created_at.plus_seconds(MAX_QUESTION_SECONDS) < tx.now;
         let mut entries = tx.newest_until(&entry_prefix(relationship_key), too_old)?;
         entries.retain(|entry| entry.is_delivering() || entry.open_question().is_some());
@@ -186,7 +195,7 @@ impl Entry {
         };
         let attempt =
             |it: &AttemptRecord| json!({"at": it.at.rfc3339(), "http": it.http, "error": it.error});
-        let view = json!({
+        let mut view = json!({
             "outbox_id": self.id,
             "relationship_id": self.claims.rel,
             "customer_id": self.target.customer_id,
@@ -200,6 +209,9 @@ impl Entry {
             "failure": failure,
             "metadata": self.metadata,
         });
+        if self.is_in_conversation {
+            view = merged(view, json!({"read_at": self.read_at.map(Instant::rfc3339)}));
+        }
         match &self.question {
             Some(question) => merged(view, json!({"question": question.view()})),
             None => view,
@@ -216,6 +228,28 @@ impl UseCase for ReadEntry {
 
     fn run(self, tx: &mut Tx) -> Result<Value> {
         Ok(Entry::load(tx, &self.0)?.view())
+    }
+}
+
+/// A conversation has handed these entries to the agent.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct NoteRead {
+    pub keys: Vec<String>,
+    pub at: Instant,
+}
+
+impl UseCase for NoteRead {
+    type Output = ();
+
+    fn run(self, tx: &mut Tx) -> Result<()> {
+        for key in &self.keys {
+            if let Some(mut entry) = tx.get::<Entry>(key)? {
+                entry.read_at.get_or_insert(self.at);
+                entry.end_delivery(tx, None)?;
+                entry.save(tx)?;
+            }
+        }
+        Ok(())
     }
 }
 

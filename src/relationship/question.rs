@@ -32,7 +32,7 @@ pub struct Question {
     pub options: Vec<String>,
     pub expires_at: Instant,
     pub decision: Option<String>,
-    pub(super) receipt: Option<Jws>,
+    pub(crate) receipt: Option<Jws>,
 }
 
 impl Question {
@@ -83,6 +83,10 @@ impl Question {
 }
 
 impl Entry {
+    pub(crate) fn alert_id(&self) -> Option<&str> {
+        self.claims.content.get("alert_id")?.as_str()
+    }
+
     pub fn open_question(&self) -> Option<&Question> {
         self.question.as_ref().filter(|question| question.state == QuestionState::Open)
     }

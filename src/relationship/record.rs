@@ -11,12 +11,13 @@ use super::terms::Terms;
 use crate::backend::events::{EventKind, emit};
 use crate::clock::Instant;
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::jose::Unsigned;
 use crate::json::merged;
 use crate::oauth::delegation::Delegation;
 use crate::oauth::token::Party;
-use crate::seal::{Address, IdKind};
+use crate::poppy::append::Offered;
+use crate::seal::{IdKind, Place};
 use crate::store::{PageRequest, Record, Tx, UseCase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -32,6 +33,7 @@ pub enum State {
 #[serde(rename_all = "snake_case")]
 pub enum Inbox {
     Url(String),
+    Conversation(Offered),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,23 +63,20 @@ impl Record for Relationship {
 impl Relationship {
     pub(crate) fn start(
         tx: &mut Tx,
-        address: &Address,
+        Place { address, key }: &Place,
         delegation: &Delegation,
         party: Party,
+        inbox: Inbox,
         terms: &Terms,
     ) -> Result<Self> {
-        let inbox_uri = delegation
-            .inbox_uri
-            .clone()
-            .ok_or_else(|| Error::internal("a relationship has no inbox"))?;
         let relationship = Self {
-            key: delegation.key.clone(),
-            id: tx.company.secrets.sealer.id(IdKind::Relationship, address, &delegation.key)?,
+            key: key.clone(),
+            id: tx.company.secrets.sealer.id(IdKind::Relationship, address, key)?,
             delegation_id: delegation.id.clone(),
             customer_id: delegation.customer_id.clone(),
             party,
             client_name: delegation.client_name.clone(),
-            inbox: Inbox::Url(inbox_uri),
+            inbox,
             actions: terms.actions.clone(),
             allowance: DailyAllowance::new(terms.limits.max_per_day),
             created_at: tx.now,
@@ -110,7 +109,7 @@ impl Relationship {
         self.actions.iter().any(|allowed| allowed == action)
     }
 
-    fn limits(&self) -> DailyLimit {
+    pub(crate) fn limits(&self) -> DailyLimit {
         DailyLimit { max_per_day: self.allowance.max_per_day }
     }
 
@@ -158,7 +157,11 @@ impl Relationship {
             "created_at": self.created_at.rfc3339(),
             "remaining": self.remaining(now),
         });
-        merged(self.agent_view(now), more)
+        let view = merged(self.agent_view(now), more);
+        match self.inbox {
+            Inbox::Url(_) => view,
+            Inbox::Conversation(_) => merged(view, json!({"inbox": "poppy:conversation"})),
+        }
     }
 
     pub(super) fn view_for(&self, party: Option<&Party>, now: Instant) -> Value {

@@ -53,7 +53,7 @@ pub(crate) fn revoke_delegation(tx: &mut Tx, key: &str, by: Revoker) -> Result<O
     if delegation.revoked.is_none() {
         delegation.revoked = Some(Revocation { by, at: tx.now });
         tx.put(key, &delegation)?;
-        if let Some(mut relationship) = tx.get(key)? {
+        for mut relationship in delegation.relationships(tx)? {
             revoke_relationship(tx, &mut relationship, by)?;
         }
         cancel_where(tx, "delegation_revoked", |operation| {

@@ -12,6 +12,10 @@ use crate::error::{Error, Result};
 pub enum Job {
     /// Post a message to the agent's inbox, or take over from an attempt that never reported.
     Deliver(String),
+    /// Put a relationship's agreement in its conversation.
+    Announce(String),
+    /// Repeat a conversation's call to a Customer object.
+    Errand(String),
     /// End a question that nobody answered.
     ExpireQuestion(String),
     /// Expire a proposal, or read back an execution that is in doubt.

@@ -7,7 +7,6 @@ use crate::clock::Instant;
 use crate::company::Company;
 use crate::consent::decision::{Decision, RecordDecision, Submission};
 use crate::consent::pending::Asked;
-use crate::consent::request::UserCode;
 use crate::consent::view::{Status, View};
 use crate::error::{Code, Result};
 use crate::jose::{Jws, Portable, Unsigned, ready};
@@ -108,12 +107,7 @@ impl World {
             message: String::new(),
             prompt: None,
         };
-        Submission::parse(body.to_string().as_bytes())?.decide(
-            asked,
-            &UserCode::from_random(1),
-            &view,
-            self.now,
-        )
+        Submission::parse(body.to_string().as_bytes())?.decide(asked, &view, self.now)
     }
 
     /// An approval that the agent has yet to redeem.
@@ -225,7 +219,7 @@ impl World {
                     self.events.push(serde_json::from_str(&event.body).unwrap());
                     self.run(FinishEvent { key: event.key, accepted: true }).unwrap();
                 }
-                Some(Work::Operate(_)) | None => {}
+                Some(_) | None => {}
             }
         }
         self.now = end;

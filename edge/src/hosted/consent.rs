@@ -1,20 +1,16 @@
 //! The hosted consent page (RFC 8628 §3.3): the user code, signing in, the request, the outcome.
 
 use maud::html;
-use serde_json::{Map, json};
 use url::Url;
 use vxp_relationship::company::path;
-use vxp_relationship::consent::decision::Submission;
-use vxp_relationship::consent::form::{Answer, Fields};
+use vxp_relationship::consent::form::Fields;
 use vxp_relationship::consent::pending::not_found;
-use vxp_relationship::consent::render;
 use vxp_relationship::consent::request::UserCode;
-use vxp_relationship::consent::sign_in::SignedIn;
-use vxp_relationship::consent::view::{Status, View};
+use vxp_relationship::consent::view::Status;
 use vxp_relationship::error::{Code, Error, Result};
-use vxp_relationship::json::parse_object;
 
 use super::page::Field;
+use super::request::{closed_page, decide, request_page};
 use super::sign_in::{Step, Steps};
 use super::visit::Visit;
 use crate::consents::Consent;
@@ -81,73 +77,10 @@ async fn respond(visit: &Visit<'_>, typed_code: &str) -> Result<Response> {
         consent.note_wrong_account().await?;
     }
     match form {
-        Some(fields) => decide(visit, &consent, person, &view, &fields).await,
+        Some(fields) => {
+            decide(visit, person, &view, &fields, async |it| consent.decide(it).await).await
+        }
         None if view.prompt.is_none() => Ok(closed_page(visit, &view)),
         None => Ok(request_page(visit, 200, &view, &Fields::default(), "")),
     }
-}
-
-async fn decide(
-    visit: &Visit<'_>,
-    consent: &Consent<'_>,
-    person: SignedIn,
-    view: &View,
-    fields: &Fields,
-) -> Result<Response> {
-    let Some(prompt) = &view.prompt else { return Ok(visit.reload()) };
-    let ask_again = |status, problem| Ok(request_page(visit, status, view, fields, problem));
-    // The element has read its form already.
-    let answer = match fields.get("consent") {
-        Some(json) => parse_object(json.as_bytes()).map_err(|_| prompt.unsent.as_str()),
-        None => Answer::read(prompt, fields),
-    };
-    let Answer { approved, relationship, view_id } = match answer {
-        Ok(answer) => answer,
-        Err(problem) => return ask_again(400, problem),
-    };
-    let submission = Submission {
-        evidence: Map::from_iter([("method".into(), person.method().into())]),
-        customer_id: person.customer_id,
-        approved,
-        relationship: json!(relationship),
-        view_id: Some(view_id),
-    };
-    match consent.decide(submission).await {
-        Ok(decision) => {
-            let granted = decision.granted();
-            let with_relationship = granted.is_some_and(|details| details.relationship.is_some());
-            let card = render::outcome(&view.locale, prompt, granted.is_some(), with_relationship);
-            let outcome = if granted.is_some() { &prompt.approved } else { &prompt.denied };
-            Ok(visit.page(200, &outcome.title, card))
-        }
-        Err(error) => match error.code {
-            Code::InvalidRequest => ask_again(error.status, &prompt.unsent),
-            Code::ViewChanged => ask_again(error.status, &prompt.changed),
-            Code::AlreadyDecided | Code::ConsentExpired | Code::InvalidAuthorizationDetails => {
-                Ok(visit.reload())
-            }
-            _ => Err(error),
-        },
-    }
-}
-
-/// The card is rendered here, and again by the element once its wasm has loaded.
-fn request_page(visit: &Visit, status: u16, view: &View, form: &Fields, problem: &str) -> Response {
-    let element =
-        html! { vxp-consent view=(json!(view)) { (render::screen(view, form, problem)) } };
-    let content = html! {
-        (visit.post_form(element))
-        (Steps::restart_link(visit, "contact.other_account"))
-    };
-    visit.page(status, &view.title, content)
-}
-
-fn closed_page(visit: &Visit, view: &View) -> Response {
-    let content = html! {
-        (render::screen(view, &Fields::default(), ""))
-        @if view.status == Status::WrongAccount {
-            (Steps::restart_link(visit, "contact.other_account"))
-        }
-    };
-    visit.page(200, &view.title, content)
 }

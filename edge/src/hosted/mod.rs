@@ -1,10 +1,13 @@
 //! The pages that the edge shows to the person: plain forms, which work without scripts.
 
+mod approval;
 mod consent;
 mod page;
 mod relationships;
+mod request;
 mod sign_in;
 mod visit;
 
+pub use approval::approval;
 pub use consent::consent;
 pub use relationships::relationships;

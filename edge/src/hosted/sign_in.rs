@@ -49,13 +49,19 @@ pub struct Steps<'a> {
     visit: &'a Visit<'a>,
     rules: SignIn<'a>,
     goal: Goal,
+    only_customer: Option<&'a str>,
 }
 
 impl<'a> Steps<'a> {
     pub fn new(visit: &'a Visit<'a>, purpose: &'a str) -> Self {
         let sealer = &visit.edge.company.secrets.sealer;
         let rules = SignIn { sealer, browser: &visit.browser, purpose, now: now() };
-        Self { visit, rules, goal: REQUEST }
+        Self { visit, rules, goal: REQUEST, only_customer: None }
+    }
+
+    /// R13: nobody else is sent a code, and so nobody else can sign in.
+    pub fn only_for(self, customer_id: &'a str) -> Self {
+        Self { only_customer: Some(customer_id), ..self }
     }
 
     pub fn for_account(visit: &'a Visit<'a>) -> Self {
@@ -148,7 +154,8 @@ impl<'a> Steps<'a> {
     async fn recipient(&self, found: Found, stand_in: &str) -> Result<Option<String>> {
         let limits = &self.visit.edge.company.config.rate_limits;
         let customer = sole_customer(found.customer_ids)
-            .filter(|id| require_customer_id("customer_ids", id).is_ok());
+            .filter(|id| require_customer_id("customer_ids", id).is_ok())
+            .filter(|id| self.only_customer.is_none_or(|only| only == id));
 
         let whose = customer.as_deref().unwrap_or(stand_in);
         let allowed =

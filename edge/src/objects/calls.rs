@@ -21,7 +21,13 @@ use vxp_relationship::operation::proof::ReadProof;
 use vxp_relationship::operation::request::{CheckRequest, FollowRequest, Propose};
 use vxp_relationship::operation::staff::{ListUnsettled, ReadOperation, Review, Settle};
 use vxp_relationship::overview::read::ReadConnections;
-use vxp_relationship::relationship::outbox::{CancelEntry, ListEntries, ReadEntry};
+use vxp_relationship::poppy::append::Append;
+use vxp_relationship::poppy::offer::{DecideOffer, ReadOffer};
+use vxp_relationship::poppy::post::Post;
+use vxp_relationship::poppy::read::ReadEvents;
+use vxp_relationship::poppy::respond::Respond;
+use vxp_relationship::poppy::sign_in::UseSignIn;
+use vxp_relationship::relationship::outbox::{CancelEntry, ListEntries, NoteRead, ReadEntry};
 use vxp_relationship::relationship::record::{ListRelationships, ReadRelationship};
 use vxp_relationship::relationship::reply::Reply;
 use vxp_relationship::relationship::revoke::{
@@ -78,8 +84,10 @@ calls! {
         ReadConnections,
         RecordDecision, ListDecisions, Redeem, Refresh, ReadRelationship, ListRelationships,
         RevokeRelationship, RevokeAllRelationships, RevokeDelegation, ReadEntry, ListEntries, CancelEntry,
+        UseSignIn, ReadOffer, DecideOffer, NoteRead,
         CheckRequest, Propose, FollowRequest, ReadOperation, ListUnsettled;
     several_steps:
+        Post, ReadEvents, Append, Respond,
         SendRequest, Reply, Accept, Counter, Review, Settle, ReadProof;
 }
 

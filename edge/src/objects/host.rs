@@ -20,7 +20,7 @@ const TIMERS_PER_ALARM: usize = 200;
 pub struct Object {
     pub edge: Edge,
     storage: Storage,
-    memory: ObjectMemory,
+    pub(super) memory: ObjectMemory,
 }
 
 impl Object {

@@ -2,6 +2,7 @@
 //! own records, and wakes for its own timers.
 
 mod calls;
+mod conversations;
 mod host;
 mod remote;
 mod sql;

@@ -22,6 +22,8 @@ impl Object {
             match work {
                 Work::Deliver(attempt) => object.deliver(attempt).await.map(drop),
                 Work::Operate(step) => object.operate(step).await,
+                Work::Announce(announcement) => object.announce(&announcement).await,
+                Work::Errand(errand) => object.run_errand(errand).await,
                 Work::SendEvent(event) => object.send_event(event).await,
             }
         })
@@ -38,12 +40,17 @@ impl Object {
                     };
                     attempt = next;
                 }
+                Attempt::Append { key, number, append, first } => {
+                    let answer = self.append(&append, first.as_deref()).await;
+                    return self.run(FinishAttempt { key, number, answer }).map(Some);
+                }
                 Attempt::Post { key, number, url, body } => {
                     let answer =
                         self.post_to_inbox(&url, &body).await.unwrap_or_else(InboxAnswer::None);
                     let (http, error) = match answer {
                         InboxAnswer::Http { status, .. } => (Some(status), None),
                         InboxAnswer::None(reason) => (None, Some(reason)),
+                        _ => (None, None),
                     };
                     let record = self.run(FinishAttempt { key, number, answer })?;
                     if !matches!(http, Some(200..300)) {

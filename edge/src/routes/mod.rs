@@ -5,6 +5,7 @@ mod company;
 mod health;
 mod oauth;
 mod operations;
+mod poppy;
 mod public;
 mod support;
 
@@ -48,10 +49,15 @@ async fn route(edge: &Edge, request: &Request) -> Result<Response> {
         .map_err(|_| Code::InvalidRequest.because("the path must be percent-encoded UTF-8"))?;
     let segments: Vec<&str> = segments.iter().map(AsRef::as_ref).collect();
 
+    let has_poppy = edge.company.config.poppy.enabled;
     match (path, segments.as_slice()) {
         (_, ["company", "v1", rest @ ..]) => company::route(edge, request, rest).await,
         (_, ["vxp", rest @ ..]) => agent::route(edge, request, path, rest).await,
         (_, ["health"]) => health::alive(request),
+        (_, ["poppy", "c", rest @ ..]) if has_poppy => {
+            poppy::route(edge, request, path, rest).await
+        }
+        (path::APPROVAL, _) if has_poppy => hosted::approval(edge, request).await,
         (path::TOKEN, _) => oauth::token(edge, request).await,
         (path::DEVICE, _) => oauth::device(edge, request).await,
         (path::REVOKE, _) => oauth::revoke(edge, request).await,

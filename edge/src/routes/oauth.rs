@@ -12,8 +12,9 @@ use vxp_relationship::oauth::delegation::{Authority, Claimant, Redeem, Refresh};
 use vxp_relationship::oauth::device::{self, DeviceCode};
 use vxp_relationship::oauth::dpop::{self, Proof};
 use vxp_relationship::oauth::form::Form;
-use vxp_relationship::oauth::grant;
 use vxp_relationship::oauth::token::{AccessToken, Grant, Party, RefreshToken, Surrender};
+use vxp_relationship::oauth::{Profile, grant};
+use vxp_relationship::poppy::sign_in::{SignInToken, require_scope};
 use vxp_relationship::seal::Place;
 use vxp_webcrypto::WebCrypto;
 
@@ -40,7 +41,7 @@ async fn serve(
     let limit = company.config.rate_limits.oauth_calls_per_visitor;
     edge.count(&Count::new(company, "calls from this address", &[&visitor], limit)).await?;
     let agent = Agent::authenticate(edge, &form, &visitor).await?;
-    form.check_resource(&company.config)?;
+    form.resource(&company.config)?;
     Response::json(200, &handler(&form, agent).await?)
 }
 
@@ -50,8 +51,15 @@ pub async fn device(edge: &Edge, request: &Request) -> Result<Response> {
         let limit = company.config.rate_limits.device_requests_per_client;
         edge.count(&Count::new(company, "requests for consent", &[&agent.client.id], limit))
             .await?;
-        let details = form.require("authorization_details")?;
-        let open = device::ask(company, &agent.current().await?, details, now())?;
+        let open = match form.profile(&company.config)? {
+            Profile::Native => {
+                let details = form.require("authorization_details")?;
+                device::ask(company, &agent.current().await?, details, now())?
+            }
+            Profile::Poppy => {
+                device::ask_to_sign_in(company, &agent.current().await?, form.get("scope"), now())?
+            }
+        };
         for _ in 0..USER_CODE_DRAWS {
             let user_code = UserCode::from_random(random_u64()?);
             if edge.consent(object_name(company, &user_code)).ask(&open).await? {
@@ -78,8 +86,8 @@ pub async fn revoke(edge: &Edge, request: &Request) -> Result<Response> {
 pub async fn token(edge: &Edge, request: &Request) -> Result<Response> {
     serve(edge, request, async |form, agent| {
         let members = match form.require("grant_type")? {
-            grant::JWT_BEARER => session(edge, form, agent, &proof(edge, request).await?).await?,
-            grant::DEVICE_CODE => redeem(edge, form, agent, &proof(edge, request).await?).await?,
+            grant::JWT_BEARER => session(edge, request, form, agent).await?,
+            grant::DEVICE_CODE => redeem(edge, request, form, agent).await?,
             grant::REFRESH_TOKEN => refresh(edge, request, form, agent).await?,
             _ => {
                 return Err(Code::UnsupportedGrantType
@@ -105,14 +113,47 @@ async fn proof(edge: &Edge, request: &Request) -> Result<Proof> {
     if edge.spend(&proof.jti).await? { Ok(proof) } else { Err(dpop::replayed()) }
 }
 
-async fn session(edge: &Edge, form: &Form, mut agent: Agent<'_>, proof: &Proof) -> Result<Members> {
-    let party = Party { sub: agent.user(form).await?, client_id: agent.client.id };
-    AccessToken::issue(&edge.company, party, Grant::Session(random_text()?), proof, now())
+/// The key that the new token is bound to. Only Poppy's may be bound to none.
+enum Binding {
+    Native(Proof),
+    Poppy(Option<Proof>),
 }
 
-async fn redeem(edge: &Edge, form: &Form, mut agent: Agent<'_>, proof: &Proof) -> Result<Members> {
+async fn binding(edge: &Edge, request: &Request, form: &Form, profile: Profile) -> Result<Binding> {
+    form.require_resource_of(&edge.company.config, profile)?;
+    Ok(match (profile, request.header("dpop")) {
+        (Profile::Native, _) => Binding::Native(proof(edge, request).await?),
+        (Profile::Poppy, Some(_)) => Binding::Poppy(Some(proof(edge, request).await?)),
+        (Profile::Poppy, None) => Binding::Poppy(None),
+    })
+}
+
+async fn session(
+    edge: &Edge,
+    request: &Request,
+    form: &Form,
+    mut agent: Agent<'_>,
+) -> Result<Members> {
+    form.require_resource_of(&edge.company.config, Profile::Native)?;
+    let proof = proof(edge, request).await?;
+    let party = Party { sub: agent.user(form).await?, client_id: agent.client.id };
+    AccessToken::issue(&edge.company, party, Grant::Session(random_text()?), &proof, now())
+}
+
+async fn redeem(
+    edge: &Edge,
+    request: &Request,
+    form: &Form,
+    mut agent: Agent<'_>,
+) -> Result<Members> {
     let code = DeviceCode::open(&edge.company, form.require("device_code")?, &agent.client.id)?;
-    let claimant = Claimant { sub: agent.user(form).await?, jkt: proof.thumbprint.clone() };
+    let binding = binding(edge, request, form, code.profile).await?;
+    let claimant = match &binding {
+        Binding::Native(proof) => {
+            Claimant { sub: agent.user(form).await?, jkt: proof.thumbprint.clone() }
+        }
+        Binding::Poppy(_) => Claimant::default(),
+    };
     let consent = edge.consent(code.consent);
     let outcome = consent.ask(&Poll(code.created_at)).await??;
     copy_to_customer(edge, &consent, &outcome).await?;
@@ -123,29 +164,38 @@ async fn redeem(edge: &Edge, form: &Form, mut agent: Agent<'_>, proof: &Proof) -
     let client_id = agent.client.id;
     let keep = KeepClient { client_id: client_id.clone(), until: authority.expires_at };
     edge.client_guard(&client_id).ask(&keep).await?;
-    delegated(edge, client_id, place, authority, proof).await
+    let refresh = RefreshToken { client_id, delegation: place, profile: code.profile };
+    delegated(edge, refresh, authority, binding).await
 }
 
 async fn refresh(edge: &Edge, request: &Request, form: &Form, agent: Agent<'_>) -> Result<Members> {
     let token =
         RefreshToken::open(&edge.company, form.require("refresh_token")?, &agent.client.id)?;
-    let proof = proof(edge, request).await?;
-    let place = token.delegation;
-    let authority = edge.customer(&place.address).ask(&Refresh(place.key.clone())).await?;
-    delegated(edge, token.client_id, place, authority, &proof).await
+    let binding = binding(edge, request, form, token.profile).await?;
+    if let (Profile::Poppy, scope @ Some(_)) = (token.profile, form.get("scope")) {
+        require_scope(&edge.company.config, scope)?;
+    }
+    let Place { address, key } = &token.delegation;
+    let authority = edge.customer(address).ask(&Refresh(key.clone())).await?;
+    delegated(edge, token, authority, binding).await
 }
 
 async fn delegated(
     edge: &Edge,
-    client_id: String,
-    place: Place,
+    refresh: RefreshToken,
     authority: Authority,
-    proof: &Proof,
+    binding: Binding,
 ) -> Result<Members> {
-    let refresh = RefreshToken { client_id: client_id.clone(), delegation: place.clone() };
-    let party = Party { client_id, sub: authority.sub };
-    let mut members =
-        AccessToken::issue(&edge.company, party, Grant::Delegation(place), proof, now())?;
+    let (client_id, place) = (refresh.client_id.clone(), refresh.delegation.clone());
+    let mut members = match binding {
+        Binding::Native(proof) => {
+            let party = Party { client_id, sub: authority.sub };
+            AccessToken::issue(&edge.company, party, Grant::Delegation(place), &proof, now())?
+        }
+        Binding::Poppy(proof) => {
+            SignInToken::issue(&edge.company, client_id, place, proof.as_ref(), now())?
+        }
+    };
     members.insert("refresh_token".into(), refresh.seal(&edge.company)?.into());
     if !authority.authorization_details.is_empty() {
         members.insert("authorization_details".into(), authority.authorization_details.into());

@@ -3,6 +3,7 @@
 use vxp_relationship::company::path;
 use vxp_relationship::discovery;
 use vxp_relationship::error::Result;
+use vxp_relationship::poppy::discovery::{poppy_document, resource_metadata};
 
 use super::{method_not_allowed, not_found};
 use crate::deployment::Edge;
@@ -14,6 +15,10 @@ pub fn route(edge: &Edge, request: &Request, path: &str) -> Result<Response> {
     let (config, secrets) = (&edge.company.config, &edge.company.secrets);
     let document = match path {
         "/.well-known/vxp.json" => discovery::vxp_document(config),
+        "/.well-known/poppy.json" if config.poppy.enabled => poppy_document(config),
+        "/.well-known/oauth-protected-resource" if config.poppy.enabled => {
+            resource_metadata(config)
+        }
         path::RELATIONSHIP_KEYS => secrets.relationship_keys.jwks(),
         path::PROOF_KEYS => secrets.proof_keys.jwks(),
         path::OPERATOR_KEYS => secrets.operator_keys.jwks(),

@@ -1,0 +1,87 @@
+//! The request that a signed-in person is shown, their answer to it, and the outcome.
+
+use maud::html;
+use serde_json::{Map, json};
+use vxp_relationship::consent::decision::{Decision, Submission};
+use vxp_relationship::consent::form::{Answer, Fields};
+use vxp_relationship::consent::render;
+use vxp_relationship::consent::sign_in::SignedIn;
+use vxp_relationship::consent::view::{Status, View};
+use vxp_relationship::error::{Code, Result};
+use vxp_relationship::json::parse_object;
+
+use super::sign_in::Steps;
+use super::visit::Visit;
+use crate::http::Response;
+
+/// `record` makes the decision count.
+pub async fn decide(
+    visit: &Visit<'_>,
+    person: SignedIn,
+    view: &View,
+    fields: &Fields,
+    record: impl AsyncFnOnce(Submission) -> Result<Decision>,
+) -> Result<Response> {
+    let Some(prompt) = &view.prompt else { return Ok(visit.reload()) };
+    let ask_again = |status, problem| Ok(request_page(visit, status, view, fields, problem));
+    // The element has read its form already.
+    let answer = match fields.get("consent") {
+        Some(json) => parse_object(json.as_bytes()).map_err(|_| prompt.unsent.as_str()),
+        None => Answer::read(prompt, fields),
+    };
+    let Answer { approved, relationship, view_id } = match answer {
+        Ok(answer) => answer,
+        Err(problem) => return ask_again(400, problem),
+    };
+    let submission = Submission {
+        evidence: Map::from_iter([("method".into(), person.method().into())]),
+        customer_id: person.customer_id,
+        approved,
+        relationship: json!(relationship),
+        view_id: Some(view_id),
+    };
+    match record(submission).await {
+        Ok(decision) => {
+            let granted = decision.granted();
+            let with_relationship = granted.is_some_and(|details| details.relationship.is_some());
+            let card = render::outcome(&view.locale, prompt, granted.is_some(), with_relationship);
+            let outcome = if granted.is_some() { &prompt.approved } else { &prompt.denied };
+            Ok(visit.page(200, &outcome.title, card))
+        }
+        Err(error) => match error.code {
+            Code::InvalidRequest => ask_again(error.status, &prompt.unsent),
+            Code::ViewChanged => ask_again(error.status, &prompt.changed),
+            Code::AlreadyDecided | Code::ConsentExpired | Code::InvalidAuthorizationDetails => {
+                Ok(visit.reload())
+            }
+            _ => Err(error),
+        },
+    }
+}
+
+/// The card is rendered here, and again by the element once its wasm has loaded.
+pub fn request_page(
+    visit: &Visit,
+    status: u16,
+    view: &View,
+    form: &Fields,
+    problem: &str,
+) -> Response {
+    let element =
+        html! { vxp-consent view=(json!(view)) { (render::screen(view, form, problem)) } };
+    let content = html! {
+        (visit.post_form(element))
+        (Steps::restart_link(visit, "contact.other_account"))
+    };
+    visit.page(status, &view.title, content)
+}
+
+pub fn closed_page(visit: &Visit, view: &View) -> Response {
+    let content = html! {
+        (render::screen(view, &Fields::default(), ""))
+        @if view.status == Status::WrongAccount {
+            (Steps::restart_link(visit, "contact.other_account"))
+        }
+    };
+    visit.page(200, &view.title, content)
+}

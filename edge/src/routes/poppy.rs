@@ -1,0 +1,141 @@
+//! Poppy's conversation endpoint (§8).
+
+use vxp_relationship::error::{Code, Error, Result};
+use vxp_relationship::guard::{Count, Spend};
+use vxp_relationship::oauth::dpop;
+use vxp_relationship::poppy::conversation::Caller;
+use vxp_relationship::poppy::post::{Body, Post, Route};
+use vxp_relationship::poppy::read::{ReadEvents, parse_wait};
+use vxp_relationship::poppy::session::{self, Presented, Session};
+use vxp_relationship::poppy::sign_in::{self, Account, SignInToken, UseSignIn};
+use vxp_webcrypto::WebCrypto;
+
+use super::{method_not_allowed, not_found};
+use crate::clients::Agent;
+use crate::deployment::Edge;
+use crate::http::{Request, Response};
+use crate::objects::Remote;
+use crate::platform::now;
+
+pub async fn route(
+    edge: &Edge,
+    request: &Request,
+    path: &str,
+    segments: &[&str],
+) -> Result<Response> {
+    let served = match (request.method.as_str(), segments) {
+        ("GET", [id, "events"]) => read(edge, request, path, id).await,
+        (_, [_, "events"]) => method_not_allowed("GET"),
+        ("POST", _) => post(edge, request, path, post_route(segments)?).await,
+        _ => post_route(segments).and(method_not_allowed("POST")),
+    };
+    match served {
+        Err(error) if error.status == 401 => {
+            let authorization = request.header("authorization");
+            let challenge =
+                sign_in::challenge(&edge.company.config, &error, authorization.as_deref());
+            Ok(Response::json(401, &error.body())?.header("www-authenticate", challenge))
+        }
+        served => served,
+    }
+}
+
+fn post_route(segments: &[&str]) -> Result<Route> {
+    Ok(match *segments {
+        [] => Route::Start,
+        [id, "messages"] => Route::Messages(id.into()),
+        [id, "handoff"] => Route::Handoff(id.into()),
+        [id, "handoff", "cancel"] => Route::CancelHandoff(id.into()),
+        [id, "close"] => Route::Close(id.into()),
+        _ => return Err(not_found()),
+    })
+}
+
+fn home_of<'a>(edge: &'a Edge, caller: &Caller) -> Remote<'a> {
+    edge.party(&edge.company.secrets.sealer.party_address(&caller.party))
+}
+
+async fn read(edge: &Edge, request: &Request, path: &str, id: &str) -> Result<Response> {
+    let (caller, _) = authenticate(edge, request, path).await?;
+    let wait_seconds = request.query("wait").map_or(Ok(0), |wait| parse_wait(&wait))?;
+    let (home, cursor) = (home_of(edge, &caller), request.query("cursor"));
+    let read = ReadEvents { caller, conversation_id: id.into(), cursor, wait_seconds };
+    Response::json(200, &home.ask(&read).await?)
+}
+
+async fn post(edge: &Edge, request: &Request, path: &str, route: Route) -> Result<Response> {
+    let (caller, jti) = authenticate(edge, request, path).await?;
+    let wait = request.query("wait").map(|wait| parse_wait(&wait)).transpose()?;
+    let body = Body::parse(&edge.company, route, &request.body().await?)?;
+    if caller.account.is_none() {
+        // Anyone can run an agent, and each of these posts is stored.
+        let limit = edge.company.config.rate_limits.signed_out_posts_per_visitor;
+        let what = "signed-out posts from this address";
+        edge.count(&Count::new(&edge.company, what, &[&request.visitor()], limit)).await?;
+    }
+    let (home, status) = (home_of(edge, &caller), body.status());
+    let cursor = wait.and(request.query("cursor"));
+    let post = Post { caller, jti, body, cursor };
+    let conversation_id = home.ask(&post).await?;
+    let Some(wait_seconds) = wait else {
+        return Response::json(status, &serde_json::json!({"conversation_id": conversation_id}));
+    };
+    let Post { caller, cursor, .. } = post;
+    let read = ReadEvents { caller, conversation_id, cursor, wait_seconds };
+    Response::json(status, &home.ask(&read).await?)
+}
+
+/// Also gives the session's `jti`, which a post spends.
+async fn authenticate(edge: &Edge, request: &Request, path: &str) -> Result<(Caller, Spend)> {
+    session::require_version(request.header("poppy-version").as_deref())?;
+    let authorization = request.header("authorization");
+    let call = dpop::Call {
+        method: &request.method,
+        url: &edge.company.config.url(path),
+        access_token: sign_in::presented_token(authorization.as_deref())?,
+    };
+    let Session { party, jti } = verify_session(edge, request, &call).await?;
+    let Some(text) = call.access_token else { return Ok((Caller { party, account: None }, jti)) };
+
+    let token = SignInToken::open(&edge.company, text, now())?;
+    if let Some(thumbprint) = token.check_use(&party.client_id, authorization.as_deref())? {
+        // RFC 9449 §7.1: at a resource, a bad proof is a 401.
+        prove_possession(edge, request, call, thumbprint).await.map_err(|error| {
+            if error.code == Code::InvalidDpopProof {
+                Error { status: 401, ..error }
+            } else {
+                error
+            }
+        })?;
+    }
+    let sign_in = UseSignIn { place: token.delegation, sub: party.sub.clone() };
+    let account: Account = edge.customer(&sign_in.place.address).ask(&sign_in).await?;
+    Ok((Caller { party, account: Some(account) }, jti))
+}
+
+async fn verify_session(edge: &Edge, request: &Request, call: &dpop::Call<'_>) -> Result<Session> {
+    let header = request.header("poppy-session");
+    let presented = Presented::parse(header.as_deref())?;
+    let (company, visitor) = (&edge.company, request.visitor());
+    let limit = company.config.rate_limits.poppy_calls_per_visitor;
+    edge.count(&Count::new(company, "conversation calls from this address", &[&visitor], limit))
+        .await?;
+    let mut agent =
+        Agent::named(edge, &presented.client_id, &visitor).await.map_err(session::of_client)?;
+    let delegation =
+        agent.verify(async |client| presented.verify_delegation(&WebCrypto, client).await).await?;
+    agent.client.require_own_keys().map_err(session::of_client)?;
+    presented.verify(&WebCrypto, company, delegation, call, now()).await
+}
+
+async fn prove_possession(
+    edge: &Edge,
+    request: &Request,
+    call: dpop::Call<'_>,
+    thumbprint: &str,
+) -> Result<()> {
+    let header = request.header("dpop");
+    let proof = dpop::verify(&WebCrypto, &edge.company, header.as_deref(), call, now()).await?;
+    proof.require_key(thumbprint)?;
+    if edge.spend(&proof.jti).await? { Ok(()) } else { Err(dpop::replayed()) }
+}

@@ -1,0 +1,46 @@
+//! Poppy §3: the documents that lead an agent from a domain to the conversation.
+
+use serde_json::{Value, json};
+
+use super::utterance::words;
+use crate::company::path;
+use crate::config::Config;
+
+/// The company's site as an OAuth resource (RFC 9728).
+pub fn resource(config: &Config) -> String {
+    let scheme = config.issuer.split(':').next().unwrap_or_default();
+    format!("{scheme}://{}", config.domain().to_ascii_lowercase())
+}
+
+/// `/.well-known/poppy.json`. VXP declares nothing here: no scope and no extension.
+pub fn poppy_document(config: &Config) -> Value {
+    let (words, scope) = (words(config, &config.company.locale), config.poppy.scope.as_str());
+    json!({
+        "protocol_version": "1.0",
+        "organization": {"name": config.company.name, "domain": config.domain()},
+        "auth": {"issuer": config.issuer, "scopes": {scope: words.text("sign_in.scope")}},
+        "agent": {"protocols": [{
+            "type": "poppy",
+            "endpoint": config.url(path::CONVERSATIONS),
+            "description": words.text("poppy.description"),
+        }]},
+    })
+}
+
+/// `/.well-known/oauth-protected-resource`.
+pub fn resource_metadata(config: &Config) -> Value {
+    json!({
+        "resource": resource(config),
+        "authorization_servers": [config.issuer],
+        "scopes_supported": [config.poppy.scope],
+        "bearer_methods_supported": ["header"],
+    })
+}
+
+/// What the issuer's metadata gains.
+pub fn issuer_members(config: &Config) -> Value {
+    if !config.poppy.enabled {
+        return json!({});
+    }
+    json!({"protected_resources": [resource(config)], "scopes_supported": [config.poppy.scope]})
+}

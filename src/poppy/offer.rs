@@ -1,0 +1,144 @@
+//! An offer of a relationship (R12), and the person's decision on it (R13). It is kept with the customer,
+//! so checking the sign-in, fixing the decision and starting the relationship are one transaction.
+
+use serde::{Deserialize, Serialize};
+
+use super::append::{Offered, announce_if_owed};
+use super::respond::Respond;
+use super::utterance::Payload;
+use crate::clock::{HOUR, MINUTE};
+use crate::company::path;
+use crate::consent::decision::Decision;
+use crate::consent::pending::{Asked, require_pending};
+use crate::consent::request::ConsentRequest;
+use crate::consent::view::Status;
+use crate::error::{Code, Error, Result};
+use crate::oauth::delegation::Delegation;
+use crate::oauth::details::Details;
+use crate::oauth::token::Party;
+use crate::relationship::record::{Inbox, Relationship};
+use crate::relationship::terms::{SomeLimits, Terms};
+use crate::seal::{IdKind, Place};
+use crate::store::{Record, Tx, UseCase};
+
+pub(super) const LIFETIME_SECONDS: u64 = 15 * MINUTE;
+/// The query parameter of the approval page.
+pub const PARAMETER: &str = "offer";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Offer {
+    pub customer_id: String,
+    pub asked: Asked,
+    sub: String,
+    sign_in_key: String,
+    conversation_id: String,
+    is_decided: bool,
+}
+
+impl Record for Offer {
+    const KIND: &'static str = "offer";
+}
+
+pub fn not_found() -> Error {
+    Code::ConsentNotFound.because("there is no such offer")
+}
+
+impl Offer {
+    pub(super) fn make(
+        tx: &mut Tx,
+        to: &Respond,
+        sign_in: Delegation,
+        actions: &[String],
+    ) -> Result<Payload> {
+        let terms = Terms::asked(&tx.company.config, actions, SomeLimits::default())?;
+        let offer = Self {
+            customer_id: sign_in.customer_id,
+            asked: Asked {
+                client_id: sign_in.client_id,
+                client_name: sign_in.client_name,
+                inbox_uri: None,
+                details: Details { relationship: Some(terms.clone()), ..Details::default() },
+                created_at: tx.now,
+            },
+            sub: to.party.sub.clone(),
+            sign_in_key: sign_in.key,
+            conversation_id: to.conversation_id.clone(),
+            is_decided: false,
+        };
+        let key = tx.new_key();
+        offer.save(tx, &key)?;
+        let id = tx.company.secrets.sealer.id(IdKind::Offer, &to.sign_in.address, &key)?;
+        Ok(Payload::RelationshipOffer {
+            approval_url: format!("{}?{PARAMETER}={id}", tx.company.config.url(path::APPROVAL)),
+            actions: terms.actions,
+            limits: terms.limits,
+        })
+    }
+
+    /// It outlives its expiry, to tell a late visitor that it was decided.
+    fn save(&self, tx: &mut Tx, key: &str) -> Result<()> {
+        tx.put_expiring(key, self, self.asked.created_at.plus_seconds(HOUR))
+    }
+
+    /// The link itself leads here, so there is no code to compare.
+    pub fn request(&self) -> ConsentRequest {
+        let expires_at = self.asked.created_at.plus_seconds(LIFETIME_SECONDS);
+        ConsentRequest { expires_at, ..self.asked.request(None) }
+    }
+}
+
+/// Holds the offer's key.
+#[derive(Serialize, Deserialize)]
+pub struct ReadOffer(pub String);
+
+impl UseCase for ReadOffer {
+    type Output = (Offer, Status);
+
+    fn run(self, tx: &mut Tx) -> Result<(Offer, Status)> {
+        let (offer, _) = tx.get_expiring::<Offer>(&self.0)?.ok_or_else(not_found)?;
+        // R13: it ends with the sign-in that asked for it.
+        let has_ended = tx.now >= offer.request().expires_at
+            || Delegation::live(tx, &offer.sign_in_key)?.is_none();
+        let status = match (offer.is_decided, has_ended) {
+            (true, _) => Status::Decided,
+            (false, true) => Status::Expired,
+            (false, false) => Status::Pending,
+        };
+        Ok((offer, status))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct DecideOffer {
+    pub place: Place,
+    pub decision: Decision,
+}
+
+impl UseCase for DecideOffer {
+    type Output = Decision;
+
+    fn run(self, tx: &mut Tx) -> Result<Decision> {
+        let Self { place, decision } = self;
+        let (offer, status) = ReadOffer(place.key.clone()).run(tx)?;
+        require_pending(status)?;
+        if decision.address(tx.company) != place.address {
+            return Err(not_found());
+        }
+        Offer { is_decided: true, ..offer.clone() }.save(tx, &place.key)?;
+
+        let place = Place { key: tx.new_key(), ..place };
+        let mut sign_in = Delegation::live(tx, &offer.sign_in_key)?.ok_or_else(not_found)?;
+        if let Some(terms) = decision.terms() {
+            let party = Party { client_id: offer.asked.client_id, sub: offer.sub };
+            let conversation_id = offer.conversation_id;
+            let inbox =
+                Inbox::Conversation(Offered { conversation_id, is_announced: false, due: None });
+            let mut relationship = Relationship::start(tx, &place, &sign_in, party, inbox, terms)?;
+            announce_if_owed(tx, &mut relationship)?;
+            // Without its sign-in the agent could neither read nor answer.
+            sign_in.expires_at = sign_in.expires_at.max(relationship.expires_at);
+            tx.put(&sign_in.key, &sign_in)?;
+        }
+        decision.keep(tx, &place.key, sign_in.id)
+    }
+}

@@ -1,0 +1,222 @@
+//! What a signed-in message asks of the customer's relationships: an offer (R12) or an answer (R16).
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::append::announce_if_owed;
+use super::message::Heard;
+use super::offer::Offer;
+use super::phrases::{Ask, Text};
+use super::utterance::{Payload, Utterance};
+use crate::clock::Instant;
+use crate::error::{Code, Error, Result};
+use crate::oauth::delegation::Delegation;
+use crate::oauth::token::Party;
+use crate::relationship::outbox::{Entry, entry_prefix};
+use crate::relationship::record::{Inbox, Relationship, State};
+use crate::relationship::reply::{Answer, Reply};
+use crate::seal::{IdKind, Place};
+use crate::store::{Tx, UseCase};
+
+/// Runs in the Customer object of the message's access token.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Respond {
+    pub party: Party,
+    pub sign_in: Place,
+    pub conversation_id: String,
+    pub request_id: String,
+    pub heard: Heard,
+    pub heard_at: Instant,
+    /// An earlier try may have counted, and lost its reply.
+    pub is_retry: bool,
+}
+
+pub enum Response {
+    Say(Utterance),
+    /// Make this reply, as for an agent with an inbox, and say its [`outcome`].
+    Reply(Reply),
+}
+
+fn refusal(alert_id: Option<String>, error: Error) -> Utterance {
+    let options = error.members.get("options").cloned();
+    Utterance::Vxp(Payload::ReplyError { alert_id, error: error.code, options })
+}
+
+/// R16. `result` is that of `RecordReply`. A fault of ours is no outcome, and is tried again.
+pub fn outcome(reply: &Reply, result: Result<Value>) -> Result<Utterance> {
+    let Answer { alert_id, decision } = reply.answer.clone();
+    match result {
+        Ok(answered) => {
+            let receipt = answered.get("receipt").cloned().unwrap_or_default();
+            Ok(Utterance::Vxp(Payload::ReplyReceipt { alert_id, decision, receipt }))
+        }
+        Err(error) if error.status >= 500 => Err(error),
+        Err(error) => Ok(refusal(Some(alert_id), error)),
+    }
+}
+
+impl UseCase for &Respond {
+    type Output = Response;
+
+    fn run(self, tx: &mut Tx) -> Result<Response> {
+        let Some(sign_in) = Delegation::live(tx, &self.sign_in.key)? else {
+            return Ok(Response::Say(Utterance::SignIn));
+        };
+        let mut own = tx.all::<Relationship>("")?;
+        own.retain(|it| it.party == self.party && matches!(it.inbox, Inbox::Conversation(_)));
+        match &self.heard {
+            Heard::MalformedAnswer => {
+                Ok(Response::Say(refusal(None, Code::InvalidRequest.because(""))))
+            }
+            Heard::Answer { alert_id: Some(alert_id), decision } => {
+                self.answer_by_id(tx, &own, alert_id, decision)
+            }
+            Heard::Answer { alert_id: None, decision } => self.answer_unnamed(tx, &own, decision),
+            Heard::Text(text) => self.interpret(tx, sign_in, own, &Text::new(text)),
+        }
+    }
+}
+
+impl Respond {
+    fn answer_by_id(
+        &self,
+        tx: &Tx,
+        own: &[Relationship],
+        alert_id: &str,
+        decision: &str,
+    ) -> Result<Response> {
+        let place = tx.company.secrets.sealer.locate(IdKind::Alert, alert_id);
+        let entry = place.map(|place| tx.get::<Entry>(&place.key)).transpose()?.flatten();
+        let entry = entry.filter(|entry| own.iter().any(|it| it.id == entry.claims.rel));
+        match (entry, own.first()) {
+            (Some(entry), _) if entry.alert_id() == Some(alert_id) => {
+                Ok(self.answer(&entry, decision))
+            }
+            // R17's order: the state of the relationship comes before the unknown question.
+            (_, Some(newest)) => Ok(self.reply(&newest.key, alert_id, decision)),
+            (_, None) => Ok(no_question(own, Some(alert_id.into()))),
+        }
+    }
+
+    fn answer_unnamed(&self, tx: &Tx, own: &[Relationship], decision: &str) -> Result<Response> {
+        Ok(match open_questions(tx, own)?.as_slice() {
+            [] => match latest_question(tx, own)? {
+                Some(ended) => self.answer(&ended, decision),
+                None => no_question(own, None),
+            },
+            [only] if self.has_seen(only) => self.answer(only, decision),
+            several => ask_back(several),
+        })
+    }
+
+    fn interpret(
+        &self,
+        tx: &mut Tx,
+        sign_in: Delegation,
+        own: Vec<Relationship>,
+        text: &Text,
+    ) -> Result<Response> {
+        let config = &tx.company.config;
+        let open = open_questions(tx, &own)?;
+        let mut meant = open.iter().filter(|it| open.len() == 1 || text.has(&it.target.id));
+        if let (Some(entry), None) = (meant.next(), meant.next())
+            && self.has_seen(entry)
+            && let Some(decision) = text.chosen_option(config, entry)
+        {
+            return Ok(self.answer(entry, decision));
+        }
+        // "No confirmo la alerta" is about the question, though it has a phrase that asks.
+        let is_about_question = open.iter().any(|entry| text.mentions_option(config, entry));
+        if let Some(ask) = text.ask(config).filter(|ask| ask.names_actions || !is_about_question) {
+            return self.offer(tx, sign_in, own, ask).map(Response::Say);
+        }
+        if !open.is_empty() {
+            return Ok(ask_back(&open));
+        }
+        let ended = latest_question(tx, &own)?;
+        Ok(match ended.as_ref().and_then(|it| Some((it, text.chosen_option(config, it)?))) {
+            Some((ended, decision)) => self.answer(ended, decision),
+            None if text.is_some_answer(config) => no_question(&own, None),
+            None => Response::Say(Utterance::Help),
+        })
+    }
+
+    /// R12: only what was asked, is published, and is not allowed already.
+    fn offer(
+        &self,
+        tx: &mut Tx,
+        sign_in: Delegation,
+        mut own: Vec<Relationship>,
+        ask: Ask,
+    ) -> Result<Utterance> {
+        own.retain(|it| it.state(tx.now) == State::Active);
+        let mut missing = ask.actions.clone();
+        missing.retain(|action| !own.iter().any(|it| it.allows(action)));
+        let covers = |it: &Relationship| {
+            !ask.names_actions || (missing.is_empty() && ask.actions.iter().any(|id| it.allows(id)))
+        };
+        let Some(mut in_force) = own.into_iter().find(covers) else {
+            return Offer::make(tx, self, sign_in, &missing).map(Utterance::Vxp);
+        };
+        announce_if_owed(tx, &mut in_force)?;
+        Ok(Utterance::Vxp(Payload::Relationship {
+            relationship_id: in_force.id,
+            actions: in_force.actions,
+            expires_at: in_force.expires_at.rfc3339(),
+        }))
+    }
+
+    /// An answer that names no question cannot be to one that the agent had not been handed.
+    fn has_seen(&self, entry: &Entry) -> bool {
+        entry.read_at.is_some_and(|at| at <= self.heard_at)
+    }
+
+    fn answer(&self, entry: &Entry, decision: &str) -> Response {
+        let alert_id = entry.alert_id().unwrap_or_default();
+        let counted = entry.question.as_ref().filter(|it| it.decision.as_deref() == Some(decision));
+        match counted.filter(|_| self.is_retry) {
+            Some(question) => Response::Say(Utterance::Vxp(Payload::ReplyReceipt {
+                alert_id: alert_id.into(),
+                decision: decision.into(),
+                receipt: serde_json::json!(question.receipt),
+            })),
+            None => self.reply(entry.relationship_key(), alert_id, decision),
+        }
+    }
+
+    fn reply(&self, relationship_key: &str, alert_id: &str, decision: &str) -> Response {
+        Response::Reply(Reply {
+            relationship_key: relationship_key.into(),
+            party: self.party.clone(),
+            answer: Answer { alert_id: alert_id.into(), decision: decision.into() },
+        })
+    }
+}
+
+fn open_questions(tx: &Tx, own: &[Relationship]) -> Result<Vec<Entry>> {
+    let mut open = Vec::new();
+    for relationship in own.iter().filter(|it| it.state(tx.now) == State::Active) {
+        open.extend(Entry::unfinished(tx, &relationship.key)?);
+    }
+    open.retain(|entry| entry.open_question().is_some_and(|it| tx.now < it.expires_at));
+    Ok(open)
+}
+
+fn latest_question(tx: &Tx, own: &[Relationship]) -> Result<Option<Entry>> {
+    let is_question = |entry: &Entry| entry.question.is_some();
+    let mut latest = Vec::new();
+    for relationship in own {
+        latest.extend(tx.newest_until(&entry_prefix(&relationship.key), is_question)?.pop());
+    }
+    Ok(latest.into_iter().filter(is_question).max_by_key(|entry| entry.created_at))
+}
+
+fn no_question(own: &[Relationship], alert_id: Option<String>) -> Response {
+    let code = if own.is_empty() { Code::RelationshipNotFound } else { Code::AlertNotFound };
+    Response::Say(refusal(alert_id, code.because("")))
+}
+
+fn ask_back(open: &[Entry]) -> Response {
+    let question = |entry: &Entry| (entry.claims.action.clone(), entry.claims.content.clone());
+    Response::Say(Utterance::AskBack(open.iter().map(question).collect()))
+}

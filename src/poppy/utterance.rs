@@ -1,0 +1,199 @@
+//! What the company says in a conversation: VXP's payloads, and readable text for each.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{DATA_KEY, offer};
+use crate::clock::Instant;
+use crate::config::{Action, Config, Phrases};
+use crate::consent::compose::action_text;
+use crate::consent::language::{Intl, same_language};
+use crate::consent::words::{Words, plain_line};
+use crate::error::Code;
+use crate::jose::Jws;
+use crate::relationship::claims::DailyLimit;
+use crate::relationship::initiate::MAX_SUMMARY_CHARS;
+use crate::relationship::terms::Limits;
+
+const MAX_QUESTIONS_LISTED: usize = 10;
+
+type Content = Map<String, Value>;
+
+/// R12 to R16, as they go on the wire.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Payload {
+    RelationshipOffer {
+        approval_url: String,
+        actions: Vec<String>,
+        limits: Limits,
+    },
+    Relationship {
+        relationship_id: String,
+        actions: Vec<String>,
+        expires_at: String,
+    },
+    RelationshipAgreement {
+        relationship_id: String,
+        actions: Vec<String>,
+        limits: DailyLimit,
+        expires_at: String,
+        agreement: Jws,
+    },
+    CompanyRequest {
+        relationship_id: String,
+        action: String,
+        message: Jws,
+        #[serde(flatten)]
+        content: Content,
+    },
+    ReplyReceipt {
+        alert_id: String,
+        decision: String,
+        receipt: Value,
+    },
+    ReplyError {
+        alert_id: Option<String>,
+        error: Code,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        options: Option<Value>,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Utterance {
+    Vxp(Payload),
+    /// The open questions, each as its action and its content.
+    AskBack(Vec<(String, Content)>),
+    Help,
+    SignIn,
+    NoHandoff,
+    Failed,
+}
+
+/// An agent reads these texts first, and localizes numbers and times for its own user.
+struct Unlocalized;
+
+impl Intl for Unlocalized {
+    fn plural(&self, _: &str, count: u64) -> String {
+        if count == 1 { "one" } else { "other" }.into()
+    }
+
+    fn number(&self, _: &str, number: u64) -> String {
+        number.to_string()
+    }
+
+    fn date(&self, _: &str, at: Instant) -> String {
+        at.rfc3339()
+    }
+
+    fn date_and_time(&self, _: &str, at: Instant) -> String {
+        at.rfc3339()
+    }
+}
+
+pub(super) fn words<'a>(config: &'a Config, locale: &'a str) -> Words<'a> {
+    Words { config, intl: &Unlocalized, locale }
+}
+
+fn listed(heading: String, items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().fold(heading, |text, item| format!("{text}\n- {item}"))
+}
+
+fn with_actions(words: &Words, heading: String, actions: &[String]) -> String {
+    listed(heading, actions.iter().map(|id| action_text(words, id)))
+}
+
+impl Utterance {
+    /// A message's `text` and `data`.
+    pub(super) fn content(&self, words: &Words) -> Value {
+        let text = match self {
+            Self::Vxp(payload) => {
+                return json!({"text": payload.text(words), "data": {DATA_KEY: payload}});
+            }
+            Self::AskBack(open) => {
+                let key = if open.len() == 1 { "poppy.unclear" } else { "poppy.which" };
+                let questions = open.iter().take(MAX_QUESTIONS_LISTED);
+                listed(words.text(key), questions.map(|(action, it)| request(words, action, it)))
+            }
+            Self::Help => help(words),
+            Self::SignIn => words.text("poppy.sign_in"),
+            Self::NoHandoff => words.text("poppy.no_handoff"),
+            Self::Failed => words.text("problem.unavailable"),
+        };
+        json!({"text": text})
+    }
+}
+
+impl Payload {
+    fn text(&self, words: &Words) -> String {
+        match self {
+            Self::RelationshipOffer { approval_url, actions, limits } => {
+                let values = [
+                    ("limit", &*words.count("messages", limits.max_per_day.into())),
+                    ("duration", &words.duration(limits.duration_seconds)),
+                ];
+                let terms = with_actions(words, words.text_with("poppy.offer", &values), actions);
+                let lifetime = words.duration(offer::LIFETIME_SECONDS);
+                let values = [("duration", &*lifetime), ("url", approval_url)];
+                format!("{terms}\n{}", words.text_with("poppy.approve_at", &values))
+            }
+            Self::Relationship { actions, expires_at, .. } => {
+                let heading = words.text_with("poppy.in_force", &[("date", expires_at)]);
+                with_actions(words, heading, actions)
+            }
+            Self::RelationshipAgreement { actions, limits, expires_at, .. } => {
+                let limit = words.count("messages", limits.max_per_day.into());
+                let values = [("limit", &*limit), ("date", expires_at)];
+                with_actions(words, words.text_with("poppy.agreement", &values), actions)
+            }
+            Self::CompanyRequest { action, content, .. } => request(words, action, content),
+            Self::ReplyReceipt { decision, .. } => {
+                words.text_with("poppy.receipt", &[("decision", decision)])
+            }
+            Self::ReplyError { error, .. } => {
+                let code = json!(error);
+                words.text(&format!("poppy.refused.{}", code.as_str().unwrap_or_default()))
+            }
+        }
+    }
+}
+
+fn request(words: &Words, action: &str, content: &Content) -> String {
+    let member = |name| {
+        plain_line(content.get(name).and_then(Value::as_str).unwrap_or_default(), MAX_SUMMARY_CHARS)
+    };
+    let options = content.get("options").and_then(Value::as_array);
+    let configured = words.config.action(action).map_or(&[][..], |action| &action.options);
+    let option = |id: &str| {
+        let wording = configured.iter().find(|it| it.id == id);
+        format!("\"{}\"", wording.and_then(|it| words.wording(&it.wording)).unwrap_or(id))
+    };
+    let choices: Vec<_> =
+        options.into_iter().flatten().filter_map(Value::as_str).map(option).collect();
+    let key = match options {
+        Some(_) => "poppy.question",
+        None if content.contains_key("proposal_id") => "poppy.proposal",
+        None => "poppy.notice",
+    };
+    let values = [
+        ("reference", &*member("order_ref")),
+        ("summary", &member("summary")),
+        ("options", &choices.join(" / ")),
+        ("date", &member("expires_at")),
+    ];
+    words.text_with(key, &values)
+}
+
+/// Each action, with words that ask for it.
+fn help(words: &Words) -> String {
+    let in_language = |phrases: &Phrases| {
+        let (_, list) = phrases.iter().find(|(tag, _)| same_language(tag, words.locale))?;
+        list.first().cloned()
+    };
+    let line = |action: &Action| {
+        let phrase = in_language(&action.phrases).unwrap_or_else(|| action.id.clone());
+        format!("\"{phrase}\": {}", action_text(words, &action.id))
+    };
+    listed(words.text("poppy.help"), words.config.actions.iter().map(line))
+}
