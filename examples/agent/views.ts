@@ -1,32 +1,15 @@
-// What the agent's server and its page say to each other.
+// What the agent's server tells its page.
 
-export interface Wish {
-  /** The company's domain. */
-  company: string;
-  /** By default, all that the company publishes. */
-  actions?: string[];
-  max_per_day: number;
-  duration_seconds: number;
-}
+import type { Link, Message } from "vxp-relationship/agent";
 
-export interface Message {
-  id: string;
-  jws: string;
-  /** Unix seconds. */
-  received_at: number;
-  answer?: { decision: string; receipt: string };
-}
+export type MessageView = Message & {
+  /** Why a proposal's terms or proof could not be had, at the last try. */
+  trouble?: string;
+};
 
-/** One request for a relationship, and all that came of it. */
-export interface LinkView {
-  id: string;
+export interface LinkView extends Link {
   company_name: string;
   issuer: string;
   client_id: string;
-  subject: string;
-  /** `declined` and `lapsed` never became a relationship. */
-  state: "pending" | "declined" | "lapsed" | "active" | "revoked" | "expired";
-  consent: { user_code: string; url: string };
-  relationship?: { id: string; agreement: string; received_at: number };
-  messages: Message[];
+  messages: MessageView[];
 }

@@ -3,11 +3,9 @@
 import { DurableObject } from "cloudflare:workers";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import type { JWK } from "jose";
-import { Links } from "./links.ts";
-import { Client, generateKey } from "./protocol.ts";
+import { createAgent, durableObjectStorage } from "vxp-relationship/agent";
+import { Errands } from "./errands.ts";
 import { routes } from "./routes.ts";
-import { Storage } from "./storage.ts";
 
 const MAX_BODY_BYTES = 64 * 1024;
 
@@ -18,33 +16,28 @@ interface Env {
 }
 
 export class Agent extends DurableObject<Env> {
-  readonly #started = this.ctx.blockConcurrencyWhile(async () => {
-    const { kv, sql } = this.ctx.storage;
-    const key = kv.get<JWK>("key") ?? (await generateKey());
-    kv.put("key", key);
-    const client = new Client(this.env.ORIGIN, key);
-    const links = new Links(client, new Storage(sql));
-    return { links, app: routes(client, links, this.env.OWNER_SECRET) };
+  readonly #agent = createAgent({
+    url: this.env.ORIGIN,
+    name: "Example Agent",
+    storage: durableObjectStorage(this.ctx.storage),
   });
+  readonly #errands = new Errands(this.#agent);
+  readonly #app = routes(this.#agent, this.#errands, this.env.OWNER_SECRET);
 
   override async fetch(request: Request): Promise<Response> {
-    const { app, links } = await this.#started;
-    const response = await app.fetch(request);
-    // Only the owner's posts can start a wait for consent.
-    const mayHaveAsked = request.method === "POST" && response.status === 200;
-    if (mayHaveAsked) await this.#schedulePoll(links);
+    const response = await this.#app.fetch(request);
+    if (request.method === "POST" && response.ok) await this.#schedule();
     return response;
   }
 
   override async alarm(): Promise<void> {
-    const { links } = await this.#started;
-    await links.poll();
-    await this.#schedulePoll(links);
+    await this.#errands.run();
+    await this.#schedule();
   }
 
-  async #schedulePoll(links: Links): Promise<void> {
-    const seconds = links.secondsToNextPoll();
-    if (seconds !== undefined) await this.ctx.storage.setAlarm(Date.now() + seconds * 1000);
+  async #schedule(): Promise<void> {
+    const due = await this.#errands.nextDue();
+    if (due !== undefined) await this.ctx.storage.setAlarm(Math.ceil(due * 1000));
   }
 }
 

@@ -88,7 +88,7 @@ test("the agent's inbox takes a genuine message once, and none after it revokes"
 
   assert.equal(await refusal(jws), "409 replayed_jti");
   assert.equal(await refusal(jws.replace(/[^.]+$/, otherSignature)), "401 invalid_signature");
-  assert.equal(await refusal(link.relationship.agreement), "403 wrong_type");
+  assert.equal(await refusal(link.relationship.agreement), "400 malformed_message");
   assert.equal(await refusal("hello"), "400 malformed_message");
   assert.equal(await refusal(7), "400 malformed_message");
 

@@ -27,7 +27,7 @@ export function closeConsent(): void {
 }
 
 function consentCard({ scene, verified }: Stage) {
-  if (verified?.link.state !== "pending") return nothing;
+  if (!verified?.link.consent) return nothing;
   return html`<article class="card">
     <p class="sender">Example Agent</p>
     <p>

@@ -3,12 +3,17 @@
 import { html, nothing } from "lit-html";
 import type { LinkView } from "../views.ts";
 import type { OwnerClient } from "./owner.ts";
+import { badge, seal } from "./parts.ts";
+import { proposalView } from "./proposal-view.ts";
 import type { Screen } from "./screen.ts";
 import type { VerifiedLink, VerifiedMessage } from "./verified.ts";
 
-/** The actions and options that the draft names. A company's others show as their ids. */
+export { badge };
+
+/** The actions and options of the draft and of the examples. A company's others show as their ids. */
 const WORDS = new Map([
   ["despacho.proponer_cambio", "Propose a delivery change"],
+  ["reserva.proponer_fechas", "Propose other dates for a booking"],
   ["incidencia.avisar", "Report a problem"],
   ["alerta.confirmar_o_bloquear", "Ask to confirm or block an order"],
   ["alerta.mantener_o_liberar", "Ask to hold or release a booking"],
@@ -17,37 +22,29 @@ const WORDS = new Map([
   ["mantener", "Hold"],
   ["liberar", "Release"],
 ]);
+const KINDS = { notice: "Notice", question: "Question", proposal: "Proposal" };
 const STATES: Record<LinkView["state"], [label: string, tone: string]> = {
   pending: ["Waiting for consent", "waiting"],
   declined: ["Not allowed", "bad"],
   lapsed: ["Lapsed", "bad"],
+  failed: ["Failed", "bad"],
   active: ["Active", "good"],
   revoked: ["Revoked", "bad"],
   expired: ["Expired", "bad"],
 };
 
 export const inWords = (id: string) => WORDS.get(id) ?? id;
-export const badge = (label: string, tone: string) =>
-  html`<span class="badge ${tone}">${label}</span>`;
 export const stateBadge = (state: LinkView["state"]) => badge(...STATES[state]);
 const day = (seconds: number) =>
   new Date(seconds * 1000).toLocaleDateString("en", { dateStyle: "medium" });
 
-function seal(
-  name: string,
-  verdict: { valid: true; claims: object } | { valid: false; error: string },
-) {
-  if (!verdict.valid) return html`<p class="seal bad">${name} not verified: ${verdict.error}</p>`;
-  return html`<details class="seal good">
-    <summary>${name} verified in this browser</summary>
-    <pre>${JSON.stringify(verdict.claims, null, 2)}</pre>
-  </details>`;
-}
-
 function agreementView({ link, agreement }: VerifiedLink) {
   if (link.state === "pending") {
-    return html`<p>The consent page must show this code:</p>
-      <p class="user-code">${link.consent.user_code}</p>`;
+    const { url, user_code } = link.consent ?? {};
+    if (!url) return html`<p>Signed in, and waiting for the company's offer.</p>`;
+    if (!user_code) return html`<p>The company made an offer. Decide on its page.</p>`;
+    return html`<p>The ${link.via === "poppy" ? "sign-in" : "consent"} page must show this code:</p>
+      <p class="user-code">${user_code}</p>`;
   }
   if (!agreement) return html`<p>No relationship was made, so the company can send nothing.</p>`;
   if (!agreement.valid) return seal("Agreement", agreement);
@@ -59,37 +56,65 @@ function agreementView({ link, agreement }: VerifiedLink) {
       <dd>${limits.max_per_day} a day</dd>
       <dt>Until</dt>
       <dd>${day(exp)}</dd>
+      ${
+        link.via === "poppy"
+          ? html`<dt>Through</dt>
+              <dd>A Poppy conversation</dd>`
+          : nothing
+      }
     </dl>
     ${seal("Agreement", agreement)}`;
 }
 
-export function isAnswerable(link: LinkView, { request, receipt }: VerifiedMessage): boolean {
-  const deadline = request.valid ? Date.parse(String(request.claims.content.expires_at)) : NaN;
-  return link.state === "active" && !receipt && deadline > Date.now();
+function isAnswerable(link: LinkView, { request, receipt }: VerifiedMessage): boolean {
+  const isLate =
+    !request.valid || Date.parse(String(request.claims.content.expires_at)) <= Date.now();
+  return link.state === "active" && !receipt && !isLate;
 }
 
-function messageView(link: LinkView, message: VerifiedMessage, owner: OwnerClient, screen: Screen) {
-  const { request, receipt } = message;
+function questionView(
+  link: LinkView,
+  verified: VerifiedMessage,
+  options: string[],
+  owner: OwnerClient,
+  screen: Screen,
+) {
+  const { message, receipt } = verified;
+  const choice = (option: string) =>
+    html`<button data-option=${option} @click=${screen.act(() => owner.answer(message, option))}>
+      ${inWords(option)}
+    </button>`;
+  if (isAnswerable(link, verified)) return html`<div class="buttons">${options.map(choice)}</div>`;
+  if (!receipt) return html`<p class="muted">It can no longer be answered.</p>`;
+  return html`${receipt.valid ? html`<p>Answered: <strong>${inWords(receipt.claims.decision)}</strong></p>` : nothing}
+  ${seal("Receipt", receipt)}`;
+}
+
+function messageView(
+  link: LinkView,
+  verified: VerifiedMessage,
+  owner: OwnerClient,
+  screen: Screen,
+) {
+  const { message, request, proof } = verified;
   if (!request.valid) return html`<article class="card">${seal("Request", request)}</article>`;
   const { summary, options = [] } = request.claims.content as {
     summary?: string;
     options?: string[];
   };
-  const choice = (option: string) =>
-    html`<button
-      data-option=${option}
-      @click=${screen.act(() => owner.answer(link, message.id, option))}
-    >
-      ${inWords(option)}
-    </button>`;
-  return html`<article class="card">
-    <h3>${options.length > 0 ? "Question" : "Message"} from ${link.company_name}</h3>
+  const title = `${KINDS[message.kind]} from ${link.company_name}`;
+  return html`<article class="card" aria-label=${title}>
+    <h3>${title}</h3>
     <blockquote>${summary}</blockquote>
     ${seal("Request", request)}
-    ${isAnswerable(link, message) ? html`<div class="buttons">${options.map(choice)}</div>` : nothing}
-    ${receipt?.valid ? html`<p>Answered: <strong>${inWords(receipt.claims.decision)}</strong></p>` : nothing}
-    ${receipt ? seal("Receipt", receipt) : nothing}
+    ${message.kind === "question" ? questionView(link, verified, options, owner, screen) : nothing}
+    ${message.kind === "proposal" ? proposalView({ link, message, proof, owner, screen }) : nothing}
   </article>`;
+}
+
+function troubles({ failure, overstep }: LinkView) {
+  return html`${failure ? html`<p class="bad">${failure.description}</p>` : nothing}
+  ${overstep ? html`<p class="bad">The company overstepped, and was refused: ${overstep.description}.</p>` : nothing}`;
 }
 
 export function linkView(
@@ -104,7 +129,7 @@ export function linkView(
         <h3>${link.company_name}</h3>
         ${stateBadge(link.state)}
       </header>
-      ${agreementView(verified)} ${controls}
+      ${agreementView(verified)} ${troubles(link)} ${controls}
     </article>
     ${messages.map((message) => messageView(link, message, owner, screen))}`;
 }

@@ -24,7 +24,7 @@ function controls(client: OwnerClient, link: LinkView) {
     html`<button @click=${screen.act(() => action(link))}>${label}</button>`;
   return html`<div class="buttons">
     ${
-      link.state === "pending"
+      link.consent
         ? html`<a class="button" href=${link.consent.url} target="_blank">Open the consent page</a>`
         : nothing
     }

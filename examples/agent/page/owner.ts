@@ -1,6 +1,9 @@
 // The page's side of the agent's /owner routes.
 
-import type { LinkView, Wish } from "../views.ts";
+import type { MessageRef, Terms } from "vxp-relationship/agent";
+import type { LinkView } from "../views.ts";
+
+type Wish = { company: string } & (Terms | { via: "poppy"; text?: string });
 
 export class OwnerClient {
   links: LinkView[] = [];
@@ -17,8 +20,14 @@ export class OwnerClient {
   check = (link: LinkView) => this.#call("POST", `/${link.id}/check`);
   revoke = (link: LinkView) => this.#call("POST", `/${link.id}/revoke`);
   forget = (link: LinkView) => this.#call("DELETE", `/${link.id}`);
-  answer = (link: LinkView, message_id: string, decision: string) =>
-    this.#call("POST", `/${link.id}/answer`, { message_id, decision });
+  answer = (it: MessageRef, decision: string) => this.#act(it, "answer", { decision });
+  accept = (it: MessageRef, terms_digest: string) => this.#act(it, "accept", { terms_digest });
+  counter = (it: MessageRef, terms: object) => this.#act(it, "counter", { terms });
+  decline = (it: MessageRef) => this.#act(it, "decline", {});
+
+  #act({ link_id, id }: MessageRef, action: string, body: object): Promise<void> {
+    return this.#call("POST", `/${link_id}/${action}`, { ...body, message_id: id });
+  }
 
   async #call(method: string, path: string, body?: object): Promise<void> {
     const init = { method, headers: this.#headers, body: body && JSON.stringify(body) };
@@ -35,5 +44,6 @@ export async function fetchJson<T>(url: string, init?: RequestInit): Promise<T> 
   });
   if (response.ok) return response.json();
   const body = await response.json().catch(() => ({}));
-  throw new Error(body.error_description ?? `The server answered ${response.status}.`);
+  const description = body.error_description ?? `The server answered ${response.status}.`;
+  throw new Error(body.reason ? `${description} (${body.reason})` : description);
 }

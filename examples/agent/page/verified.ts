@@ -1,7 +1,13 @@
 // The page takes no word of its server's for what a company signed: it verifies each JWS itself.
 
-import { verifyAgreement, verifyCompanyRequest, verifyReceipt } from "vxp-relationship/verify";
-import type { LinkView, Message } from "../views.ts";
+import type { Proposal } from "vxp-relationship/agent";
+import {
+  verifyAgreement,
+  verifyCompanyRequest,
+  verifyProof,
+  verifyReceipt,
+} from "vxp-relationship/verify";
+import type { LinkView, MessageView } from "../views.ts";
 
 export type VerifiedLink = Awaited<ReturnType<typeof verifyLink>>;
 export type VerifiedMessage = Awaited<ReturnType<typeof verifyMessage>>;
@@ -9,10 +15,10 @@ export type VerifiedMessage = Awaited<ReturnType<typeof verifyMessage>>;
 const verdicts = new Map<string, unknown>();
 
 /** Keys that cannot be fetched throw, so that outcome is not kept and is tried again. */
-async function once<Verdict>(jws: string, verify: (jws: string) => Promise<Verdict>) {
+async function once<Verdict>(signed: string, verify: (signed: string) => Promise<Verdict>) {
   try {
-    if (!verdicts.has(jws)) verdicts.set(jws, await verify(jws));
-    return verdicts.get(jws) as Verdict;
+    if (!verdicts.has(signed)) verdicts.set(signed, await verify(signed));
+    return verdicts.get(signed) as Verdict;
   } catch (error) {
     return { valid: false as const, error: (error as Error).message };
   }
@@ -24,8 +30,21 @@ const parties = (link: LinkView) => ({
   subject: link.subject,
 });
 
+/** Against the terms that the page shows. */
+function checkProof(link: LinkView, { proof, review }: Proposal) {
+  if (!proof || !review) return undefined;
+  const options = { issuer: link.issuer, clientId: link.client_id, operation: review };
+  return once(JSON.stringify([proof.package, review]), async () => {
+    const verdict = await verifyProof(proof.package, options);
+    if (!verdict.valid && verdict.unavailable) throw new Error(verdict.description);
+    return verdict;
+  });
+}
+
 // Each is judged as of its arrival: a request is signed for one hour, and is read long after.
-async function verifyMessage(link: LinkView, { id, jws, received_at, answer }: Message) {
+async function verifyMessage(link: LinkView, message: MessageView) {
+  const { jws, received_at } = message;
+  const answer = message.kind === "question" ? message.answer : undefined;
   const request = await once(jws, (it) =>
     verifyCompanyRequest(it, {
       ...parties(link),
@@ -43,7 +62,8 @@ async function verifyMessage(link: LinkView, { id, jws, received_at, answer }: M
         expected: { alert_id: alert, decision: answer.decision },
       }),
     ));
-  return { id, request, receipt: receipt || undefined };
+  const proof = message.kind === "proposal" ? await checkProof(link, message) : undefined;
+  return { message, request, receipt: receipt || undefined, proof };
 }
 
 export async function verifyLink(link: LinkView) {
