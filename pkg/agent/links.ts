@@ -14,7 +14,8 @@ export async function loadLink(reader: Reader, id: string): Promise<StoredLink> 
   return link;
 }
 
-export function publicLink({ own: _, ...link }: StoredLink): Link {
+export function publicLink(stored: StoredLink): Link {
+  const { own: _, ...link } = stored;
   const hasRunOut = link.state === "active" && now() >= (link.relationship?.claims.exp ?? 0);
   return hasRunOut ? { ...link, state: "expired" } : link;
 }
@@ -41,7 +42,8 @@ export function endLink(
 ): Promise<StoredLink> {
   return changeLink(records, id, (link) => {
     if (link.state !== from || !["pending", "active"].includes(from)) return;
-    link.state = state;
+    // A sign-in that ended with its relationship looks like a revocation.
+    link.state = publicLink(link).state === "expired" ? "expired" : state;
     link.failure = failure && { error: failure.code, description: failure.message };
     link.consent = link.poll_at = link.own.device = link.own.granted = undefined;
   });
