@@ -1,6 +1,7 @@
 import { html, nothing } from "lit-html";
 import { inWords, linkView } from "../../examples/agent/page/link-view.ts";
-import { play } from "./plays.ts";
+import { play, via } from "./plays.ts";
+import { wordsCard } from "./poppy.ts";
 import type { Stage } from "./stage.ts";
 
 const DAYS = 30;
@@ -33,6 +34,6 @@ function wishCard({ scene, owner, screen }: Stage) {
 export function agentView(stage: Stage) {
   const { step, verified, owner, screen } = stage;
   return html`${verified ? linkView(verified, owner, screen) : nothing}
-  ${step.name === "ask" ? wishCard(stage) : nothing}
+  ${step.name === "ask" ? (via === "poppy" ? wordsCard : wishCard)(stage) : nothing}
   ${verified?.messages.length ? nothing : html`<p class="empty">The inbox is empty.</p>`}`;
 }

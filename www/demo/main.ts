@@ -5,7 +5,7 @@ import { verifyLink } from "../../examples/agent/page/verified.ts";
 import { agentView } from "./agent.ts";
 import { companyView } from "./company.ts";
 import { closeConsent, phoneView } from "./phone.ts";
-import { play } from "./plays.ts";
+import { play, via } from "./plays.ts";
 import type { Scene } from "./scene.ts";
 import type { Stage } from "./stage.ts";
 import { CHAPTERS, currentStep, type Step } from "./story.ts";
@@ -17,7 +17,7 @@ let issuer: string | undefined;
 let stage: Stage | undefined;
 
 /** The agent also holds the other company's. Newest first. */
-const links = () => owner.links.filter((link) => link.issuer === issuer);
+const links = () => owner.links.filter((link) => link.issuer === issuer && link.via === via);
 
 function sceneUrl(path: string, fields: Record<string, string> = {}): string {
   const relationship = links()[0]?.relationship?.id ?? "";
@@ -33,7 +33,7 @@ async function refresh(): Promise<void> {
   const scene = await fetchJson<Scene>(sceneUrl(""));
   const [link] = links();
   const verified = link && (await verifyLink(link));
-  if (link?.state !== "pending") closeConsent();
+  if (link?.consent?.url !== stage?.verified?.link.consent?.url) closeConsent();
   stage = { scene, verified, step: currentStep(scene, verified), owner, screen, post };
   // An agent learns of a revocation only by looking, so the demo has it look.
   if (link?.state === "active" && scene.relationship?.state === "revoked") await owner.check(link);
@@ -100,6 +100,7 @@ function view() {
     </div>`;
 }
 
-document.querySelector(`nav [href="${location.pathname}"]`)?.setAttribute("aria-current", "page");
+const here = location.pathname + (via === "poppy" ? "?via=poppy" : "");
+document.querySelector(`nav [href="${here}"]`)?.setAttribute("aria-current", "page");
 const screen: Screen = new Screen(document.querySelector("main")!, { refresh, view });
 await screen.run();

@@ -63,3 +63,6 @@ const HOTEL: Play = {
 };
 
 export const play = location.pathname === "/hotel" ? HOTEL : STORE;
+
+const asksForPoppy = new URLSearchParams(location.search).get("via") === "poppy";
+export const via = play === HOTEL && asksForPoppy ? "poppy" : "inbox";

@@ -2,6 +2,7 @@
 
 import type { VerifiedLink } from "../../examples/agent/page/verified.ts";
 import { play } from "./plays.ts";
+import { conversing } from "./poppy.ts";
 import type { Scene } from "./scene.ts";
 
 const { id: company, question } = play;
@@ -125,6 +126,6 @@ function revoking({ customer }: Scene): Step {
 }
 
 export function currentStep(scene: Scene, verified: VerifiedLink | undefined): Step {
-  const steps = [agreeing, refused, asking].map((chapter) => chapter(scene, verified));
+  const steps = [conversing, agreeing, refused, asking].map((chapter) => chapter(scene, verified));
   return steps.find(Boolean) ?? revoking(scene);
 }

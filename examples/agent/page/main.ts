@@ -13,6 +13,13 @@ let verified: VerifiedLink[] = [];
 const typed = (event: Event, name: string) =>
   String(new FormData(event.target as HTMLFormElement).get(name)).trim();
 
+function wishOf(event: Event) {
+  const company = typed(event, "company");
+  return typed(event, "via") === "poppy"
+    ? { company, via: "poppy" as const }
+    : { company, ...LIMITS };
+}
+
 async function unlock(secret: string): Promise<void> {
   const client = new OwnerClient("", { authorization: `Bearer ${secret}` });
   await client.refresh();
@@ -43,13 +50,14 @@ function view() {
       <button>Unlock</button>
     </form>`;
   }
-  return html`<form
-      class="card"
-      @submit=${screen.act((event) => client.ask({ company: typed(event, "company"), ...LIMITS }))}
-    >
+  return html`<form class="card" @submit=${screen.act((event) => client.ask(wishOf(event)))}>
       <label
         >A company's domain <input name="company" placeholder="vxp.roble.example" required
       /></label>
+      <label class="choice"
+        ><input type="checkbox" name="via" value="poppy" /> In a Poppy conversation, not through the
+        inbox</label
+      >
       <button>Ask for a relationship</button>
     </form>
     ${verified.map((it) => linkView(it, client, screen, controls(client, it.link)))}`;
