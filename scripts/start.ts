@@ -4,9 +4,9 @@ import { buildPackage } from "./lib/build.ts";
 import { readOptions, requireFree } from "./lib/demo/options.ts";
 import { openState } from "./lib/demo/state.ts";
 
-const { ports, state } = readOptions();
-await requireFree(ports);
-const secrets = openState(state);
+const options = readOptions();
+await requireFree(options.ports);
+const secrets = openState(options.state);
 await buildPackage();
 
 // Every write is durable when it is acknowledged, so there is nothing to wait for.
@@ -14,4 +14,4 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exi
 
 // The examples import the package, which is there only once it is built.
 const { launch } = await import("./lib/demo/launch.ts");
-await launch(ports, state, secrets);
+await launch(options, secrets);

@@ -3,6 +3,7 @@
 import { createCompany, type Settings } from "../company/company.ts";
 import { CUSTOMERS } from "./data.ts";
 import { Orders } from "./orders.ts";
+import { createSite } from "./site/site.ts";
 
 export function createStore(settings: Settings) {
   const { rows: orders, ...company } = createCompany(
@@ -10,6 +11,7 @@ export function createStore(settings: Settings) {
     CUSTOMERS,
     (database) => new Orders(database),
   );
+  company.app.route("/account", createSite(settings.issuer, company.api));
   return { ...company, orders };
 }
 

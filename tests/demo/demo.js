@@ -38,14 +38,14 @@ export function launch(flags, typedIn) {
 }
 
 /** Keeps its state in `folder`/state. Without a `port`, it finds a free run of them. */
-export async function startDemo(folder, port) {
+export async function startDemo(folder, port, flags = []) {
   // Below the range that the system hands out by itself.
   const edge = port ?? randomInt(2000, 3000) * 10;
-  const run = launch(["--port", String(edge), "--state", "state"], folder);
+  const run = launch(["--port", String(edge), "--state", "state", ...flags], folder);
   await eventually(() => run.output.includes("Open the demo") || "code" in run, {
     timeout: 900_000,
   });
-  if (!port && run.output.includes("is in use")) return startDemo(folder);
+  if (!port && run.output.includes("is in use")) return startDemo(folder, port, flags);
   const file = join(folder, "state/demo.json");
   if ("code" in run || !existsSync(file)) throw new Error(`The demo did not start:\n${run.output}`);
   const announced = JSON.parse(readFileSync(file, "utf8"));
@@ -61,6 +61,7 @@ export async function startDemo(folder, port) {
     state: join(folder, "state"),
     stop: run.stop,
     page: run.output.match(/Open the demo: +(\S+)/)[1],
+    site: run.output.match(/The store's site +(\S+)/)[1],
     agent: run.output.match(/The agent +(\S+)/)[1],
     backend: `http://127.0.0.1:${edge + 3}/vxp/backend`,
     ownerSecret: agent.OWNER_SECRET,

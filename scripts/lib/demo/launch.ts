@@ -11,7 +11,7 @@ import { createStore } from "../../../examples/store/backend.ts";
 import type { Secrets } from "../../../pkg/cli/secrets.ts";
 import { bundlePage } from "../pages.ts";
 import { hotelDesk, storeDesk } from "./desks.ts";
-import { HOST, type Ports } from "./options.ts";
+import { HOST, type Options } from "./options.ts";
 import { pageServer } from "./page-server.ts";
 import { type Phone, sceneRoutes } from "./scenes.ts";
 import { announce, type DemoSecrets } from "./state.ts";
@@ -28,6 +28,7 @@ interface Casting<Backend> {
   wranglerToml: string;
   secrets: Secrets;
   ports: { edge: number; backend: number };
+  overrides?: object;
 }
 
 const origin = (port: number) => `http://${HOST}:${port}`;
@@ -37,7 +38,7 @@ const listen = (app: Hono, port: number) =>
 /** A company's backend on Node, with the mock phone for its provider, and its edge in workerd. */
 async function startCompany<Backend extends { app: Hono }>(
   state: string,
-  { name, create, wranglerToml, secrets, ports }: Casting<Backend>,
+  { name, create, wranglerToml, secrets, ports, overrides }: Casting<Backend>,
 ) {
   const issuer = origin(ports.edge);
   const phone: Phone = {};
@@ -61,17 +62,21 @@ async function startCompany<Backend extends { app: Hono }>(
       backend: { url: `${origin(ports.backend)}/vxp/backend` },
       rate_limits: RATE_LIMITS,
       development: { allow_loopback: true },
+      ...overrides,
     },
   });
   return { issuer, phone, backend };
 }
 
-export async function launch(ports: Ports, state: string, secrets: DemoSecrets): Promise<void> {
+export async function launch(options: Options, secrets: DemoSecrets): Promise<void> {
+  const { ports, state, ownLogin } = options;
   const pages = { demo: resolve(state, "pages/demo"), agent: resolve(state, "pages/agent") };
   await bundlePage("www/demo", pages.demo);
   await bundlePage("examples/agent/page", pages.agent);
 
   const agent = { origin: origin(ports.agent), ownerSecret: secrets.agent.OWNER_SECRET };
+  const account = `${origin(ports.store)}/account`;
+  const ownPages = { consent_url: `${account}/connect`, relationships_url: `${account}/agents` };
   const [store, hotel] = await Promise.all([
     startCompany(state, {
       name: "store",
@@ -79,6 +84,7 @@ export async function launch(ports: Ports, state: string, secrets: DemoSecrets):
       wranglerToml: "wrangler.toml",
       secrets: secrets.edge,
       ports: { edge: ports.edge, backend: ports.store },
+      overrides: ownLogin ? ownPages : {},
     }),
     startCompany(state, {
       name: "hotel",
@@ -110,6 +116,7 @@ export async function launch(ports: Ports, state: string, secrets: DemoSecrets):
   Open the demo:     ${origin(ports.page)}
 
   The store's edge   ${store.issuer}/.well-known/vxp.json
+  The store's site   ${account}/agents
   The hotel's edge   ${hotel.issuer}/.well-known/vxp.json
   The agent          ${agent.origin}  (its OWNER_SECRET is in secrets.json)
   Keys and data      ${resolve(state)}  (demo.json has the store's API and key)

@@ -9,10 +9,11 @@ const DEFAULT_STATE = ".state";
 /** The demo may take this many ports after the edge's. */
 const FURTHER_PORTS = 9;
 const MAX_PORT = 65_535 - FURTHER_PORTS;
-const USAGE = `Usage: npm start -- [--port N] [--state DIR]
+const USAGE = `Usage: npm start -- [--port N] [--state DIR] [--own-login]
 
   --port N     The edge's port (${DEFAULT_PORT}). The rest use N+1 to N+${FURTHER_PORTS}.
-  --state DIR  Where keys and data are kept (${DEFAULT_STATE} in the project).`;
+  --state DIR  Where keys and data are kept (${DEFAULT_STATE} in the project).
+  --own-login  The store takes consent behind its own login, not on the hosted page.`;
 
 function parseFlags() {
   try {
@@ -20,6 +21,7 @@ function parseFlags() {
       options: {
         port: { type: "string" },
         state: { type: "string" },
+        "own-login": { type: "boolean" },
         help: { type: "boolean", short: "h" },
       },
     }).values;
@@ -29,7 +31,7 @@ function parseFlags() {
 }
 
 export function readOptions() {
-  const { port = String(DEFAULT_PORT), state, help } = parseFlags();
+  const { port = String(DEFAULT_PORT), state, "own-login": ownLogin, help } = parseFlags();
   if (help) {
     console.log(USAGE);
     process.exit(0);
@@ -49,10 +51,12 @@ export function readOptions() {
       hotel: edge + 5,
     },
     state: state === undefined ? DEFAULT_STATE : typedPath(state),
+    ownLogin,
   };
 }
 
-export type Ports = ReturnType<typeof readOptions>["ports"];
+export type Options = ReturnType<typeof readOptions>;
+type Ports = Options["ports"];
 
 export async function requireFree(ports: Ports): Promise<void> {
   for (const [name, port] of Object.entries(ports)) {
