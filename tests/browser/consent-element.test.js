@@ -220,7 +220,19 @@ test("it says when there were too many guesses", async (t) => {
   const page = await open(t, `<vxp-consent src="/api"></vxp-consent>`);
   await register(page);
   await shows(page, "too many attempts");
+  await inspect(page, "consent-element-limited");
   assert.deepEqual(await events(page), ["rate_limited"]);
+});
+
+test("slots replace the texts that come before a view", async (t) => {
+  routes["/api"] = Response.error;
+  const slots = `<span slot="failed">Não foi possível.</span><span slot="retry">Repetir</span>`;
+  const page = await open(t, `<vxp-consent src="/api">${slots}</vxp-consent>`, { lang: "pt" });
+  await register(page);
+  await shows(page, "Não foi possível.");
+  await pending();
+  await press(page, "Repetir");
+  await shows(page, "Middlemarch");
 });
 
 test("a request that expires while it is read says so", async (t) => {

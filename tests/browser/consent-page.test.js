@@ -8,15 +8,15 @@ import { DAY, HOUR } from "../support/clock.js";
 import { hostedCustomers, newAddress } from "../support/hosted.js";
 import { ok, refused } from "../support/http.js";
 import { NOTICE } from "../support/setup.js";
+import { inspect, press, shows } from "../support/site.js";
 import { startWorld } from "../support/world.js";
 
 const world = await startWorld();
-const { ask } = hostedCustomers(world);
+const { ask, newCustomer } = hostedCustomers(world);
 const browser = await launchBrowser();
 after(() => browser.close());
 
 const box = (page) => page.getByRole("checkbox", { name: "Let Alder Library contact my agent" });
-const press = (page, name) => page.getByRole("button", { name }).click();
 const heading = (page, name) => page.getByRole("heading", { name }).waitFor();
 const upgraded = (page) => page.waitForFunction(() => !document.querySelector("[part=card]"));
 
@@ -171,3 +171,34 @@ for (const [locale, colorScheme, width] of SCREENS) {
     await fits("7-decided", "[part=notice]");
   });
 }
+
+test("the server's own card and every setback are accessible in both themes", async (t) => {
+  const page = await newPage(t, { viewport: { width: 320, height: 600 } });
+  await page.route("**/web.wasm", (route) => route.abort());
+  async function state(name, text) {
+    await shows(page, text);
+    await inspect(page, `consent-served-${name}`);
+  }
+  await signIn(page, { capability: false });
+  await press(page, "Approve");
+  await state("unchecked", "Check the box");
+  await press(page, "Deny");
+  await state("denied", "Nothing was allowed");
+
+  const [{ link }, other] = [await ask(), newCustomer()];
+  await page.goto(link);
+  const down = t.mock.method(world.backend.on, "customers.find", () => Response.error());
+  await fill(page, "contact", other.email);
+  await state("failed", "Something failed");
+  down.mock.restore();
+  await page.goto(link);
+  await fill(page, "contact", other.email);
+  await fill(page, "code", "12");
+  await page.locator("[aria-invalid]").waitFor();
+  await inspect(page, "consent-served-bad-code");
+  await fill(page, "code", await other.code());
+  await state("wrong-account", "not for this account");
+  await world.edge.advance(601);
+  await page.goto(link);
+  await state("expired", "has expired");
+});

@@ -23,7 +23,8 @@ export const events = (page) => page.evaluate(() => window.seen);
 /** Asserts that the page as it stands is accessible and as narrow as its window, in both themes. */
 export async function inspect(page, name) {
   for (const colorScheme of ["light", "dark"]) {
-    await page.emulateMedia({ colorScheme });
+    // Without motion, no colour is caught halfway between the themes.
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await screenshot(page, `${name}-${colorScheme}`);
     await assertAccessible(page);
   }
