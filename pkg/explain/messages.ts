@@ -40,7 +40,7 @@ function request({ action, content, iat, exp }: CompanyRequestClaims, compared: 
     summary: `The company ${verb} the person's agent${words}`,
     facts: [
       ["Action", compared ? `${action}, which the agreement allows` : action],
-      ...optional("Options", content.options, listOf),
+      ...optional("Options", content.options, (options) => listOf(options, "disjunction")),
       ...optional("Question", content.alert_id),
       ...optional("Operation", content.operation_id),
       ["Sent", timeOf(iat)],

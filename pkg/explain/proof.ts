@@ -40,7 +40,8 @@ const sentences = (...lines: (string | false | undefined)[]) =>
 function establishes(verdict: ValidProof): string[] {
   return sentences(
     ...verdict.derived_assurance.map((level) => ASSURANCES[level]),
-    verdict.operation && "The terms and the result that you gave are the ones that were signed.",
+    verdict.operation &&
+      "The terms and the result's summary that you gave are the ones that were signed.",
     verdict.log_inclusion === "ok" &&
       "Every statement is in the operator's log, whose history has not been rewritten since.",
   );

@@ -33,8 +33,8 @@ export const payloadOf = (jws: unknown) => segment(jws, 1);
 export const textOf = (value: unknown): string =>
   typeof value === "string" ? value : (JSON.stringify(value) ?? "");
 
-export const listOf = (values: unknown): string =>
-  new Intl.ListFormat("en-GB").format([values].flat().map(textOf));
+export const listOf = (values: unknown, type?: Intl.ListFormatType): string =>
+  new Intl.ListFormat("en-GB", { type }).format([values].flat().map(textOf));
 
 export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
