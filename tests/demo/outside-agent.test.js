@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { Agent, relationshipEntry } from "../support/agent.js";
 import { eventually } from "../support/eventually.js";
-import { ok, refused } from "../support/http.js";
+import { ok, refused, request } from "../support/http.js";
 import { unique } from "../support/setup.js";
 import { approvalOf, call, order, row, startDemo, temporaryFolder } from "./demo.js";
 
@@ -162,7 +162,7 @@ test("the hotel releases a booking for good, and moves another to free nights on
   assert.equal((await propose("R-502", daysAhead(6), daysAhead(5))).reason, "invalid_dates");
 
   const stay = { check_in: daysAhead(40), check_out: daysAhead(42) };
-  const { content } = await propose("R-502", stay.check_in, stay.check_out);
+  const { content, outbox_id } = await propose("R-502", stay.check_in, stay.check_out);
   assert.equal(ok(await accept(user, content.proposal_id)).state, "succeeded");
   assert.partialDeepStrictEqual({ ...booking("R-502") }, stay);
 
@@ -171,4 +171,10 @@ test("the hotel releases a booking for good, and moves another to free nights on
   const decoded = (parts) => parts.map((part) => Buffer.from(part, "base64url")).join();
   assert.doesNotMatch(decoded(statements.map((it) => it.split(".")[1])), /"Ana"/);
   assert.match(decoded(statements.flatMap((it) => it.split("~").slice(1))), /"guest","Ana"/);
+
+  const link = await request(`${demo.page}/scenes/hotel/outbox/${outbox_id}/proof`);
+  const page = new URL(link.headers.get("location"), demo.page);
+  const [proof] = JSON.parse(new URLSearchParams(page.hash.slice(1)).get("document"));
+  assert.deepEqual(proof.statements, statements);
+  assert.match(ok(await request(page)), /Check what a company signed/);
 });

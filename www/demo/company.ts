@@ -8,6 +8,13 @@ import { play } from "./plays.ts";
 import type { Item } from "./scene.ts";
 import { nextIf, type Stage } from "./stage.ts";
 
+function proofLink({ kind, state, outbox_id }: SentRequest) {
+  if (kind !== "proposal" || state === "open" || !outbox_id) return nothing;
+  return html`<a href="/scenes/${play.id}/outbox/${outbox_id}/proof" target="_blank">
+    Open its proof in the verifier
+  </a>`;
+}
+
 function requestLine({ kind, state, outcome }: SentRequest) {
   if (state === "open")
     return html`<p class="waiting">The ${kind} is sent, and not yet settled.</p>`;
@@ -74,7 +81,8 @@ function itemCard(stage: Stage, item: Item) {
       <p class="muted">${item.detail}</p>
       <p><span class="muted">${play.when}:</span> <strong>${item.dates}</strong></p>
     </div>
-    ${shown.map(requestLine)} ${relationship ? controls(stage, item) : nothing}
+    ${shown.map((request) => [requestLine(request), proofLink(request)])}
+    ${relationship ? controls(stage, item) : nothing}
   </article>`;
 }
 

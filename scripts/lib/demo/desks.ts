@@ -10,8 +10,8 @@ import type { Item } from "../../../www/demo/scene.ts";
 const DELAY_DAYS = 2;
 
 export interface Desk {
-  /** The customers that the page can be played as. The first is the default. */
-  cast: string[];
+  /** The customer that the page plays as, unless its address names another. */
+  lead: string;
   items(customerId: string): Item[];
   question(id: string): NewRequest | undefined;
   proposal(id: string, fields: Partial<Record<string, string>>): NewRequest | undefined;
@@ -22,7 +22,7 @@ const delayed = (day: string, today: string) => addDays(day > today ? day : toda
 
 export function storeDesk(orders: store.Orders): Desk {
   return {
-    cast: ["cus_a", "cus_b"],
+    lead: "cus_a",
     items: (customerId) =>
       orders.of(customerId).map((order) => ({
         id: order.id,
@@ -57,7 +57,7 @@ function bookingItem(booking: hotel.Booking): Item {
 
 export function hotelDesk(bookings: hotel.Bookings): Desk {
   return {
-    cast: ["guest_a", "guest_b"],
+    lead: "guest_a",
     items: (customerId) => bookings.of(customerId).map(bookingItem),
     question(id) {
       const booking = bookings.get(id);

@@ -115,6 +115,7 @@ export async function launch(options: Options, secrets: DemoSecrets): Promise<vo
   console.log(`
   Open the demo:     ${origin(ports.page)}
 
+  The verifier       ${origin(ports.page)}/verify/
   The store's edge   ${store.issuer}/.well-known/vxp.json
   The store's site   ${account}/agents
   The hotel's edge   ${hotel.issuer}/.well-known/vxp.json

@@ -1,9 +1,12 @@
-// Serves the demo's page, its scenes, and the agent's owner routes with the owner's secret added.
+// Serves the demo's page, its scenes, the verification page, and the agent's owner routes with the
+// owner's secret added.
 
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { csrf } from "hono/csrf";
 import { proxy } from "hono/proxy";
+
+const VERIFY_PAGE = "pkg/dist/verify-page";
 
 interface Cast {
   page: string;
@@ -37,5 +40,10 @@ export function pageServer({ page, scenes, agent }: Cast): Hono {
     app.route(`/scenes/${name}`, routes);
     app.get(`/${name}`, serveStatic({ root: page, path: "index.html" }));
   }
+  app.get("/verify", (c) => c.redirect("/verify/"));
+  app.get(
+    "/verify/*",
+    serveStatic({ root: VERIFY_PAGE, rewriteRequestPath: (path) => path.slice("/verify".length) }),
+  );
   return app.use(serveStatic({ root: page }));
 }

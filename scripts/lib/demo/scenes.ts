@@ -26,14 +26,14 @@ function known<T>(value: T | undefined, what: string): T {
 }
 
 export function sceneRoutes({ issuer, backend, desk, phone }: Cast): Hono {
-  const { customers, relationships, requests, reviews } = backend;
+  const { api, customers, relationships, requests, reviews } = backend;
   const app = new Hono();
   const relationshipOf = (c: Context) => relationships.get(c.req.query("relationship") ?? "");
 
   /** Whoever signed in for the relationship, and until then whoever the page plays as. */
   function customerOf(c: Context) {
-    const id = relationshipOf(c)?.customer_id || c.req.query("customer") || desk.cast[0];
-    return known(customers.get(id ?? ""), "customer");
+    const id = relationshipOf(c)?.customer_id || c.req.query("customer") || desk.lead;
+    return known(customers.get(id), "customer");
   }
 
   async function send(c: Context, request: NewRequest | undefined) {
@@ -58,6 +58,13 @@ export function sceneRoutes({ issuer, backend, desk, phone }: Cast): Hono {
 
   app.post("/items/:id/ask", (c) => send(c, desk.question(c.req.param("id"))));
   app.post("/items/:id/propose", (c) => send(c, desk.proposal(c.req.param("id"), c.req.query())));
+
+  app.get("/outbox/:id/proof", async (c) => {
+    const { content } = await api.outboxRecord(c.req.param("id"));
+    const id = known(content.operation_id, "operation");
+    const document = JSON.stringify([await api.proof(id), await api.operation(id)]);
+    return c.redirect(`/verify/#${new URLSearchParams({ company: issuer, document })}`);
+  });
 
   app.post("/reviews/:id/:decision{approved|denied}", async (c) => {
     const { id, decision } = c.req.param();
