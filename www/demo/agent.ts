@@ -11,6 +11,15 @@ const WISH = {
   duration_seconds: DAYS * 24 * 3600,
 };
 
+function otherRole({ customer }: Stage["scene"]) {
+  const { reviewed } = play;
+  if (!reviewed || reviewed.id === customer.id) return nothing;
+  return html`<p class="muted">
+    Or <a href="?customer=${reviewed.id}">play as ${reviewed.name}</a>, whose changes need a staff
+    review.
+  </p>`;
+}
+
 function wishCard({ scene, owner, screen }: Stage) {
   return html`<article class="card">
     <h3>Let ${play.company} reach me</h3>
@@ -28,6 +37,7 @@ function wishCard({ scene, owner, screen }: Stage) {
     >
       Ask for a relationship
     </button>
+    ${otherRole(scene)}
   </article>`;
 }
 

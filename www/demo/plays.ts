@@ -13,8 +13,10 @@ export interface Play {
   /** Introduces an item's dates. */
   when: string;
   statuses: Partial<Record<Item["status"], [label: string, tone: string]>>;
-  question: { button: string; occasion: string; option: string; advice: string };
+  question: { button: string; occasion: string; advice: string };
   proposal: { occasion: string; fields: Record<string, string> };
+  /** A customer whose changes the staff review. */
+  reviewed?: { id: string; name: string };
 }
 
 const ids = (config: { actions: { id: string }[] }) => config.actions.map(({ id }) => id);
@@ -33,10 +35,10 @@ const STORE: Play = {
   question: {
     button: "Ask: confirm or block?",
     occasion: "an order looks unusual",
-    option: "bloquear",
     advice: "Nobody ordered that, so block it.",
   },
   proposal: { occasion: "a truck is running late", fields: { delivery_date: "New date" } },
+  reviewed: { id: "cus_b", name: "Bruno" },
 };
 
 const HOTEL: Play = {
@@ -53,7 +55,6 @@ const HOTEL: Play = {
   question: {
     button: "Ask: hold or release?",
     occasion: "the hotel is full",
-    option: "liberar",
     advice: "That trip is off, so release the room.",
   },
   proposal: {

@@ -5,12 +5,13 @@ import { play } from "./plays.ts";
 import { conversing } from "./poppy.ts";
 import type { Scene } from "./scene.ts";
 
-const { id: company, question } = play;
+const { id: company, question, proposal } = play;
 const thing = play.item.toLowerCase();
 
 export const CHAPTERS = [
   { title: "Agree", gist: "The agent asks, the person consents" },
   { title: "Question", gist: `The ${company} asks, the agent answers` },
+  { title: "Proposal", gist: "A change runs once, with a proof" },
   { title: "Revoke", gist: `The person ends it, the ${company} is refused` },
 ];
 
@@ -97,12 +98,14 @@ const asking: Chapter = (scene) => {
   const states = scene.requests.filter(({ kind }) => kind === "question").map(({ state }) => state);
   if (states.includes("answered")) return undefined;
   if (states.includes("open")) {
+    const advice =
+      scene.items.length > 1 ? question.advice : `Keep the ${thing}, for the next chapter.`;
     return {
       name: "answer",
       chapter: 1,
       actor: "agent",
       title: "The question goes to the agent",
-      text: `This browser checks the ${company}'s signature, and that the agreement allows the question. ${question.advice}`,
+      text: `This browser checks the ${company}'s signature, and that the agreement allows the question. ${advice}`,
     };
   }
   return {
@@ -115,17 +118,51 @@ const asking: Chapter = (scene) => {
   };
 };
 
+const proposing: Chapter = (scene) => {
+  const { name } = scene.customer;
+  const proposals = scene.requests.filter(({ kind }) => kind === "proposal");
+  const open = proposals.filter(({ state }) => state === "open");
+  if (proposals.some(({ state }) => state === "succeeded")) return undefined;
+  if (scene.reviews.some((review) => open.some(({ id }) => id === review.metadata?.request))) {
+    return {
+      name: "review",
+      chapter: 2,
+      actor: "company",
+      title: `You are the ${company}'s staff. Review the change`,
+      text: `${name} accepted, but this ${thing} needs the staff's approval too. Nothing moves until then.`,
+    };
+  }
+  if (open.length > 0) {
+    return {
+      name: "accept",
+      chapter: 2,
+      actor: "agent",
+      title: "The proposal goes to the agent",
+      text: `Nothing has moved yet. The terms come from the ${company}'s own system, and only ${name}'s acceptance carries them out.`,
+    };
+  }
+  const step = { name: "propose", chapter: 2, actor: "company", item: freshItem(scene) } as const;
+  return proposals.length > 0
+    ? { ...step, title: "Nothing was changed", text: `Have the ${company} propose again.` }
+    : {
+        ...step,
+        title: `The ${company} acted on the answer`,
+        text: `The agent keeps a signed receipt. Next, ${proposal.occasion}: have the ${company} propose a change.`,
+      };
+};
+
 function revoking({ customer }: Scene): Step {
   return {
     name: "revoke",
     chapter: CHAPTERS.length - 1,
     actor: "phone",
-    title: `The ${company} acted on the answer`,
-    text: `The agent keeps a signed receipt. ${customer.name} can end the relationship at any time: do it from the phone.`,
+    title: "It ran once, and a proof shows it",
+    text: `The ${company} moved the ${thing}, and its edge read the result back and signed each step. ${customer.name} can end the relationship at any time: do it from the phone.`,
   };
 }
 
 export function currentStep(scene: Scene, verified: VerifiedLink | undefined): Step {
-  const steps = [conversing, agreeing, refused, asking].map((chapter) => chapter(scene, verified));
+  const chapters = [conversing, agreeing, refused, asking, proposing];
+  const steps = chapters.map((chapter) => chapter(scene, verified));
   return steps.find(Boolean) ?? revoking(scene);
 }
