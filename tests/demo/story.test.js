@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { assertAccessible } from "../support/accessibility.js";
 import { launchBrowser, screenshot } from "../support/browser.js";
-import { approve, owner, question, startDemo, temporaryFolder } from "./demo.js";
+import { approve, order, owner, question, row, startDemo, temporaryFolder } from "./demo.js";
 
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 360, height: 740 };
@@ -38,91 +39,143 @@ const press = (scope, name) => scope.getByRole("button", { name, exact: true }).
 const sees = (scope, text) => scope.getByText(text).first().waitFor();
 const region = (page, name) => page.getByRole("region", { name, exact: true });
 
-/** Signs in on the hosted page with the code from the mock phone, and gives that window. */
-async function signIn(page) {
-  const phone = region(page, "Ana's phone");
-  const code = phone.locator(".code");
-  const [stale] = await code.allTextContents();
-  const [hosted] = await Promise.all([
+async function follow(page, name) {
+  const [opened] = await Promise.all([
     page.context().waitForEvent("page"),
-    phone.getByRole("link", { name: "Open the consent page" }).click(),
+    page.getByRole("link", { name }).click(),
   ]);
-  await hosted.locator("[name=contact]").fill("ana@example.com");
+  return opened;
+}
+
+/** Signs in on a hosted page with the code from the mock phone, and gives that window. */
+async function signIn(page, link = "Open the consent page", email = "ana@example.com") {
+  const code = page.locator(".phone .code");
+  const [stale] = await code.allTextContents();
+  const hosted = await follow(page, link);
+  await hosted.locator("[name=contact]").fill(email);
   await hosted.keyboard.press("Enter");
   const fresh = stale ? code.filter({ hasNotText: stale }) : code;
   await hosted.locator("[name=code]").fill(await fresh.textContent());
   await hosted.keyboard.press("Enter");
+  return hosted;
+}
+
+async function signInToConsent(page) {
+  const hosted = await signIn(page);
   await hosted.locator("vxp-consent:defined").waitFor();
   return hosted;
 }
 
-async function play(page, name) {
-  const agent = region(page, "Ana's agent");
-  const order = (id) => region(page, "The store").getByRole("article", { name: `Order ${id}` });
-  async function picture(step, heading) {
-    await page.getByRole("heading", { name: heading }).waitFor();
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-    await page.evaluate(() => scrollTo(0, 0));
-    await screenshot(page, `demo-${name}-${step}`);
-  }
+async function picture(page, name, heading) {
+  await page.getByRole("heading", { name: heading }).waitFor();
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  await page.evaluate(() => scrollTo(0, 0));
+  await screenshot(page, `demo-${name}`);
+}
 
-  await picture("1-ask", "Start with the agent");
+const STORE = {
+  name: "store",
+  api: (path) => demo.company(path),
+  asked: "Order P-1042",
+  question: "Ask: confirm or block?",
+  answer: { button: "Block", decision: "bloquear", before: "Placed", after: "On hold" },
+  moved: "Order P-1043",
+  field: "New date",
+  storedDay: () => order(demo, "P-1043").delivery_date,
+};
+
+const HOTEL = {
+  name: "hotel",
+  api: (path) => demo.hotel(path),
+  asked: "Booking R-501",
+  question: "Ask: hold or release?",
+  answer: { button: "Release", decision: "liberar", before: "Booked", after: "Released" },
+  moved: "Booking R-502",
+  field: "Check-in",
+  storedDay: () => row(demo, "hotel", "bookings", "R-502").check_in,
+};
+
+async function play(page, { name, api, answer, field, storedDay, ...cast }) {
+  const agent = region(page, "Ana's agent");
+  const card = (title) => region(page, `The ${name}`).getByRole("article", { name: title });
+  const [asked, moved] = [card(cast.asked), card(cast.moved)];
+  const step = (file, heading) => picture(page, `${name}-${file}`, heading);
+
+  await step("1-ask", "Start with the agent");
   await press(agent, "Ask for a relationship");
 
-  const hosted = await signIn(page);
-  await picture("2-consent", "You are Ana");
+  const hosted = await signInToConsent(page);
+  await step("2-consent", "You are Ana");
   await sees(hosted, (await agent.locator(".user-code").textContent()).trim());
   await hosted.locator("[name=relationship]:visible").check();
   await screenshot(hosted, `demo-${name}-2-hosted`);
   await hosted.locator("[name=decision][value=approve]:visible").click();
 
   await sees(agent, "Agreement verified in this browser");
-  await order("P-1042").locator(".next").waitFor();
-  await picture("3-question", "The store may now ask");
-  await press(order("P-1042"), "Ask: confirm or block?");
+  await asked.locator(".next").waitFor();
+  await step("3-question", `The ${name} may now ask`);
+  await press(asked, cast.question);
 
   await sees(agent, "Request verified in this browser");
-  await sees(agent, "40 cordless drills");
-  await picture("4-answer", "The question goes to the agent");
-  await press(agent, "Block");
+  await step("4-answer", "The question goes to the agent");
+  await press(agent, answer.button);
 
   await sees(agent, "Receipt verified in this browser");
-  await sees(order("P-1042"), "On hold");
-  await picture("5-revoke", "The store acted on the answer");
+  await sees(asked, answer.after);
+  await step("5-propose", `The ${name} acted on the answer`);
+  const day = await moved.getByLabel(field).inputValue();
+  await press(moved, "Propose");
+
+  await agent.getByRole("button", { name: "Accept" }).waitFor();
+  await step("6-accept", "The proposal goes to the agent");
+  assert.notEqual(storedDay(), day);
+  await press(agent, "Accept");
+
+  await sees(agent, "Proof verified in this browser");
+  await step("7-proof", "It ran once, and a proof shows it");
+  assert.equal(storedDay(), day);
+  await assertAccessible(page);
+  const verifier = await follow(page, "Open its proof in the verifier");
+  await press(verifier, "Check");
+  await picture(verifier, `${name}-7-verifier`, "This proof is genuine: the operation succeeded");
+  await verifier.close();
   await press(region(page, "Ana's phone"), "Revoke");
 
-  await picture("6-refusal", "Now the store tries again");
-  await press(order("P-1043"), "Ask: confirm or block?");
+  await step("8-refusal", `The ${name} tries again`);
+  await press(moved, cast.question);
 
-  await sees(order("P-1043"), "relationship_revoked");
+  await sees(moved, "relationship_revoked");
   await sees(agent, "Revoked");
-  await picture("7-end", "No agreement, no message");
+  await step("9-end", "No agreement, no message");
 
   const [{ relationship, messages }] = (await owner(demo)).links;
-  assert.equal(messages.length, 1);
-  assert.equal((await demo.company(`/relationships/${relationship.id}`)).revoked.by, "usuario");
-  const { outbox } = await demo.company(`/relationships/${relationship.id}/outbox`);
+  assert.equal(messages.length, 2);
+  assert.equal((await api(`/relationships/${relationship.id}`)).revoked.by, "usuario");
+  const { outbox } = await api(`/relationships/${relationship.id}/outbox`);
   assert.deepEqual(
-    outbox.map((record) => record.question.decision),
-    ["bloquear"],
+    outbox.map((record) => record.question?.decision),
+    [undefined, answer.decision],
   );
 
   await press(page, "Play again");
-  await sees(order("P-1042"), "Placed");
+  await sees(asked, answer.before);
   await sees(agent, "The inbox is empty");
+  assert.notEqual(storedDay(), day);
 }
 
-test("the whole story, from the agent's asking to the store's refusal", async (t) => {
-  await play(await open(t, demo.page, { viewport: DESKTOP }), "desktop");
+test("the store's story, from the agent's asking through a proof to the refusal", async (t) => {
+  await play(await open(t, demo.page, { viewport: DESKTOP }), STORE);
 });
 
-test("played again at a phone's width, after a denial", async (t) => {
+test("the hotel's story at a phone's width, after a denial", async (t) => {
   const url = demo.page.replace("127.0.0.1", "localhost");
   const page = await open(t, url, { viewport: PHONE, colorScheme: "dark" });
+  await page.getByRole("link", { name: "Hotel", exact: true }).click();
+  await sees(page, "Let Hotel Luma reach me");
   await press(page, "Ask for a relationship");
-  await (await signIn(page)).locator("[name=decision][value=deny]:visible").click();
+  await (await signInToConsent(page)).locator("[name=decision][value=deny]:visible").click();
   await sees(page, "No relationship was made");
-  await play(page, "phone");
+  await play(page, HOTEL);
 
   await press(page, "Show me");
   await page.waitForFunction(
@@ -130,10 +183,47 @@ test("played again at a phone's width, after a denial", async (t) => {
   );
 });
 
+test("Bruno consents on the store's site, staff review, and he revokes on the hosted page", async (t) => {
+  const page = await open(t, demo.page, { viewport: DESKTOP });
+  await page.getByRole("link", { name: "play as Bruno" }).click();
+  await region(page, "Bruno's agent").waitFor();
+  await press(page, "Ask for a relationship");
+  const site = await follow(page, "decide on the store's own site");
+  await site.getByLabel("Email").fill("bruno@example.com");
+  await site.getByLabel("Password").fill("oak-and-iron");
+  await press(site, "Sign in");
+  await site.getByRole("checkbox", { name: "contact my agent" }).check();
+  await site.locator("[name=decision][value=approve]:visible").click();
+
+  await press(page, "Ask: confirm or block?");
+  await press(page, "Confirm");
+  await sees(page, "The store acted on the answer");
+  await press(page, "Propose");
+  await press(page, "Decline");
+  await sees(page, "Nothing was changed");
+  const day = await page.getByLabel("New date").inputValue();
+  await press(page, "Propose");
+  await press(page, "Accept");
+  await picture(page, "review-1-waiting", "Review the change");
+  assert.notEqual(order(demo, "P-2001").delivery_date, day);
+  await press(page, "Approve");
+  await sees(page, "Reviewed by the company's staff");
+  await picture(page, "review-2-proof", "It ran once");
+  assert.equal(order(demo, "P-2001").delivery_date, day);
+
+  await sees(await follow(page, "The store's own site"), "3 messages sent");
+  const hosted = await signIn(page, "The hosted relationships page", "bruno@example.com");
+  await hosted.getByText("Stop contact", { exact: true }).click();
+  await press(hosted, "Yes, stop contact");
+  await sees(page, "The store tries again");
+  await press(page, "Start over");
+  await sees(page, "Start with the agent");
+});
+
 test("an action that the person leaves out is refused, and the demo says why", async (t) => {
   const page = await open(t, demo.page, { viewport: DESKTOP });
   await press(page, "Ask for a relationship");
-  const hosted = await signIn(page);
+  const hosted = await signInToConsent(page);
   await hosted.locator("[name=relationship]:visible").check();
   await hosted.getByRole("checkbox", { name: "confirm or block" }).uncheck();
   await hosted.locator("[name=decision][value=approve]:visible").click();

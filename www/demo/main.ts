@@ -80,6 +80,16 @@ function guide({ step }: Stage) {
     </section>`;
 }
 
+function otherPages({ issuer, site }: Scene) {
+  const entry = (url: string, name: string, gist: string) =>
+    html`<li><a href=${url} target="_blank">${name}</a> <span class="muted">${gist}</span></li>`;
+  return html`<ul class="pages" aria-label="Other pages">
+    ${entry(`${issuer}/relationships`, "The hosted relationships page", "Review and revoke. Its code arrives on the phone above.")}
+    ${site ? entry(`${site}/agents`, `The ${play.id}'s own site`, "The same screens as elements, behind its own login.") : nothing}
+    ${entry("/verify/", "The verification page", "Check an agreement, a request, a receipt or a proof.")}
+  </ul>`;
+}
+
 function view() {
   if (!stage) return nothing;
   const { step, scene } = stage;
@@ -97,7 +107,8 @@ function view() {
       ${actor("agent", `${name}'s agent`, `Acts for ${name}, and verifies what it gets`, agentView(stage))}
       ${actor("phone", `${name}'s phone`, "A mock: no real message is sent", phoneView(stage))}
       ${actor("company", `The ${play.id}`, `${play.company}, behind its VXP edge`, companyView(stage))}
-    </div>`;
+    </div>
+    ${otherPages(scene)}`;
 }
 
 const here = location.pathname + (via === "poppy" ? "?via=poppy" : "");

@@ -26,8 +26,14 @@ export function closeConsent(): void {
   consentWindow = null;
 }
 
+function ownLoginLink(site: string, userCode: string) {
+  const url = `${site}/connect?${new URLSearchParams({ user_code: userCode })}`;
+  return html`<a href=${url} target="_blank">Or decide on the ${play.id}'s own site</a>`;
+}
+
 function consentCard({ scene, verified }: Stage) {
   if (!verified?.link.consent) return nothing;
+  const userCode = verified.link.consent.user_code;
   return html`<article class="card">
     <p class="sender">Example Agent</p>
     <p>
@@ -38,6 +44,7 @@ function consentCard({ scene, verified }: Stage) {
     <a class="button next" href=${verified.link.consent.url} target="consent" @click=${openConsent}>
       Open the consent page
     </a>
+    ${scene.site && userCode ? ownLoginLink(scene.site, userCode) : nothing}
   </article>`;
 }
 

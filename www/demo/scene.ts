@@ -21,6 +21,8 @@ export interface Item {
 
 export interface Scene {
   issuer: string;
+  /** The account area behind the company's own login, if it has one. */
+  site?: string;
   customer: Customer;
   items: Item[];
   /** The one that the page asked about, once the company has heard of it. */

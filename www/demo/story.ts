@@ -79,7 +79,7 @@ const refused: Chapter = (scene, verified) => {
       chapter: CHAPTERS.length - 1,
       actor: "company",
       item: freshItem(scene),
-      title: `Now the ${company} tries again`,
+      title: `The ${company} tries again`,
       text: `The relationship is revoked. Have the ${company} try one more question.`,
     };
   }

@@ -102,7 +102,7 @@ export async function launch(options: Options, secrets: DemoSecrets): Promise<vo
     }),
   ]);
   const scenes = {
-    store: sceneRoutes({ ...store, desk: storeDesk(store.backend.orders) }),
+    store: sceneRoutes({ ...store, site: account, desk: storeDesk(store.backend.orders) }),
     hotel: sceneRoutes({ ...hotel, desk: hotelDesk(hotel.backend.bookings) }),
   };
   await listen(pageServer({ page: pages.demo, scenes, agent }), ports.page);

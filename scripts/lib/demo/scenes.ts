@@ -14,6 +14,7 @@ export interface Phone {
 
 interface Cast {
   issuer: string;
+  site?: string;
   backend: Company;
   desk: Desk;
   phone: Phone;
@@ -25,7 +26,7 @@ function known<T>(value: T | undefined, what: string): T {
   throw new HTTPException(404, { res });
 }
 
-export function sceneRoutes({ issuer, backend, desk, phone }: Cast): Hono {
+export function sceneRoutes({ issuer, site, backend, desk, phone }: Cast): Hono {
   const { api, customers, relationships, requests, reviews } = backend;
   const app = new Hono();
   const relationshipOf = (c: Context) => relationships.get(c.req.query("relationship") ?? "");
@@ -47,6 +48,7 @@ export function sceneRoutes({ issuer, backend, desk, phone }: Cast): Hono {
     const customer = customerOf(c);
     return Response.json({
       issuer,
+      site,
       customer,
       items: desk.items(customer.id),
       relationship,
