@@ -74,7 +74,7 @@ function guide({ step }: Stage) {
         <p>${step.text}</p>
       </div>
       <div class="guide-buttons">
-        ${step.actor ? html`<button class="show" @click=${showActor}>Show me</button>` : nothing}
+        ${step.actor ? html`<button @click=${showActor}>Show me</button>` : nothing}
         ${step.name === "ask" ? nothing : again}
       </div>
     </section>`;
@@ -84,7 +84,7 @@ function otherPages({ issuer, site }: Scene) {
   const entry = (url: string, name: string, gist: string) =>
     html`<li><a href=${url} target="_blank">${name}</a> <span class="muted">${gist}</span></li>`;
   return html`<ul class="pages" aria-label="Other pages">
-    ${entry(`${issuer}/relationships`, "The hosted relationships page", "Review and revoke. Its code arrives on the phone above.")}
+    ${entry(`${issuer}/relationships`, "The hosted relationships page", "Review and revoke. The phone gets the code.")}
     ${site ? entry(`${site}/agents`, `The ${play.id}'s own site`, "The same screens as elements, behind its own login.") : nothing}
     ${entry("/verify/", "The verification page", "Check an agreement, a request, a receipt or a proof.")}
   </ul>`;

@@ -1,17 +1,20 @@
 // Where the story stands. It is read off the agent's and the company's real state, never remembered.
 
 import type { VerifiedLink } from "../../examples/agent/page/verified.ts";
-import { play } from "./plays.ts";
+import { play, via } from "./plays.ts";
 import { conversing } from "./poppy.ts";
 import type { Scene } from "./scene.ts";
 
 const { id: company, question, proposal } = play;
 const thing = play.item.toLowerCase();
 
+/** Accepting a proposal takes the native profile, so a conversation's story has none. */
+const hasProposal = via === "inbox";
+
 export const CHAPTERS = [
   { title: "Agree", gist: "The agent asks, the person consents" },
   { title: "Question", gist: `The ${company} asks, the agent answers` },
-  { title: "Proposal", gist: "A change runs once, with a proof" },
+  ...(hasProposal ? [{ title: "Proposal", gist: "A change runs once, with a proof" }] : []),
   { title: "Revoke", gist: `The person ends it, the ${company} is refused` },
 ];
 
@@ -118,11 +121,20 @@ const asking: Chapter = (scene) => {
   };
 };
 
+const ANSWERED = {
+  title: `The ${company} acted on the answer`,
+  text: "The agent keeps a signed receipt.",
+};
+const PROVED = {
+  title: "It ran once, and a proof shows it",
+  text: `The ${company} moved the ${thing}, and its edge read the result back and signed each step.`,
+};
+
 const proposing: Chapter = (scene) => {
   const { name } = scene.customer;
   const proposals = scene.requests.filter(({ kind }) => kind === "proposal");
   const open = proposals.filter(({ state }) => state === "open");
-  if (proposals.some(({ state }) => state === "succeeded")) return undefined;
+  if (!hasProposal || proposals.some(({ state }) => state === "succeeded")) return undefined;
   if (scene.reviews.some((review) => open.some(({ id }) => id === review.metadata?.request))) {
     return {
       name: "review",
@@ -146,18 +158,19 @@ const proposing: Chapter = (scene) => {
     ? { ...step, title: "Nothing was changed", text: `Have the ${company} propose again.` }
     : {
         ...step,
-        title: `The ${company} acted on the answer`,
-        text: `The agent keeps a signed receipt. Next, ${proposal.occasion}: have the ${company} propose a change.`,
+        title: ANSWERED.title,
+        text: `${ANSWERED.text} Next, ${proposal.occasion}: have the ${company} propose a change.`,
       };
 };
 
 function revoking({ customer }: Scene): Step {
+  const { title, text } = hasProposal ? PROVED : ANSWERED;
   return {
     name: "revoke",
     chapter: CHAPTERS.length - 1,
     actor: "phone",
-    title: "It ran once, and a proof shows it",
-    text: `The ${company} moved the ${thing}, and its edge read the result back and signed each step. ${customer.name} can end the relationship at any time: do it from the phone.`,
+    title,
+    text: `${text} ${customer.name} can end the relationship at any time: do it from the phone.`,
   };
 }
 
