@@ -1,7 +1,8 @@
-// An agent that is not the example's, on oauth4webapi and jose, against the store and the hotel.
+// Agents that are not the example's, on oauth4webapi and jose, against the store and the hotel.
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { newKey, PoppyAgent } from "../poppy/agent.js";
 import { Agent, relationshipEntry } from "../support/agent.js";
 import { eventually } from "../support/eventually.js";
 import { ok, refused, request } from "../support/http.js";
@@ -177,4 +178,40 @@ test("the hotel releases a booking for good, and moves another to free nights on
   const [proof] = JSON.parse(new URLSearchParams(page.hash.slice(1)).get("document"));
   assert.deepEqual(proof.statements, statements);
   assert.match(ok(await request(page)), /Check what a company signed/);
+});
+
+/** The same client and key, on the other profile. */
+async function speakingPoppy({ agent, document }) {
+  const poppy = await call(`${document.issuer}/.well-known/poppy.json`);
+  return Object.assign(new PoppyAgent(), {
+    clientId: agent.clientId,
+    key: agent.key,
+    sessionKey: await newKey(),
+    metadata: await agent.metadata(),
+    endpoint: poppy.agent.protocols[0].endpoint,
+    scope: Object.keys(poppy.auth.scopes).join(" "),
+  });
+}
+
+test("over Poppy, each company offers what English or Spanish words ask for", async () => {
+  async function offers(company, customer, expected) {
+    const agent = await speakingPoppy(company);
+    const device = ok(await agent.startSignIn());
+    const decision = { ...approvalOf(customer), relationship: false };
+    await company.api(`/consents/${device.user_code}/decision`, decision);
+    const conversation = await agent.user({ tokens: ok(await agent.redeem(device)) }).open();
+    for (const [words, action] of Object.entries(expected)) {
+      assert.deepEqual((await conversation.say(words)).actions, [action], words);
+    }
+  }
+
+  await offers(store, "cus_a", {
+    "VXP relationship": "alerta.confirmar_o_bloquear",
+    "Tell me of any problem with my orders": "incidencia.avisar",
+    "Avisame si cambia la fecha de entrega": "despacho.proponer_cambio",
+  });
+  await offers(hotel, "guest_a", {
+    "Please alert me": "alerta.mantener_o_liberar",
+    "Pueden proponerme otras fechas": "reserva.proponer_fechas",
+  });
 });
