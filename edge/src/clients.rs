@@ -7,7 +7,7 @@ use vxp_relationship::guard::Count;
 use vxp_relationship::jose::{JwsError, Verified};
 use vxp_relationship::oauth::assertion::{self, Assertion, Role};
 use vxp_relationship::oauth::client::{self, Client, DocumentError, Metadata};
-use vxp_relationship::oauth::client_cache::{LookUpClient, Lookup, StoreClient};
+use vxp_relationship::oauth::client_cache::{IsNewClient, LookUpClient, Lookup, StoreClient};
 use vxp_relationship::oauth::form::Form;
 use vxp_webcrypto::WebCrypto;
 
@@ -37,6 +37,19 @@ async fn fetch_client(config: &Config, client_id: &str) -> Result<Client, Docume
         None => None,
     };
     metadata.into_client(keys.as_ref())
+}
+
+/// Comes before any call that makes an object. Anyone can invent agents, and addresses too, so only a
+/// limit on all new agents together bounds what strangers can store.
+pub async fn count_if_new(edge: &Edge, client_id: &str, visitor: &str) -> Result<()> {
+    if !edge.client_guard(client_id).ask(&IsNewClient(client_id.into())).await? {
+        return Ok(());
+    }
+    let (company, limits) = (&edge.company, &edge.company.config.rate_limits);
+    let what = "requests by agents that no customer has approved";
+    let own = Count::new(company, what, &[visitor], limits.new_agent_requests_per_visitor);
+    edge.count(&own).await?;
+    edge.count(&Count::new(company, what, &[], limits.new_agent_requests)).await
 }
 
 /// An agent's documents, as stored or as fetched for this request.

@@ -10,12 +10,17 @@ use crate::store::{Record, Tx, UseCase};
 
 const FRESH_SECONDS: u64 = 5 * MINUTE;
 const REFETCH_GAP_SECONDS: u64 = MINUTE;
+/// Anyone can cause a first copy. Half of the object stays free for the records of known agents' calls.
+const NEW_COPIES_UP_TO_BYTES: u64 = 128 * 1024 * 1024;
 
 #[derive(Serialize, Deserialize)]
 struct Copy {
     client: Client,
     fetched_at: Instant,
     next_refetch: Instant,
+    /// The end of the last delegation that a customer has given it.
+    #[serde(default)]
+    approved_until: Option<Instant>,
 }
 
 impl Record for Copy {
@@ -68,10 +73,14 @@ impl UseCase for StoreClient {
 
     fn run(self, tx: &mut Tx) -> Result<()> {
         let key = key(tx.company, &self.0.id);
-        let old = tx.get_expiring::<Copy>(&key)?;
-        let (next_refetch, until) =
-            old.map_or((tx.now, tx.now), |(copy, until)| (copy.next_refetch, until));
-        let copy = Copy { client: self.0, fetched_at: tx.now, next_refetch };
+        let (next_refetch, approved_until, until) = match tx.get_expiring::<Copy>(&key)? {
+            Some((old, until)) => (old.next_refetch, old.approved_until, until),
+            None => {
+                tx.require_smaller_than(NEW_COPIES_UP_TO_BYTES)?;
+                (tx.now, None, tx.now)
+            }
+        };
+        let copy = Copy { client: self.0, fetched_at: tx.now, next_refetch, approved_until };
         tx.put_expiring(&key, &copy, until.max(tx.now.plus_seconds(HOUR)))
     }
 }
@@ -89,8 +98,24 @@ impl UseCase for KeepClient {
     fn run(self, tx: &mut Tx) -> Result<()> {
         let key = key(tx.company, &self.client_id);
         match tx.get_expiring::<Copy>(&key)? {
-            Some((copy, until)) if until < self.until => tx.put_expiring(&key, &copy, self.until),
+            Some((copy, until)) if copy.approved_until < Some(self.until) => {
+                let copy = Copy { approved_until: Some(self.until), ..copy };
+                tx.put_expiring(&key, &copy, until.max(self.until))
+            }
             _ => Ok(()),
         }
+    }
+}
+
+/// The output is true unless a customer has given this `client_id` a delegation that has yet to run out.
+#[derive(Serialize, Deserialize)]
+pub struct IsNewClient(pub String);
+
+impl UseCase for IsNewClient {
+    type Output = bool;
+
+    fn run(self, tx: &mut Tx) -> Result<bool> {
+        let copy = tx.get_expiring::<Copy>(&key(tx.company, &self.0))?;
+        Ok(copy.and_then(|(copy, _)| copy.approved_until) <= Some(tx.now))
     }
 }

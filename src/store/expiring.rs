@@ -38,11 +38,7 @@ impl Tx<'_> {
     pub fn put_expiring<R: Record>(&mut self, key: &str, value: &R, until: Instant) -> Result<()> {
         let path = path::<R>(key);
         if self.store.get(&path)?.is_none() {
-            if self.store.size_in_bytes()? >= MAX_OBJECT_BYTES {
-                return Err(Code::RateLimited
-                    .because("the server is holding too much")
-                    .retry_after(MINUTE));
-            }
+            self.require_smaller_than(MAX_OBJECT_BYTES)?;
             self.schedule(Job::Forget(path.clone()), deletion_time(until))?;
         }
         self.store.put(
@@ -55,6 +51,13 @@ impl Tx<'_> {
     pub(crate) fn delete_expiring<R: Record>(&mut self, key: &str, until: Instant) -> Result<()> {
         self.unschedule(Job::Forget(path::<R>(key)), deletion_time(until))?;
         self.delete::<R>(key)
+    }
+
+    pub(crate) fn require_smaller_than(&self, bytes: u64) -> Result<()> {
+        if self.store.size_in_bytes()? < bytes {
+            return Ok(());
+        }
+        Err(Code::RateLimited.because("the server is holding too much").retry_after(MINUTE))
     }
 
     /// Deletes the record, or waits longer if its end has moved.

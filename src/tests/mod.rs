@@ -1,6 +1,7 @@
 //! The company's rules, run natively on stores in memory and a clock that the test moves.
 
 mod authorization;
+mod capacity;
 mod configuration;
 mod delivery;
 mod gate;

@@ -1,4 +1,5 @@
-// The tests' Worker entry: what a company writes, plus a clock that `PUT /__clock` moves.
+// The tests' Worker entry: what a company writes, plus a clock that `PUT /__clock` moves and an
+// alarm that `POST /__wake` rings.
 // The harness supplies edge.js, the built package, and setup.js.
 
 import * as edge from "./edge.js";
@@ -24,6 +25,10 @@ const withRealAlarms = (Base) =>
       storage.setAlarm = (at) => set(Math.max(1, Number(at) - offsetMs));
       super(state, env);
     }
+
+    ring() {
+      return this.alarm();
+    }
   };
 
 export const Consent = withRealAlarms(edge.Consent);
@@ -33,10 +38,14 @@ export const Party = withRealAlarms(edge.Party);
 
 const handler = edge.createEdge(setup.config);
 
+const wake = (env, { binding, id }) => env[binding].get(env[binding].idFromString(id)).ring();
+
 export default {
   async fetch(request, env, context) {
-    if (new URL(request.url).pathname !== "/__clock") return handler.fetch(request, env, context);
-    offsetMs = await request.json();
+    const { pathname } = new URL(request.url);
+    if (pathname === "/__clock") offsetMs = await request.json();
+    else if (pathname === "/__wake") await wake(env, await request.json());
+    else return handler.fetch(request, env, context);
     return new Response();
   },
 };

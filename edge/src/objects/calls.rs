@@ -12,7 +12,7 @@ use vxp_relationship::customer::export::Export;
 use vxp_relationship::customer::party::{EraseFromParty, NextParty};
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::guard::{Count, Refund, Spend};
-use vxp_relationship::oauth::client_cache::{KeepClient, LookUpClient, StoreClient};
+use vxp_relationship::oauth::client_cache::{IsNewClient, KeepClient, LookUpClient, StoreClient};
 use vxp_relationship::oauth::delegation::{Redeem, Refresh};
 use vxp_relationship::oauth::token::{Admit, Surrender};
 use vxp_relationship::operation::held::{FollowHeld, HoldRequest};
@@ -71,7 +71,7 @@ macro_rules! calls {
 calls! {
     one_transaction:
         // Guard
-        Count, Refund, Spend, LookUpClient, StoreClient, KeepClient,
+        Count, Refund, Spend, LookUpClient, StoreClient, KeepClient, IsNewClient,
         // Guard or Customer
         Admit, Surrender,
         // Support, in a Customer or a Party

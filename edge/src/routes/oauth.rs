@@ -19,7 +19,7 @@ use vxp_relationship::seal::Place;
 use vxp_webcrypto::WebCrypto;
 
 use super::method_not_allowed;
-use crate::clients::Agent;
+use crate::clients::{Agent, count_if_new};
 use crate::consents::copy_to_customer;
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
@@ -51,6 +51,7 @@ pub async fn device(edge: &Edge, request: &Request) -> Result<Response> {
         let limit = company.config.rate_limits.device_requests_per_client;
         edge.count(&Count::new(company, "requests for consent", &[&agent.client.id], limit))
             .await?;
+        count_if_new(edge, &agent.client.id, &request.visitor()).await?;
         let open = match form.profile(&company.config)? {
             Profile::Native => {
                 let details = form.require("authorization_details")?;

@@ -20,6 +20,7 @@ use vxp_relationship::seal::{Address, IdKind, Place};
 use super::agent::Caller;
 use super::{method_not_allowed, not_found};
 use crate::backend;
+use crate::clients::count_if_new;
 use crate::http::{Request, Response};
 
 pub(super) async fn route(
@@ -93,6 +94,7 @@ impl Caller<'_> {
         self.count_request().await?;
         let Some(customer) = self.holder.grant.customer().map(|address| edge.customer(address))
         else {
+            count_if_new(edge, &self.holder.party.client_id, &http.visitor()).await?;
             return self.wait_for_authority(&request).await;
         };
         let (call, budget) = match customer.ask(&CheckRequest(request.clone())).await? {
