@@ -15,8 +15,8 @@ const CLASSES = ["Consent", "Customer", "Guard", "Party"];
 let lastChild;
 subscribe("child_process", ({ process }) => (lastChild = process));
 
-function modules(config, signingGate) {
-  const setup = `export default ${JSON.stringify({ config, signingGate, offsetMs: clock.offsetMs })}`;
+function modules(config, faults) {
+  const setup = `export default ${JSON.stringify({ config, ...faults, offsetMs: clock.offsetMs })}`;
   return [
     ["ESModule", "worker.js", readFileSync(join(import.meta.dirname, "worker.js"), "utf8")],
     ["ESModule", "setup.js", setup],
@@ -29,6 +29,8 @@ export class Edge {
   /** Every line of the console, across restarts. */
   logs = [];
   stateFolder = mkdtempSync(join(tmpdir(), "vxp-test-"));
+  /** If a test sets it, it answers every fetch of the edge's. */
+  outboundService;
   #miniflare;
   #workerd;
 
@@ -41,9 +43,10 @@ export class Edge {
 
   /**
    * Starts on the same port and state. For this run, `config` and `secrets` replace top-level
-   * members, and every signature waits for a fetch of the URL `signingGate`.
+   * members, every signature waits for a fetch of the URL `signingGate`, and objects throw at
+   * the calls named in `failingCalls`.
    */
-  async start({ config, secrets, signingGate } = {}) {
+  async start({ config, secrets, ...faults } = {}) {
     const bindings = Object.entries({ ...this.secrets, ...secrets }).filter(([, value]) => value);
     this.#miniflare = new Miniflare(
       convertV4MiniflareOptions({
@@ -52,9 +55,10 @@ export class Edge {
         cf: false,
         compatibilityDate: "2026-10-01",
         modulesRoot: DIST,
-        modules: modules({ ...this.config, ...config }, signingGate),
+        modules: modules({ ...this.config, ...config }, faults),
         bindings: Object.fromEntries(bindings),
         serviceBindings: this.serviceBindings,
+        outboundService: this.outboundService,
         durableObjects: Object.fromEntries(
           CLASSES.map((className) => [
             `VXP_${className.toUpperCase()}`,

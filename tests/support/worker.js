@@ -26,6 +26,11 @@ const withRealAlarms = (Base) =>
       super(state, env);
     }
 
+    ask(name, ...rest) {
+      if (setup.failingCalls?.includes(name)) throw new Error(`The test fails ${name}`);
+      return super.ask(name, ...rest);
+    }
+
     ring() {
       return this.alarm();
     }
