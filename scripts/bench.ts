@@ -1,0 +1,81 @@
+// `npm run bench` measures everything; `-- verify size` only those parts. With `--json`, the last line
+// is one object of the figures. docs/performance.md gives the method.
+
+import { parseArgs } from "node:util";
+import type { Comparison } from "../bench/statistics.ts";
+import { buildPackage } from "./lib/build.ts";
+import { fail } from "./lib/cli.ts";
+
+type Figures = Record<string, number>;
+
+const MEGABYTE = 1024 * 1024;
+
+function compared(name: string, [first, second]: string[], result: Comparison): Figures {
+  return {
+    [name]: result.ratio,
+    [`${name}_lowest`]: result.range[0],
+    [`${name}_highest`]: result.range[1],
+    [`${first}`]: result.first,
+    [`${second}`]: result.second,
+  };
+}
+
+// Imported late, because they load what the build makes.
+const edge = () => import("../bench/edge.ts");
+
+const PARTS: Record<string, () => Promise<Figures>> = {
+  async size() {
+    const { browser, edge: bundle } = (await import("../bench/sizes.ts")).sizes();
+    return { browser_gzip_kb: browser, edge_gzip_kb: bundle };
+  },
+  async initiate() {
+    const sides = ["questions_per_second", "js_questions_per_second"];
+    return compared("initiate_vs_js", sides, await (await edge()).throughput());
+  },
+  async verify() {
+    const result = await (await import("../bench/browser.ts")).verification();
+    const sides = ["agreements_per_second", "jose_agreements_per_second"];
+    return {
+      ...compared("verify_vs_jose", sides, result.oneAtATime),
+      verify_vs_jose_32_at_once: result.manyAtOnce.ratio,
+      bare_signature_vs_jose: result.ceiling.ratio,
+      proof_ms: result.proofMillis,
+    };
+  },
+  async growth() {
+    const { latency, cpuMillisPerQuestion, memoryBytes } = await (await edge()).growth();
+    return {
+      ...compared("latency_at_10x", ["latency_10x_ms", "latency_ms"], latency),
+      cpu_ms_per_question: cpuMillisPerQuestion,
+      wasm_mb_after_20k_calls: memoryBytes[0] / MEGABYTE,
+      wasm_mb_after_100k_calls: memoryBytes[1] / MEGABYTE,
+    };
+  },
+  async rows() {
+    const { delivered, answered } = await (await edge()).rowsWritten();
+    return { rows_per_question: delivered, rows_per_answered_question: answered };
+  },
+  async start() {
+    const { first, second } = await (await edge()).coldStart();
+    return { cold_start_ms: first - second, workerd_start_ms: second };
+  },
+};
+
+const options = { json: { type: "boolean" } } as const;
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const names = positionals.length > 0 ? positionals : Object.keys(PARTS);
+const unknown = (name: string) => fail(`${name} is not one of ${Object.keys(PARTS).join(", ")}.`);
+const parts = names.map((name) => PARTS[name] ?? unknown(name));
+
+delete process.env.VXP_BUILD;
+await buildPackage();
+
+const figures: Figures = {};
+for (const part of parts) {
+  for (const [name, value] of Object.entries(await part())) {
+    figures[name] = Number(value.toPrecision(4));
+    console.log(`${name.padEnd(30)}${figures[name]}`);
+  }
+}
+if (values.json) console.log(JSON.stringify(figures));
+process.exit();
