@@ -1,6 +1,6 @@
 //! The parts of the Workers runtime that we use. Each call that can throw returns a `Result`.
 
-use js_sys::{Array, Function, Promise, Set};
+use js_sys::{Array, Function, JsString, Promise, Set};
 use vxp_relationship::clock::Instant;
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::jose::base64url;
@@ -58,7 +58,7 @@ extern "C" {
 
     pub type Sql;
     #[wasm_bindgen(method, catch, variadic)]
-    pub fn exec(this: &Sql, query: &str, bindings: &[JsValue]) -> Result<Cursor, JsValue>;
+    pub fn exec(this: &Sql, query: &JsString, bindings: &[JsValue]) -> Result<Cursor, JsValue>;
     #[wasm_bindgen(method, getter, js_name = databaseSize)]
     pub fn database_size(this: &Sql) -> f64;
 

@@ -1,7 +1,9 @@
 //! The core's store on an object's SQLite. Reading creates nothing: tables come with the first write.
 
 use std::ops::Range;
+use std::thread::LocalKey;
 
+use js_sys::JsString;
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::store::{Order, Store};
 use wasm_bindgen::{JsCast, JsValue};
@@ -16,6 +18,20 @@ const MIGRATIONS: [&str; 1] = ["
 "];
 const NO_TABLES: u32 = 0;
 
+// Kept as JavaScript strings, to save decoding each of them at every use.
+thread_local! {
+    static GET: JsString = "SELECT value FROM records WHERE key = ?".into();
+    static PUT: JsString = "INSERT OR REPLACE INTO records VALUES (?, ?)".into();
+    static DELETE: JsString = "DELETE FROM records WHERE key = ?".into();
+    static SCAN: JsString = "SELECT * FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?".into();
+    static SCAN_BACK: JsString = "SELECT * FROM records WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT ?".into();
+    static HAS_SCHEMA: JsString = "SELECT 1 FROM sqlite_master WHERE name = 'schema'".into();
+    static VERSION: JsString = "SELECT version FROM schema".into();
+    static SET_VERSION: JsString = "UPDATE schema SET version = ?".into();
+}
+
+type Query = &'static LocalKey<JsString>;
+
 pub struct SqlStore {
     sql: Sql,
     schema: u32,
@@ -25,13 +41,9 @@ impl SqlStore {
     /// `known_schema` saves looking it up.
     pub fn open(sql: Sql, known_schema: Option<u32>) -> Result<Self> {
         let mut store = Self { sql, schema: known_schema.unwrap_or(NO_TABLES) };
-        if known_schema.is_none()
-            && store.select("SELECT 1 FROM sqlite_master WHERE name = 'schema'", &[])?.len() > 0
-        {
-            store.schema = store
-                .select("SELECT version FROM schema", &[])?
-                .next()
-                .map_or(NO_TABLES, |row| row.version());
+        if known_schema.is_none() && store.select(&HAS_SCHEMA, &[])?.len() > 0 {
+            store.schema =
+                store.select(&VERSION, &[])?.next().map_or(NO_TABLES, |row| row.version());
             store.migrate()?;
         }
         Ok(store)
@@ -44,24 +56,24 @@ impl SqlStore {
     fn migrate(&mut self) -> Result<()> {
         let newer = || Error::internal("this object was written by a newer release");
         for migration in MIGRATIONS.get(self.schema as usize..).ok_or_else(newer)? {
-            self.execute(migration, &[])?;
+            self.sql.exec(&(*migration).into(), &[]).map_err(thrown)?;
             self.schema += 1;
-            self.execute("UPDATE schema SET version = ?", &[self.schema.into()])?;
+            self.execute(&SET_VERSION, &[self.schema.into()])?;
         }
         Ok(())
     }
 
-    fn execute(&self, query: &str, bindings: &[JsValue]) -> Result<()> {
-        self.sql.exec(query, bindings).map(drop).map_err(thrown)
+    fn execute(&self, query: Query, bindings: &[JsValue]) -> Result<()> {
+        query.with(|query| self.sql.exec(query, bindings)).map(drop).map_err(thrown)
     }
 
     fn select(
         &self,
-        query: &str,
+        query: Query,
         bindings: &[JsValue],
     ) -> Result<impl ExactSizeIterator<Item = Row> + use<>> {
-        let rows =
-            self.sql.exec(query, bindings).and_then(|cursor| cursor.rows()).map_err(thrown)?;
+        let cursor = query.with(|query| self.sql.exec(query, bindings));
+        let rows = cursor.and_then(|cursor| cursor.rows()).map_err(thrown)?;
         Ok(rows.into_iter().map(JsCast::unchecked_into))
     }
 }
@@ -71,22 +83,19 @@ impl Store for SqlStore {
         if self.schema == NO_TABLES {
             return Ok(None);
         }
-        Ok(self
-            .select("SELECT value FROM records WHERE key = ?", &[key.into()])?
-            .next()
-            .map(|row| row.value()))
+        Ok(self.select(&GET, &[key.into()])?.next().map(|row| row.value()))
     }
 
     fn put(&mut self, key: &str, value: &str) -> Result<()> {
         self.migrate()?;
-        self.execute("INSERT OR REPLACE INTO records VALUES (?, ?)", &[key.into(), value.into()])
+        self.execute(&PUT, &[key.into(), value.into()])
     }
 
     fn delete(&mut self, key: &str) -> Result<()> {
         if self.schema == NO_TABLES {
             return Ok(());
         }
-        self.execute("DELETE FROM records WHERE key = ?", &[key.into()])
+        self.execute(&DELETE, &[key.into()])
     }
 
     fn scan(&self, keys: Range<&str>, order: Order, limit: usize) -> Result<Vec<(String, String)>> {
@@ -94,12 +103,8 @@ impl Store for SqlStore {
             return Ok(Vec::new());
         }
         let query = match order {
-            Order::Ascending => {
-                "SELECT * FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?"
-            }
-            Order::Descending => {
-                "SELECT * FROM records WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT ?"
-            }
+            Order::Ascending => &SCAN,
+            Order::Descending => &SCAN_BACK,
         };
         let rows = self.select(query, &[keys.start.into(), keys.end.into(), limit.into()])?;
         Ok(rows.map(|row| (row.key(), row.value())).collect())
