@@ -5,6 +5,7 @@ use crate::clock::{DAY, HOUR};
 use crate::error::Code;
 use crate::relationship::delivery::{Attempt, InboxAnswer};
 use crate::testing::QUESTION;
+use crate::wake::{Fire, Work};
 
 /// A recorded question: its relationship's key, its entry's key, and the order to sign it.
 fn asked() -> (World, String, String, Attempt) {
@@ -46,6 +47,32 @@ fn an_attempt_lost_in_a_crash_is_taken_over() {
         (&entry["delivery"], &entry["attempts"][0]["error"]),
         (&json!("entregado"), &json!("interrupted"))
     );
+}
+
+/// Fires the next timer, and loses the work that it starts.
+fn lose_next_work(world: &mut World) -> Work {
+    let timer = world.transact(|tx| tx.timers(1)).unwrap().remove(0);
+    world.now = world.now.max(timer.due);
+    world.run(Fire(timer)).unwrap().unwrap()
+}
+
+#[test]
+fn a_retry_lost_in_a_crash_is_taken_over() {
+    let (mut world, _, key, sign) = asked();
+    let post = world.begin(sign).unwrap();
+    world.finish(post, http(503, json!({})));
+    world.wait(0, |_| panic!("the retry is not due"));
+    assert!(matches!(lose_next_work(&mut world), Work::Deliver(_)));
+    world.wait(60, |_| http(202, json!({})));
+    assert_eq!(world.entry(&key)["delivery"], "entregado");
+}
+
+#[test]
+fn an_event_lost_in_a_crash_is_sent_again() {
+    let (mut world, ..) = asked();
+    assert!(matches!(lose_next_work(&mut world), Work::SendEvent(_)));
+    world.wait(60, |_| http(202, json!({})));
+    assert_eq!(world.events_of("relationship.created").len(), 1);
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! The company's rules, run natively on stores in memory and a clock that the test moves.
 
 mod authorization;
+mod backend;
 mod capacity;
 mod configuration;
 mod delivery;
 mod gate;
+mod last_checks;
+mod operations;
 mod retention;
 mod terms;
 mod world;

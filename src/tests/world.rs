@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::backend::Backend;
 use crate::backend::events::FinishEvent;
 use crate::clock::Instant;
 use crate::company::Company;
@@ -47,6 +48,7 @@ pub struct World {
     pub company: Company,
     pub store: MemoryStore,
     pub now: Instant,
+    pub backend: Backend,
     /// What the backend has received.
     pub events: Vec<Value>,
     transactions: u64,
@@ -59,6 +61,7 @@ impl World {
             company: company(),
             store: MemoryStore::default(),
             now,
+            backend: Backend::default(),
             events: Vec::new(),
             transactions: 0,
         }
@@ -219,6 +222,7 @@ impl World {
                     self.events.push(serde_json::from_str(&event.body).unwrap());
                     self.run(FinishEvent { key: event.key, accepted: true }).unwrap();
                 }
+                Some(Work::Operate(step)) => self.operate(step),
                 Some(_) | None => {}
             }
         }
