@@ -40,7 +40,8 @@ export class PoppyAgent {
     );
     const poppy = ok(await request(`${origin}/.well-known/poppy.json`));
     const issuer = new URL(poppy.auth.issuer);
-    const metadataUrl = `${issuer.origin}/.well-known/oauth-authorization-server${issuer.pathname}`;
+    const path = issuer.pathname.replace(/\/$/, "");
+    const metadataUrl = `${issuer.origin}/.well-known/oauth-authorization-server${path}`;
     return Object.assign(agent, {
       close,
       clientId: `${url}/client`,
