@@ -1,4 +1,5 @@
 //! Puts a statement's disclosures (RFC 9901) in the places that its payload keeps for them.
+//! Nothing is removed from a map, since that routine is a large one for the browser build.
 
 use serde_json::{Map, Value};
 
@@ -13,8 +14,7 @@ const BAD_SD: Failure = Failure::of("bad_sd");
 
 /// `presented` is what follows the first `~`.
 pub fn apply(payload: &mut Value, presented: &str) -> Result<(), Failure> {
-    let algorithm = payload.as_object_mut().and_then(|members| members.remove("_sd_alg"));
-    require(algorithm.is_none_or(|name| name == "sha-256"), "bad_sd_alg")?;
+    require(payload.get("_sd_alg").is_none_or(|name| name == "sha-256"), "bad_sd_alg")?;
 
     let mut disclosures = Disclosures::default();
     for encoded in presented.split_terminator('~') {
@@ -23,17 +23,18 @@ pub fn apply(payload: &mut Value, presented: &str) -> Result<(), Failure> {
         }
         let bytes = from_base64url(encoded).ok_or(Failure::of("non_canonical_encoding"))?;
         let disclosure = json(&bytes, MALFORMED, MALFORMED)?;
-        let earlier = disclosures.unused.insert(sha256_base64url(encoded), disclosure);
+        let earlier = disclosures.presented.insert(sha256_base64url(encoded), disclosure);
         require(earlier.is_none(), "disclosure_repeated")?;
     }
     disclosures.fill(payload, 0)?;
-    require(disclosures.unused.is_empty(), "disclosure_digest_mismatch")
+    let Disclosures { presented, met } = disclosures;
+    require(presented.keys().all(|hash| met.contains_key(hash)), "disclosure_digest_mismatch")
 }
 
 /// Both by hash.
 #[derive(Default)]
 struct Disclosures {
-    unused: Map<String, Value>,
+    presented: Map<String, Value>,
     met: Map<String, Value>,
 }
 
@@ -55,10 +56,15 @@ impl Disclosures {
         members: &mut Map<String, Value>,
         depth: usize,
     ) -> Result<(), Failure> {
-        require(!members.contains_key("_sd_alg"), "bad_sd_alg")?;
-        let hashes = members.remove("_sd");
-        for member in members.values_mut() {
-            self.fill(member, depth)?;
+        require(depth == 1 || !members.contains_key("_sd_alg"), "bad_sd_alg")?;
+        let mut hashes = None;
+        for (name, mut member) in std::mem::take(members) {
+            if name == "_sd" {
+                hashes = Some(member);
+            } else if name != "_sd_alg" {
+                self.fill(&mut member, depth)?;
+                members.insert(name, member);
+            }
         }
         let Some(hashes) = hashes else { return Ok(()) };
         let hashes = hashes.as_array().filter(|all| all.iter().all(Value::is_string));
@@ -71,7 +77,7 @@ impl Disclosures {
             require(name != "_sd" && name != "...", "disclosure_bad_name")?;
             require(!members.contains_key(name.as_str()), "disclosure_claim_exists")?;
             self.fill(value, depth)?;
-            members.insert(name.clone(), value.take());
+            members.insert(std::mem::take(name), value.take());
         }
         Ok(())
     }
@@ -95,7 +101,7 @@ impl Disclosures {
     fn take(&mut self, hash: &Value) -> Result<Option<Vec<Value>>, Failure> {
         let hash = hash.as_str().ok_or(BAD_SD)?;
         require(self.met.insert(hash.to_owned(), Value::Null).is_none(), "sd_digest_repeated")?;
-        match self.unused.remove(hash) {
+        match self.presented.get_mut(hash).map(Value::take) {
             None => Ok(None),
             Some(Value::Array(parts)) => Ok(Some(parts)),
             Some(_) => Err(MALFORMED),
