@@ -28,7 +28,7 @@ function pointsView(report: Report, part: "establishes" | "leavesOpen") {
 }
 
 export function reportView(report: Report) {
-  const { status, chain } = report;
+  const { status, chain, verdict } = report;
   const steps = html`<section>
     <h3>${HEADINGS.chain}</h3>
     ${chainView(chain)}
@@ -36,7 +36,9 @@ export function reportView(report: Report) {
   const points = html`<div class="points">
     ${pointsView(report, "establishes")} ${pointsView(report, "leavesOpen")}
   </div>`;
-  return html`<article class="panel report ${status}">
+  // Green must not suggest success where a genuine proof records anything else.
+  const isCaution = "final_state" in verdict.final_state !== "succeeded";
+  return html`<article class="panel report ${isCaution ? "" : status}">
     <header>
       <svg viewBox="0 0 24 24" aria-hidden="true"><path d=${MARKS[status]} /></svg>
       <h2 tabindex="-1">${report.headline}</h2>
@@ -46,7 +48,7 @@ export function reportView(report: Report) {
     ${report.establishes.length > 0 ? points : nothing}
     <details>
       <summary>The verdict as JSON</summary>
-      <pre>${JSON.stringify(report.verdict, null, 2)}</pre>
+      <pre>${JSON.stringify(verdict, null, 2)}</pre>
     </details>
   </article>`;
 }
