@@ -25,5 +25,10 @@ try {
 }
 
 await buildPackage();
-if (everything) run("cargo", "test", "--package", "vxp-relationship", "--all-features");
+if (everything) {
+  const core = ["test", "--package", "vxp-relationship"];
+  run("cargo", ...core, "--all-features", "--", "--skip", "simulation");
+  process.env.VXP_HISTORIES ??= "10000";
+  run("cargo", ...core, "--lib", "--profile", "simulation", "simulation");
+}
 run(process.execPath, "--test", "--test-reporter=spec", ...files);
