@@ -37,7 +37,7 @@ export function reportView(report: Report) {
     ${pointsView(report, "establishes")} ${pointsView(report, "leavesOpen")}
   </div>`;
   // Green must not suggest success where a genuine proof records anything else.
-  const isCaution = "final_state" in verdict.final_state !== "succeeded";
+  const isCaution = "final_state" in verdict && verdict.final_state !== "succeeded";
   return html`<article class="panel report ${isCaution ? "" : status}">
     <header>
       <svg viewBox="0 0 24 24" aria-hidden="true"><path d=${MARKS[status]} /></svg>
