@@ -19,7 +19,7 @@ pub fn check_production_config(config: &str) -> Result<(), JsError> {
 /// `variables` is a JSON object of strings. Throws, naming the secrets at fault.
 #[wasm_bindgen(js_name = checkSecrets)]
 pub fn check_secrets(variables: &str) -> Result<(), JsError> {
-    let variables: BTreeMap<String, String> = serde_json::from_str(variables)?;
+    let variables: BTreeMap<String, String> = serde_json::from_slice(variables.as_bytes())?;
     let secrets = Secrets::read(|name| variables.get(name).cloned());
     secrets.map(drop).map_err(|cause| JsError::new(&cause))
 }
@@ -27,12 +27,12 @@ pub fn check_secrets(variables: &str) -> Result<(), JsError> {
 /// The `kid` that a JWK is published under.
 #[wasm_bindgen(js_name = keyId)]
 pub fn key_id(jwk: &str) -> Option<String> {
-    Some(PrivateKey::public_part(&serde_json::from_str(jwk).ok()?)?.thumbprint())
+    Some(PrivateKey::public_part(&serde_json::from_slice(jwk.as_bytes()).ok()?)?.thumbprint())
 }
 
 /// `fetched` is JSON, and so is the next [`doctor::Step`].
 #[wasm_bindgen]
 pub fn examine(typed: &str, as_agent: bool, fetched: &str) -> Result<String, JsError> {
-    let step = doctor::examine(typed, as_agent, &serde_json::from_str(fetched)?);
+    let step = doctor::examine(typed, as_agent, &serde_json::from_slice(fetched.as_bytes())?);
     Ok(serde_json::to_string(&step.map_err(|cause| JsError::new(&cause))?)?)
 }

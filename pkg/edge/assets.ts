@@ -3,7 +3,8 @@
 export interface Asset {
   type: string;
   etag: string;
-  base64: string;
+  /** Base64 of the plain bytes would compress badly in the bundle. */
+  gzipBase64: string;
 }
 
 /** By file name. The build fills it in. */
@@ -11,10 +12,10 @@ declare const HOSTED_ASSETS: Record<string, Asset>;
 
 const decoded = new Map<Asset, Uint8Array<ArrayBuffer>>();
 
-function bytesOf(asset: Asset): Uint8Array<ArrayBuffer> {
-  const bytes = decoded.get(asset) ?? Uint8Array.fromBase64(asset.base64);
+function bodyOf(asset: Asset): ReadableStream {
+  const bytes = decoded.get(asset) ?? Uint8Array.fromBase64(asset.gzipBase64);
   decoded.set(asset, bytes);
-  return bytes;
+  return new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
 }
 
 /** Answers `{issuer}/assets/{name}`, or nothing if there is no such asset. */
@@ -33,5 +34,5 @@ export function serveAsset(name: string, request: Request): Response | undefined
   if (request.headers.get("if-none-match")?.includes(asset.etag)) {
     return new Response(null, { status: 304, headers });
   }
-  return new Response(request.method === "HEAD" ? null : bytesOf(asset), { headers });
+  return new Response(request.method === "HEAD" ? null : bodyOf(asset), { headers });
 }

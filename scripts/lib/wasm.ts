@@ -7,7 +7,6 @@ import { unlessFresh } from "./fresh.ts";
 import { outputOf, run } from "./process.ts";
 
 const TARGET = "wasm32-unknown-unknown";
-const OPTIMIZATION = { agent: "-Oz", edge: "-O2", web: "-Oz" };
 const WASM_FEATURES = [
   "bulk-memory",
   "multivalue",
@@ -33,7 +32,7 @@ function installTarget(): void {
   }
 }
 
-export async function buildWasm(name: keyof typeof OPTIMIZATION): Promise<void> {
+export async function buildWasm(name: "agent" | "edge" | "web"): Promise<void> {
   const optimized = name === "edge" ? "edge" : "web";
   const profile = process.env.VXP_BUILD === "quick" ? "quick" : optimized;
   const inputs = ["Cargo.*", "src/**", `{${name},webcrypto,tools}/**`, "scripts/lib/wasm.ts"];
@@ -50,6 +49,6 @@ export async function buildWasm(name: keyof typeof OPTIMIZATION): Promise<void> 
     run("cargo", "run", "--quiet", "--package", "vxp-bindgen", "--", compiled, "pkg/wasm", name);
     if (profile === "quick") return;
     const module = `pkg/wasm/${name}_bg.wasm`;
-    run("wasm-opt", OPTIMIZATION[name], ...WASM_FEATURES, module, "-o", module);
+    run("wasm-opt", "-Oz", ...WASM_FEATURES, module, "-o", module);
   });
 }

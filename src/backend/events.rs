@@ -61,7 +61,7 @@ impl Event {
             "attempts": self.attempts,
             "next_attempt_at": self.due.map(Instant::rfc3339),
         });
-        let posted = serde_json::from_str(&self.body);
+        let posted = serde_json::from_slice(self.body.as_bytes());
         Ok(merged(posted.map_err(|_| Error::internal("unreadable event"))?, delivery))
     }
 

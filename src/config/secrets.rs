@@ -28,7 +28,7 @@ pub struct SigningKeys {
 
 impl SigningKeys {
     fn parse(text: &str) -> Option<Self> {
-        let document: Value = serde_json::from_str(text).ok()?;
+        let document: Value = serde_json::from_slice(text.as_bytes()).ok()?;
         let keys = document.get("keys")?.as_array()?;
         let published = keys.iter().map(PrivateKey::public_part).collect::<Option<_>>()?;
         Some(Self { current: PrivateKey::read(keys.first()?)?, published })

@@ -16,7 +16,7 @@ const MAX_WANTED_TAGS: usize = 20;
 
 static BUILT_IN: LazyLock<[(&str, Catalog); 2]> = LazyLock::new(|| {
     [(ENGLISH, include_str!("languages/en.json")), ("es", include_str!("languages/es.json"))]
-        .map(|(tag, json)| (tag, serde_json::from_str(json).unwrap_or_default()))
+        .map(|(tag, json)| (tag, serde_json::from_slice(json.as_bytes()).unwrap_or_default()))
 });
 
 /// What takes CLDR's data, which the platform has and the core does not.

@@ -69,7 +69,7 @@ fn refusal(cause: impl std::fmt::Display) -> Error {
 
 impl Details {
     pub fn parse(config: &Config, text: &str) -> Result<Self> {
-        let entries: Vec<Value> = serde_json::from_str(text).map_err(|error| {
+        let entries: Vec<Value> = serde_json::from_slice(text.as_bytes()).map_err(|error| {
             refusal(format!("authorization_details must be a JSON array: {error}"))
         })?;
         if entries.is_empty() {

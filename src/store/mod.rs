@@ -68,7 +68,7 @@ const KEY_END: char = '~';
 
 fn decode<R: DeserializeOwned>(json: &str) -> Result<R> {
     // Serde's message could quote personal data.
-    serde_json::from_str(json).map_err(|error| {
+    serde_json::from_slice(json.as_bytes()).map_err(|error| {
         Error::internal(format!(
             "unreadable {} at column {}",
             std::any::type_name::<R>(),

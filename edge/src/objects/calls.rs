@@ -35,7 +35,7 @@ use vxp_relationship::relationship::revoke::{
 };
 use vxp_relationship::store::UseCase;
 
-use super::remote::Message;
+use super::remote::{Message, decode};
 use super::{Object, SendRequest};
 
 pub trait Call: Serialize + DeserializeOwned {
@@ -57,10 +57,10 @@ macro_rules! calls {
         })+
 
         impl Object {
-            pub async fn answer(&self, name: &str, message: &str) -> Result<Box<RawValue>> {
+            async fn dispatch(&self, name: &str, call: &str) -> Result<Box<RawValue>> {
                 match name {
-                    $($use_case::NAME => self.answer_call::<$use_case>(message).await,)+
-                    $($call::NAME => self.answer_call::<$call>(message).await,)+
+                    $($use_case::NAME => encode(&decode::<$use_case>(name, call)?.run_in(self).await?),)+
+                    $($call::NAME => encode(&decode::<$call>(name, call)?.run_in(self).await?),)+
                     _ => Err(Error::internal(format!("unknown call {name}"))),
                 }
             }
@@ -92,12 +92,14 @@ calls! {
 }
 
 impl Object {
-    async fn answer_call<C: Call>(&self, message: &str) -> Result<Box<RawValue>> {
-        let Message::<C> { request_id, admit, call } = serde_json::from_str(message)
-            .map_err(|_| Error::internal(format!("unreadable {}", C::NAME)))?;
+    pub async fn answer(mut self, name: &str, message: &str) -> Result<Box<RawValue>> {
+        let Message { request_id, admit, call } = decode(name, message)?;
+        self.edge.request_id = request_id;
         admit.map_or(Ok(()), |admit| self.run(admit))?;
-        let mut object = self.clone();
-        object.edge.request_id = request_id;
-        to_raw_value(&call.run_in(&object).await?).map_err(Error::internal)
+        self.dispatch(name, call.get()).await
     }
+}
+
+fn encode(output: &impl Serialize) -> Result<Box<RawValue>> {
+    to_raw_value(output).map_err(Error::internal)
 }

@@ -38,30 +38,40 @@ impl Object {
     /// With no await between them, the writes and the alarm that they need are stored as one.
     pub fn run<U: UseCase>(&self, use_case: U) -> Result<U::Output> {
         let (output, wake_at) = self.transact(|tx| Ok((use_case.run(tx)?, tx.wake_at)))?;
-        match (wake_at, self.memory.alarm()) {
-            (Some(at), Some(armed)) if (at.0 as f64) < armed => self.arm(at)?,
-            (Some(_), None) => self.arm_for_earliest_timer().map(drop)?,
-            _ => {}
+        self.wake_by(wake_at).map(|()| output)
+    }
+
+    fn wake_by(&self, at: Option<Instant>) -> Result<()> {
+        match (at, self.memory.alarm()) {
+            (Some(at), Some(armed)) if (at.0 as f64) < armed => self.arm(at),
+            (Some(_), None) => self.arm_for_earliest_timer().map(drop),
+            _ => Ok(()),
         }
-        Ok(output)
     }
 
     fn transact<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        let (mut body, mut output) = (Some(body), None);
+        self.atomically(&mut |tx| {
+            output = body.take().map(|body| body(tx)).transpose()?;
+            Ok(())
+        })?;
+        output.ok_or_else(|| Error::internal("the transaction did not run"))
+    }
+
+    /// Not generic, so that the bundle has one copy of it.
+    fn atomically(&self, body: &mut dyn FnMut(&mut Tx) -> Result<()>) -> Result<()> {
         let seed = random_text()?;
         let mut store = SqlStore::open(self.storage.sql(), self.memory.schema())?;
-        let (mut body, mut result) =
-            (Some(body), Err(Error::internal("the transaction did not run")));
+        let mut result = Ok(());
         let committed = self.storage.transaction(&mut || {
-            if let Some(body) = body.take() {
-                result = body(&mut Tx::new(&self.edge.company, &mut store, now(), &seed));
-            }
+            result = body(&mut Tx::new(&self.edge.company, &mut store, now(), &seed));
             // Throwing is what rolls it back.
             result.as_ref().map(drop).map_err(|_| JsValue::NULL)
         });
-        let output = result?;
+        result?;
         committed.map_err(thrown)?;
         self.memory.set_schema(Some(store.schema()));
-        Ok(output)
+        Ok(())
     }
 
     fn arm(&self, at: Instant) -> Result<()> {

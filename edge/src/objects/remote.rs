@@ -1,6 +1,7 @@
 //! Calling an object from outside it.
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard::{Count, Refund, Spend};
 use vxp_relationship::oauth::client_cache;
@@ -20,12 +21,22 @@ const PARTY: &str = "VXP_PARTY";
 pub const BINDINGS: [&str; 4] = [CONSENT, CUSTOMER, GUARD, PARTY];
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Message<C> {
+pub(super) struct Message<'a> {
     #[serde(default)]
     pub request_id: String,
     /// Checked first, when the call is an agent's and this object is that of its token.
     pub admit: Option<Admit>,
-    pub call: C,
+    #[serde(borrow)]
+    pub call: &'a RawValue,
+}
+
+/// From bytes, like all JSON here: each kind of input would add its own copy of every type's reader.
+pub(super) fn decode<'a, T: Deserialize<'a>>(call_name: &str, json: &'a str) -> Result<T> {
+    serde_json::from_slice(json.as_bytes()).map_err(|_| unreadable(call_name))
+}
+
+fn unreadable(call_name: &str) -> Error {
+    Error::internal(format!("unreadable message of {call_name}"))
 }
 
 pub struct Remote<'a> {
@@ -44,24 +55,33 @@ impl Remote<'_> {
         admit: Option<Admit>,
         call: &C,
     ) -> Result<C::Output> {
+        let call = to_raw_value(call).map_err(Error::internal)?;
+        decode(C::NAME, self.send(C::NAME, admit, &call).await?.get())
+    }
+
+    /// Not generic, so that the bundle has one copy of it.
+    async fn send(
+        &self,
+        name: &str,
+        admit: Option<Admit>,
+        call: &RawValue,
+    ) -> Result<Box<RawValue>> {
         let request_id = self.edge.request_id.clone();
         let message =
             serde_json::to_string(&Message { request_id, admit, call }).map_err(Error::internal)?;
         let namespace: Namespace = self.edge.env.binding(self.binding).unchecked_into();
-        let answer = async {
-            JsFuture::from(namespace.get_by_name(&self.name)?.ask(C::NAME, &message)?).await
-        };
+        let answer =
+            async { JsFuture::from(namespace.get_by_name(&self.name)?.ask(name, &message)?).await };
         // A deploy or an overload. The call may have run, so only its caller can decide to repeat it.
         let answer = answer.await.map_err(|exception| {
             self.edge.log().failure(
                 "object_unavailable",
                 &thrown(exception),
-                serde_json::json!({"call": C::NAME}),
+                serde_json::json!({"call": name}),
             );
             Code::TemporarilyUnavailable.because("storage did not answer; try again").retry_after(1)
         })?;
-        serde_json::from_str(&answer.as_string().unwrap_or_default())
-            .map_err(|_| Error::internal(format!("unreadable answer to {}", C::NAME)))?
+        decode(name, &answer.as_string().unwrap_or_default())?
     }
 }
 
