@@ -56,7 +56,10 @@ function asset(path: string, bytes: Uint8Array) {
   if (!type) throw new Error(`${path}: add its media type to scripts/lib/bundle.ts`);
   const etag = `"${createHash("sha256").update(bytes).digest("base64url")}"`;
   const name = relative(HOSTED, path).replaceAll(sep, "/");
-  return [name, { type, etag, gzipBase64: gzipSync(bytes, { level: 9 }).toString("base64") }] as const;
+  return [
+    name,
+    { type, etag, gzipBase64: gzipSync(bytes, { level: 9 }).toString("base64") },
+  ] as const;
 }
 
 /** What pkg/edge/assets.ts serves: the consent entry with its wasm, and www/hosted. */

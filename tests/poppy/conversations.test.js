@@ -228,3 +228,9 @@ test("what a signed-out agent can store is limited, and gone in a day", async ()
   await edge.advance(DAY + 1);
   refused(await conversation.read(), 404, "conversation_not_found");
 });
+
+test("agents that no customer has approved share one ceiling, whatever their addresses", async () => {
+  await edge.restart({ config: { rate_limits: { new_agent_requests: 2 } } });
+  const post = async () => (await world.newAgent()).user({ address: newAddress() }).post("", hello);
+  assert.deepEqual(tally(await atOnce(3, post)), { 201: 2, "429 rate_limited": 1 });
+});

@@ -11,7 +11,7 @@ use vxp_relationship::poppy::sign_in::{self, Account, SignInToken, UseSignIn};
 use vxp_webcrypto::WebCrypto;
 
 use super::{method_not_allowed, not_found};
-use crate::clients::Agent;
+use crate::clients::{Agent, count_if_new};
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
 use crate::objects::Remote;
@@ -72,6 +72,7 @@ async fn post(edge: &Edge, request: &Request, path: &str, route: Route) -> Resul
         let limit = edge.company.config.rate_limits.signed_out_posts_per_visitor;
         let what = "signed-out posts from this address";
         edge.count(&Count::new(&edge.company, what, &[&request.visitor()], limit)).await?;
+        count_if_new(edge, &caller.party.client_id, &request.visitor()).await?;
     }
     let (home, status) = (home_of(edge, &caller), body.status());
     let cursor = wait.and(request.query("cursor"));
