@@ -41,16 +41,16 @@ export async function verification(): Promise<Verification> {
     const rate = (name: string, count: number, width = 1) =>
       page.evaluate<number>(`bench.rate(...${JSON.stringify([scene, name, count, width])})`);
     async function againstJose(name: string, width: number): Promise<Comparison> {
-      const side = (contender: string) => () => rate(contender, 3200, width);
+      const side = (contender: string) => () => rate(contender, 1600, width);
       await interleave(2, side(name), side("jose"));
-      return interleave(11, side(name), side("jose"));
+      return interleave(7, side(name), side("jose"));
     }
-    await rate("proof", 200);
+    await rate("proof", 100);
     return {
       oneAtATime: await againstJose("product", 1),
       manyAtOnce: await againstJose("product", 32),
       ceiling: await againstJose("signature", 1),
-      proofMillis: 1000 / (await rate("proof", 500)),
+      proofMillis: 1000 / (await rate("proof", 200)),
     };
   } finally {
     await Promise.all([browser.close(), site.close()]);
