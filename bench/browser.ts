@@ -41,9 +41,9 @@ export async function verification(): Promise<Verification> {
     const rate = (name: string, count: number, width = 1) =>
       page.evaluate<number>(`bench.rate(...${JSON.stringify([scene, name, count, width])})`);
     async function againstJose(name: string, width: number): Promise<Comparison> {
-      const side = (contender: string) => () => rate(contender, 1600, width);
-      await interleave(2, side(name), side("jose"));
-      return interleave(7, side(name), side("jose"));
+      const side = (contender: string) => () => rate(contender, 320, width);
+      await interleave(15, side(name), side("jose"));
+      return interleave(61, side(name), side("jose"));
     }
     await rate("proof", 100);
     return {

@@ -2,6 +2,7 @@
 
 import { loadWasm } from "../shared/wasm.ts";
 import { Kind, refuseWithoutKeys, type Keys } from "../wasm/web.js";
+import { judge } from "./judge.ts";
 import { publishedKeys, suppliedKeys } from "./keys.ts";
 import { checkTexts, isText } from "./options.ts";
 import { skipAudienceCheck } from "./types.ts";
@@ -56,26 +57,28 @@ async function verify<Claims>(
   const audience = clientId === skipAudienceCheck ? undefined : clientId;
   const jws = typeof message === "string" ? message.trim().slice(0, MAX_COPIED_CHARS) : "";
   const compared = against?.slice(0, MAX_COPIED_CHARS);
-  const judge = async (keys: Keys): Promise<Verdict<Claims>> => {
+  const judgeBy = (keys: Keys) => {
     const millis = now === undefined ? Date.now() : now * 1000;
-    return JSON.parse(await keys.verify(kind, jws, audience, subject, millis, compared));
+    return judge<Claims>((signatures) =>
+      keys.verify(kind, jws, audience, subject, millis, compared, signatures),
+    );
   };
 
   await loadWasm();
   const supplied = suppliedKeys(company);
-  if (supplied) return judge(supplied);
+  if (supplied) return judgeBy(supplied);
 
   const published = publishedKeys(company);
   const { fresh } = published;
   if (fresh) {
-    const verdict = await judge(fresh);
-    return isUnknownKey(verdict) ? judge(await published.refetch()) : verdict;
+    const verdict = await judgeBy(fresh);
+    return isUnknownKey(verdict) ? judgeBy(await published.refetch()) : verdict;
   }
 
   const refusal = refuseWithoutKeys(kind, jws);
   if (refusal) return JSON.parse(refusal);
   const { keys, failure } = await published.load();
-  const verdict = await judge(keys);
+  const verdict = await judgeBy(keys);
   // With only old keys to go by, an unknown one may be the company's new key.
   if (failure && isUnknownKey(verdict)) throw failure;
   return verdict;

@@ -1,5 +1,6 @@
 //! The browser build.
 
+mod backend;
 mod consent;
 mod overview;
 mod proof;

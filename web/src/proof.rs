@@ -5,7 +5,8 @@ use vxp_relationship::proof::ProofCheck;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use crate::verify::{BestBackend, anchor, documents};
+use crate::backend::Backend;
+use crate::verify::{anchor, documents};
 
 /// Gives JSON: the verdict on `material` as it is, and the URL of a document that it lacks or null.
 #[wasm_bindgen(js_name = judgeProof, unchecked_return_type = "Promise<string>")]
@@ -26,7 +27,7 @@ pub fn judge_proof(
     };
     Ok(future_to_promise(async move {
         let check = ProofCheck {
-            backend: &BestBackend,
+            backend: &Backend::Best,
             anchor: anchor.as_ref(),
             documents: &documents,
             client_id: client_id.as_deref(),

@@ -3,19 +3,20 @@
 
 use std::rc::Rc;
 
-use js_sys::{Error, Promise, TypeError};
+use js_sys::{Array, Error, TypeError};
 use serde_json::Value;
 use vxp_relationship::clock::Instant;
-use vxp_relationship::jose::{Algorithm, Portable, PublicKey, Verified, Verifier};
+use vxp_relationship::jose::{Verified, ready};
 use vxp_relationship::json::parse_object;
 use vxp_relationship::relationship::claims::{Agreement, Claims, CompanyRequest, Receipt};
 use vxp_relationship::verify::{
     Anchor, Audience, Check, Documents, ExpectedAnswer, Fault, HeldAgreement, RelationshipKeys,
     Unanchored, read_header,
 };
-use vxp_webcrypto::WebCrypto;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
+
+use crate::backend::Backend;
 
 #[wasm_bindgen]
 #[derive(Clone, Copy)]
@@ -30,18 +31,6 @@ enum Comparison {
     Agreement(Option<Value>),
     Request(Option<HeldAgreement>),
     Receipt(Option<ExpectedAnswer>),
-}
-
-pub struct BestBackend;
-
-impl Verifier for BestBackend {
-    async fn verify(&self, alg: Algorithm, key: &PublicKey, text: &[u8], signature: &[u8]) -> bool {
-        if WebCrypto::is_available() {
-            WebCrypto.verify(alg, key, text, signature).await
-        } else {
-            Portable.verify(alg, key, text, signature).await
-        }
-    }
 }
 
 /// One company's keys, read once.
@@ -85,8 +74,10 @@ impl Keys {
         })
     }
 
-    /// Without `client_id`, any audience passes. `against` is JSON.
-    #[wasm_bindgen(unchecked_return_type = "Promise<string>")]
+    /// Without `client_id`, any audience passes. `against` is JSON. With `signatures`, the verdict comes
+    /// at once and is [`Backend::Provisional`].
+    #[wasm_bindgen(unchecked_return_type = "string | Promise<string>")]
+    #[expect(clippy::too_many_arguments, reason = "an object would cost a call per member")]
     pub fn verify(
         &self,
         kind: Kind,
@@ -95,12 +86,14 @@ impl Keys {
         subject: Option<String>,
         now_millis: f64,
         against: Option<String>,
-    ) -> Result<Promise, Error> {
+        signatures: Option<Array>,
+    ) -> Result<JsValue, Error> {
         let comparison = comparison(kind, against.as_deref())?;
         let keys = Rc::clone(&self.0);
-        Ok(future_to_promise(async move {
+        let is_provisional = signatures.is_some();
+        let verdict = async move {
             let check = Check {
-                backend: &BestBackend,
+                backend: &signatures.map_or(Backend::Best, Backend::Provisional),
                 keys: &keys,
                 audience: client_id.as_deref().map_or(Audience::Anyone, Audience::Client),
                 subject: subject.as_deref(),
@@ -118,7 +111,13 @@ impl Keys {
                 }
             };
             Ok(outcome.map_or_else(invalid, valid).into())
-        }))
+        };
+        if is_provisional {
+            return ready(verdict)
+                .and_then(Result::ok)
+                .ok_or_else(|| Error::new("a provisional verdict waited"));
+        }
+        Ok(future_to_promise(verdict).into())
     }
 }
 

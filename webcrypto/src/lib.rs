@@ -40,6 +40,29 @@ impl WebCrypto {
     pub fn is_available() -> bool {
         SUBTLE.with(|subtle| !subtle.is_undefined())
     }
+
+    /// `None` until [`Verifier::verify`] has imported the key.
+    pub fn start_verifying(
+        algorithm: Algorithm,
+        key: &PublicKey,
+        message: &[u8],
+        signature: &[u8],
+    ) -> Option<Promise> {
+        cached((algorithm, "verify"), key)?.verify(message, signature)
+    }
+}
+
+impl ImportedKey {
+    fn verify(&self, message: &[u8], signature: &[u8]) -> Option<Promise> {
+        let Self { key, parameters } = self;
+        SUBTLE
+            .with(|subtle| {
+                subtle.verify_with_object_and_u8_array_and_u8_array(
+                    parameters, key, signature, message,
+                )
+            })
+            .ok()
+    }
 }
 
 /// One dictionary serves both to import the key and to use it.
@@ -55,15 +78,24 @@ async fn subtle(call: impl FnOnce(&SubtleCrypto) -> Result<Promise, JsValue>) ->
     JsFuture::from(SUBTLE.with(call).ok()?).await.ok()
 }
 
+fn find(
+    keys: &[(Purpose, PublicKey, ImportedKey)],
+    purpose: Purpose,
+    public: &PublicKey,
+) -> Result<usize, usize> {
+    keys.binary_search_by(|entry| (entry.0, &entry.1).cmp(&(purpose, public)))
+}
+
+fn cached(purpose: Purpose, public: &PublicKey) -> Option<ImportedKey> {
+    KEYS.with_borrow(|keys| Some(keys.get(find(keys, purpose, public).ok()?)?.2.clone()))
+}
+
 async fn import(
     purpose: Purpose,
     public: &PublicKey,
     jwk: impl FnOnce() -> String,
 ) -> Option<ImportedKey> {
-    let find = |keys: &[(Purpose, PublicKey, ImportedKey)]| {
-        keys.binary_search_by(|entry| (entry.0, &entry.1).cmp(&(purpose, public)))
-    };
-    if let Some(imported) = KEYS.with_borrow(|keys| Some(keys.get(find(keys).ok()?)?.2.clone())) {
+    if let Some(imported) = cached(purpose, public) {
         return Some(imported);
     }
     let (algorithm, usage) = purpose;
@@ -77,7 +109,7 @@ async fn import(
         if keys.len() >= MAX_CACHED_KEYS {
             keys.clear();
         }
-        if let Err(place) = find(keys) {
+        if let Err(place) = find(keys, purpose, public) {
             keys.insert(place, (purpose, public.clone(), imported.clone()));
         }
     });
@@ -92,21 +124,11 @@ impl Verifier for WebCrypto {
         message: &[u8],
         signature: &[u8],
     ) -> bool {
-        let Some(ImportedKey { key, parameters }) =
-            import((algorithm, "verify"), key, || key.to_json()).await
-        else {
+        let key = import((algorithm, "verify"), key, || key.to_json()).await;
+        let Some(started) = key.and_then(|key| key.verify(message, signature)) else {
             return false;
         };
-        subtle(|subtle| {
-            subtle.verify_with_object_and_u8_array_and_u8_array(
-                &parameters,
-                &key,
-                signature,
-                message,
-            )
-        })
-        .await
-        .is_some_and(|valid| valid.as_bool() == Some(true))
+        JsFuture::from(started).await.is_ok_and(|valid| valid.as_bool() == Some(true))
     }
 }
 
