@@ -6,43 +6,23 @@ use libfuzzer_sys::fuzz_target;
 use serde_json::json;
 use vxp_fuzz::testing::{CAPABILITY, NOTICE, QUESTION};
 use vxp_fuzz::{CLIENT, COMPANY, Example, NOW, lines};
-use vxp_relationship::clock::Instant;
 use vxp_relationship::config::Config;
 use vxp_relationship::consent::compose::compose;
 use vxp_relationship::consent::decision::{Decision, Submission};
 use vxp_relationship::consent::form::Fields;
-use vxp_relationship::consent::language::{Intl, negotiate};
+use vxp_relationship::consent::language::negotiate;
 use vxp_relationship::consent::pending::Asked;
 use vxp_relationship::consent::render;
 use vxp_relationship::consent::request::UserCode;
 use vxp_relationship::consent::view::Status;
 use vxp_relationship::oauth::details::{CAPABILITY_TYPE, Details, RELATIONSHIP_TYPE};
+use vxp_relationship::poppy::utterance::Unlocalized;
 
 vxp_fuzz::start_from!(examples);
 
 fuzz_target!(|input: &[u8]| COMPANY.with(|company| {
     decide(&company.config, input);
 }));
-
-struct Digits;
-
-impl Intl for Digits {
-    fn plural(&self, _: &str, _: u64) -> String {
-        "other".into()
-    }
-
-    fn number(&self, _: &str, number: u64) -> String {
-        number.to_string()
-    }
-
-    fn date(&self, _: &str, at: Instant) -> String {
-        at.rfc3339()
-    }
-
-    fn date_and_time(&self, _: &str, at: Instant) -> String {
-        at.rfc3339()
-    }
-}
 
 fn decide(config: &Config, input: &[u8]) -> Option<()> {
     let [details, submission, language] = lines(input);
@@ -64,7 +44,7 @@ fn decide(config: &Config, input: &[u8]) -> Option<()> {
     let locale = negotiate(config, serde_json::from_slice(language).ok());
     let view = compose(
         config,
-        &Digits,
+        &Unlocalized,
         &asked.request(Some(UserCode::from_random(1))),
         Status::Pending,
         &[],

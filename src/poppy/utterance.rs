@@ -72,7 +72,7 @@ pub enum Utterance {
 }
 
 /// An agent reads these texts first, and localizes numbers and times for its own user.
-struct Unlocalized;
+pub struct Unlocalized;
 
 impl Intl for Unlocalized {
     fn plural(&self, _: &str, count: u64) -> String {
