@@ -45,6 +45,8 @@ pub mod seal;
 #[cfg(feature = "company")]
 pub mod store;
 #[cfg(feature = "company")]
+pub mod unicode;
+#[cfg(feature = "company")]
 pub mod url_guard;
 #[cfg(feature = "company")]
 pub mod wake;

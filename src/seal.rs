@@ -13,6 +13,7 @@ use sha2::Sha256;
 
 use crate::error::{Error, Result};
 use crate::jose::{base64url, from_base64url};
+use crate::json::parse_own;
 use crate::oauth::token::Party;
 
 const MAX_SEALED_CHARS: usize = 4096;
@@ -112,7 +113,7 @@ impl Sealer {
     }
 
     pub fn open<T: DeserializeOwned>(&self, prefix: &str, text: &str) -> Option<T> {
-        serde_json::from_slice(&self.open_bytes(prefix, text)?).ok()
+        parse_own(&self.open_bytes(prefix, text)?).ok()
     }
 
     /// A public identifier. Two of one customer share nothing that shows.

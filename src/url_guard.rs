@@ -1,6 +1,8 @@
 //! The one check that every URL from an agent passes before it is fetched.
 
-use url::{Host, Url};
+use url::Host;
+
+use crate::unicode::Url;
 
 const MAX_URL_BYTES: usize = 512;
 
@@ -34,7 +36,7 @@ impl GuardedUrl {
             return Err("has spaces, control characters or backslashes");
         }
         let url = Url::parse(text).map_err(|_| "is not an absolute URL")?;
-        if !url.username().is_empty() || url.password().is_some() {
+        if url.authority().contains('@') {
             return Err("carries credentials");
         }
         if url.fragment().is_some() {
@@ -50,6 +52,10 @@ impl GuardedUrl {
 
     pub fn url(&self) -> &Url {
         &self.0
+    }
+
+    pub fn origin(&self) -> String {
+        format!("{}://{}", self.0.scheme(), self.0.authority())
     }
 }
 

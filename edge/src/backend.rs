@@ -17,11 +17,16 @@ const MAX_ANSWER_BYTES: usize = 64 * 1024;
 pub async fn post(edge: &Edge, id: &str, body: &str) -> Result<Result<Vec<u8>>> {
     let headers = signature_headers(&edge.company.secrets, id, now(), body);
     let to = Destination::Backend(edge);
-    let request =
-        Outbound { to, headers: &headers, body: Some(body), timeout_seconds: POST_TIMEOUT_SECONDS };
+    let request = Outbound {
+        to,
+        headers: &headers,
+        body: Some(body),
+        timeout_seconds: POST_TIMEOUT_SECONDS,
+        max_answer_bytes: MAX_ANSWER_BYTES,
+    };
     let answer = request.send().await.map_err(unavailable)?;
     let (is_success, status) = (answer.is_success(), answer.status());
-    let body = answer.body(MAX_ANSWER_BYTES).await.map_err(unavailable);
+    let body = answer.body().map_err(unavailable);
     if is_success { Ok(body) } else { Err(unavailable(format!("it answered {status}"))) }
 }
 

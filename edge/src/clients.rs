@@ -18,15 +18,16 @@ use crate::platform::now;
 async fn fetch_document(config: &Config, member: &str, url: &str) -> Result<Value, DocumentError> {
     let failed = |reason| DocumentError::new(reason, format!("fetching {member} failed"));
     let to = Destination::Agent(&client::guard(config, member, url)?);
-    let request =
-        Outbound { to, headers: &[], body: None, timeout_seconds: client::FETCH_TIMEOUT_SECONDS };
+    let request = Outbound {
+        to,
+        headers: &[],
+        body: None,
+        timeout_seconds: client::FETCH_TIMEOUT_SECONDS,
+        max_answer_bytes: client::MAX_DOCUMENT_BYTES,
+    };
     let answer = request.send().await.map_err(failed)?;
     let (status, media_type) = (answer.status(), answer.media_type());
-    client::read_document(
-        status,
-        &media_type,
-        answer.body(client::MAX_DOCUMENT_BYTES).await.map_err(failed),
-    )
+    client::read_document(status, &media_type, answer.body().map_err(failed))
 }
 
 async fn fetch_client(config: &Config, client_id: &str) -> Result<Client, DocumentError> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use vxp_relationship::config::Secrets;
-use vxp_relationship::doctor;
 use vxp_relationship::jose::PrivateKey;
+use vxp_relationship::json::parse_own;
 use wasm_bindgen::prelude::*;
 
 use crate::deployment::parse_config;
@@ -19,7 +19,7 @@ pub fn check_production_config(config: &str) -> Result<(), JsError> {
 /// `variables` is a JSON object of strings. Throws, naming the secrets at fault.
 #[wasm_bindgen(js_name = checkSecrets)]
 pub fn check_secrets(variables: &str) -> Result<(), JsError> {
-    let variables: BTreeMap<String, String> = serde_json::from_slice(variables.as_bytes())?;
+    let variables: BTreeMap<String, String> = parse_own(variables.as_bytes())?;
     let secrets = Secrets::read(|name| variables.get(name).cloned());
     secrets.map(drop).map_err(|cause| JsError::new(&cause))
 }
@@ -27,12 +27,5 @@ pub fn check_secrets(variables: &str) -> Result<(), JsError> {
 /// The `kid` that a JWK is published under.
 #[wasm_bindgen(js_name = keyId)]
 pub fn key_id(jwk: &str) -> Option<String> {
-    Some(PrivateKey::public_part(&serde_json::from_slice(jwk.as_bytes()).ok()?)?.thumbprint())
-}
-
-/// `fetched` is JSON, and so is the next [`doctor::Step`].
-#[wasm_bindgen]
-pub fn examine(typed: &str, as_agent: bool, fetched: &str) -> Result<String, JsError> {
-    let step = doctor::examine(typed, as_agent, &serde_json::from_slice(fetched.as_bytes())?);
-    Ok(serde_json::to_string(&step.map_err(|cause| JsError::new(&cause))?)?)
+    Some(PrivateKey::public_part(&parse_own(jwk.as_bytes()).ok()?)?.thumbprint())
 }

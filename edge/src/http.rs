@@ -1,30 +1,39 @@
 //! Requests in and responses out.
 
-use js_sys::Uint8Array;
+use js_sys::{Array, JSON, Promise, Uint8Array};
 use serde::Serialize;
-use url::Url;
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{
-    Headers, ReadableStream, ReadableStreamDefaultReader, ReadableStreamReadResult, ResponseInit,
-};
+use web_sys::Headers;
+
+use crate::objects::Json;
 
 const MAX_BODY_BYTES: usize = 32 * 1024;
 
+#[wasm_bindgen(raw_module = "../edge/streams.ts")]
+extern "C" {
+    #[wasm_bindgen(js_name = boundedChunks)]
+    fn bounded_chunks(request: &web_sys::Request, max_bytes: usize) -> Promise;
+}
+
 pub struct Request {
     pub method: String,
-    pub url: Url,
+    pub path: String,
+    query: String,
     headers: Headers,
     inner: web_sys::Request,
 }
 
 impl Request {
-    pub fn new(inner: web_sys::Request) -> Result<Self> {
-        let url = Url::parse(&inner.url())
-            .map_err(|_| Code::InvalidRequest.because("the URL is malformed"))?;
-        Ok(Self { method: inner.method(), url, headers: inner.headers(), inner })
+    pub fn new(inner: web_sys::Request) -> Self {
+        // The runtime has parsed it, so its dot segments are gone and its delimiters are unambiguous.
+        let url = inner.url();
+        let url = url.split('#').next().unwrap_or_default();
+        let (address, query) = url.split_once('?').unwrap_or((url, ""));
+        let path = format!("/{}", address.splitn(4, '/').nth(3).unwrap_or_default());
+        Self { method: inner.method(), path, query: query.into(), headers: inner.headers(), inner }
     }
 
     pub fn header(&self, name: &str) -> Option<String> {
@@ -32,7 +41,9 @@ impl Request {
     }
 
     pub fn query(&self, name: &str) -> Option<String> {
-        self.url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+        form_urlencoded::parse(self.query.as_bytes())
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.into_owned())
     }
 
     pub fn media_type(&self) -> String {
@@ -45,10 +56,11 @@ impl Request {
     }
 
     pub async fn body(&self) -> Result<Vec<u8>> {
-        read_body(self.inner.body(), MAX_BODY_BYTES).await.map_err(|error| match error {
-            BodyError::TooLarge => Code::PayloadTooLarge.because("the body may be 32 KB at most"),
-            BodyError::Interrupted => Code::InvalidRequest.because("the body was cut short"),
-        })
+        match JsFuture::from(bounded_chunks(&self.inner, MAX_BODY_BYTES)).await {
+            Ok(chunks) if chunks.is_object() => Ok(joined(chunks)),
+            Ok(_) => Err(Code::PayloadTooLarge.because("the body may be 32 KB at most")),
+            Err(_) => Err(Code::InvalidRequest.because("the body was cut short")),
+        }
     }
 }
 
@@ -58,45 +70,17 @@ pub fn media_type(headers: &Headers) -> String {
     content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
 }
 
-pub enum BodyError {
-    TooLarge,
-    Interrupted,
+pub fn joined(chunks: JsValue) -> Vec<u8> {
+    let chunks = chunks.unchecked_into::<Array>().into_iter();
+    chunks.map(|chunk| chunk.unchecked_into::<Uint8Array>().to_vec()).collect::<Vec<_>>().concat()
 }
 
-/// Counts the bytes as they come: `Content-Length` may be absent, or that of a compressed body.
-pub async fn read_body(
-    stream: Option<ReadableStream>,
-    max_bytes: usize,
-) -> Result<Vec<u8>, BodyError> {
-    let mut body = Vec::new();
-    let Some(stream) = stream else { return Ok(body) };
-    let reader: ReadableStreamDefaultReader = stream.get_reader().unchecked_into();
-    loop {
-        let read = JsFuture::from(reader.read()).await.map_err(|_| BodyError::Interrupted)?;
-        let read: ReadableStreamReadResult = read.unchecked_into();
-        if read.get_done() == Some(true) {
-            return Ok(body);
-        }
-        let chunk: Uint8Array = read.get_value().unchecked_into();
-        if body.len() + chunk.length() as usize > max_bytes {
-            JsFuture::from(reader.cancel()).await.ok();
-            return Err(BodyError::TooLarge);
-        }
-        body.extend(chunk.to_vec());
-    }
-}
-
-pub fn headers<'a>(
-    pairs: impl IntoIterator<Item = (&'a str, &'a str)>,
-) -> Result<Headers, JsValue> {
-    let headers = Headers::new()?;
-    pairs.into_iter().try_for_each(|(name, value)| headers.append(name, value)).map(|()| headers)
-}
-
-/// Not cached, unless it sets `cache-control`.
+/// Not cached, unless it sets `cache-control`. It serializes as a `ResponseInit`.
+#[derive(Serialize)]
 pub struct Response {
     status: u16,
     headers: Vec<(&'static str, String)>,
+    #[serde(skip)]
     body: Option<String>,
 }
 
@@ -110,11 +94,20 @@ impl Response {
     }
 
     pub fn json(status: u16, body: &impl Serialize) -> Result<Self> {
-        Ok(Self::text(
-            status,
-            "application/json",
-            serde_json::to_string(body).map_err(Error::internal)?,
-        ))
+        Json::of(body).map(|body| Self::relayed(status, body))
+    }
+
+    pub fn relayed(status: u16, Json(body): Json) -> Self {
+        Self::text(status, "application/json", body)
+    }
+
+    /// From a call whose output is `[status, body]`.
+    pub fn relayed_with_status(Json(pair): Json) -> Result<Self> {
+        let parts = pair.strip_prefix('[').and_then(|it| it.strip_suffix(']')?.split_once(','));
+        let response = parts.and_then(|(status, body)| {
+            Some(Self::relayed(status.parse().ok()?, Json(body.into())))
+        });
+        response.ok_or_else(|| Error::internal("an object's answer has no status"))
     }
 
     #[must_use]
@@ -123,15 +116,13 @@ impl Response {
         self
     }
 
-    pub fn into_response(self) -> Result<web_sys::Response, JsValue> {
-        let headers = headers(self.headers.iter().map(|(name, value)| (*name, value.as_str())))?;
+    pub fn into_response(mut self) -> Result<web_sys::Response, JsValue> {
         if self.headers.iter().all(|(name, _)| *name != "cache-control") {
-            headers.set("cache-control", "no-store")?;
+            self = self.header("cache-control", "no-store");
         }
-        let init = ResponseInit::new();
-        init.set_status(self.status);
-        init.set_headers_headers(&headers);
-        web_sys::Response::new_with_opt_str_and_init(self.body.as_deref(), &init)
+        // As one text, it crosses to JavaScript in one copy.
+        let init = JSON::parse(&serde_json::to_string(&self).map_err(JsError::from)?)?;
+        web_sys::Response::new_with_opt_str_and_init(self.body.as_deref(), init.unchecked_ref())
     }
 }
 

@@ -19,6 +19,7 @@ use js_sys::JsString;
 use wasm_bindgen::prelude::*;
 
 use deployment::Edge;
+use objects::Object;
 use platform::{Env, Lifetime, ObjectMemory, ObjectState};
 
 #[wasm_bindgen(start)]
@@ -60,9 +61,9 @@ pub async fn call_object(
     name: String,
     message: String,
 ) -> Result<String, JsError> {
-    let answer =
-        async { objects::Object::new(&config, env, state, memory)?.answer(&name, &message).await };
-    Ok(serde_json::to_string(&answer.await)?)
+    // The message has its request's id.
+    let object = Object::new(&config, env, state, memory, String::new());
+    Ok(objects::answer(async { object?.serve(&name, &message).await }.await)?)
 }
 
 #[wasm_bindgen(js_name = wakeObject)]
@@ -72,6 +73,7 @@ pub async fn wake_object(
     state: ObjectState,
     memory: ObjectMemory,
 ) -> Result<(), JsError> {
-    let woken = async { objects::Object::new(&config, env, state, memory)?.wake().await };
+    let woken =
+        async { Object::new(&config, env, state, memory, platform::random_text()?)?.wake().await };
     woken.await.map_err(|error| JsError::new(&error.description))
 }

@@ -1,17 +1,39 @@
 //! Every fetch that we make: no redirect followed, bounded in time and in bytes.
 
-use js_sys::{Function, Reflect};
+use js_sys::Promise;
+use serde::Serialize;
 use vxp_relationship::url_guard::GuardedUrl;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortController, AbortSignal, RequestInit, RequestRedirect};
 
 use crate::deployment::Edge;
-use crate::http::{self, BodyError};
-use crate::platform::{Fetcher, clear_timeout, set_timeout};
+use crate::http;
 
-pub const TIMEOUT: &str = "timeout";
 pub const UNREACHABLE: &str = "unreachable";
+
+#[wasm_bindgen(raw_module = "../edge/streams.ts")]
+extern "C" {
+    #[wasm_bindgen(js_name = boundedFetch)]
+    fn bounded_fetch(
+        binding: &JsValue,
+        url: &str,
+        init: &str,
+        body: Option<&str>,
+        max_millis: f64,
+        max_bytes: usize,
+    ) -> Promise;
+}
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Fetched;
+    #[wasm_bindgen(method, getter)]
+    pub fn status(this: &Fetched) -> u16;
+    #[wasm_bindgen(method, getter)]
+    fn response(this: &Fetched) -> web_sys::Response;
+    #[wasm_bindgen(method, getter, js_name = body)]
+    fn chunks_or_failure(this: &Fetched) -> JsValue;
+}
 
 pub enum Destination<'a> {
     /// Only a URL that passed the guard.
@@ -25,64 +47,28 @@ pub struct Outbound<'a> {
     /// JSON to post. `None` makes it a GET.
     pub body: Option<&'a str>,
     pub timeout_seconds: u64,
+    pub max_answer_bytes: usize,
 }
 
-/// Unlike `AbortSignal.timeout`, it leaves no timer behind to keep an object awake.
-struct Deadline {
-    signal: AbortSignal,
-    timer: JsValue,
-}
-
-impl Deadline {
-    fn new(seconds: u64) -> Result<Self, JsValue> {
-        let controller = AbortController::new()?;
-        let abort: Function = Reflect::get(&controller, &"abort".into())?.unchecked_into();
-        let timer = set_timeout(abort.bind0(&controller).unchecked_ref(), seconds as f64 * 1000.0);
-        Ok(Self { signal: controller.signal(), timer })
-    }
-
-    fn reason(&self) -> &'static str {
-        if self.signal.aborted() { TIMEOUT } else { UNREACHABLE }
-    }
-}
-
-impl Drop for Deadline {
-    fn drop(&mut self) {
-        clear_timeout(&self.timer);
-    }
-}
-
-/// A response whose body has yet to be read or discarded.
-pub struct Fetched {
-    response: web_sys::Response,
-    deadline: Deadline,
+#[derive(Serialize)]
+struct Init<'a> {
+    method: &'a str,
+    headers: Vec<(&'a str, &'a str)>,
 }
 
 impl Outbound<'_> {
-    /// The error is [`TIMEOUT`] or [`UNREACHABLE`].
+    /// The error is `timeout` or [`UNREACHABLE`].
     pub async fn send(self) -> Result<Fetched, &'static str> {
-        let deadline = Deadline::new(self.timeout_seconds).map_err(|_| UNREACHABLE)?;
-        let response = async { JsFuture::from(self.start(&deadline)?).await };
-        Ok(Fetched {
-            response: response.await.map_err(|_| deadline.reason())?.unchecked_into(),
-            deadline,
-        })
+        let fetched = JsFuture::from(self.start()?).await.map_err(|_| UNREACHABLE)?;
+        if fetched.is_object() { Ok(fetched.unchecked_into()) } else { Err(failure(&fetched)) }
     }
 
-    fn start(&self, deadline: &Deadline) -> Result<js_sys::Promise, JsValue> {
-        let json =
-            (if self.body.is_some() { "content-type" } else { "accept" }, "application/json");
-        let headers = self.headers.iter().map(|(name, value)| (*name, value.as_str()));
-        let init = RequestInit::new();
-        init.set_headers_headers(&http::headers(
-            headers.chain([json, ("user-agent", "vxp-relationship")]),
-        )?);
-        init.set_redirect(RequestRedirect::Manual);
-        init.set_signal(Some(&deadline.signal));
-        if let Some(body) = self.body {
-            init.set_method("POST");
-            init.set_body(&body.into());
-        }
+    fn start(&self) -> Result<Promise, &'static str> {
+        let (method, json) =
+            if self.body.is_some() { ("POST", "content-type") } else { ("GET", "accept") };
+        let mut headers = vec![(json, "application/json"), ("user-agent", "vxp-relationship")];
+        headers.extend(self.headers.iter().map(|(name, value)| (*name, value.as_str())));
+        let init = serde_json::to_string(&Init { method, headers }).map_err(|_| UNREACHABLE)?;
         let (url, binding) = match self.to {
             Destination::Agent(url) => (url.url().as_str(), None),
             Destination::Backend(edge) => {
@@ -93,35 +79,31 @@ impl Outbound<'_> {
                 )
             }
         };
-        binding
-            .unwrap_or_else(|| js_sys::global().into())
-            .unchecked_ref::<Fetcher>()
-            .fetch(url, &init)
+        let (binding, millis) = (binding.unwrap_or_default(), self.timeout_seconds as f64 * 1000.0);
+        Ok(bounded_fetch(&binding, url, &init, self.body, millis, self.max_answer_bytes))
     }
 }
 
-impl Fetched {
-    pub fn status(&self) -> u16 {
-        self.response.status()
-    }
+fn failure(name: &JsValue) -> &'static str {
+    ["timeout", "too_large"].into_iter().find(|known| name == known).unwrap_or(UNREACHABLE)
+}
 
+impl Fetched {
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status())
     }
 
     pub fn header(&self, name: &str) -> Option<String> {
-        self.response.headers().get(name).ok().flatten()
+        self.response().headers().get(name).ok().flatten()
     }
 
     pub fn media_type(&self) -> String {
-        http::media_type(&self.response.headers())
+        http::media_type(&self.response().headers())
     }
 
-    /// The error is `too_large`, [`TIMEOUT`] or [`UNREACHABLE`].
-    pub async fn body(self, max_bytes: usize) -> Result<Vec<u8>, &'static str> {
-        http::read_body(self.response.body(), max_bytes).await.map_err(|error| match error {
-            BodyError::TooLarge => "too_large",
-            BodyError::Interrupted => self.deadline.reason(),
-        })
+    /// The error is `too_large`, `timeout` or [`UNREACHABLE`].
+    pub fn body(&self) -> Result<Vec<u8>, &'static str> {
+        let body = self.chunks_or_failure();
+        if body.is_object() { Ok(http::joined(body)) } else { Err(failure(&body)) }
     }
 }

@@ -15,6 +15,7 @@ use vxp_relationship::seal::{Address, IdKind};
 
 use crate::deployment::Edge;
 use crate::intl::JsIntl;
+use crate::objects::Pending;
 
 /// A customer who has signed in, to the hosted page or to the company's own site.
 pub struct Person<'a> {
@@ -22,7 +23,7 @@ pub struct Person<'a> {
     pub address: Address,
 }
 
-impl Person<'_> {
+impl<'a> Person<'a> {
     /// `wanted` is a language tag or an `Accept-Language` header.
     pub async fn overview(&self, wanted: Option<&str>) -> Result<Overview> {
         let config = &self.edge.company.config;
@@ -31,15 +32,15 @@ impl Person<'_> {
         Ok(compose(words, &connections))
     }
 
-    pub async fn revoke_relationship(&self, id: &str) -> Result<Value> {
+    pub fn revoke_relationship(&self, id: &str) -> Result<Pending<'a, Value>> {
         let key = self.own_key(IdKind::Relationship, id, gate::not_found)?;
         let call = RevokeRelationship { key, by: Revoker::Person, party: None };
-        self.edge.customer(&self.address).ask(&call).await
+        Ok(self.edge.customer(&self.address).ask(&call))
     }
 
-    pub async fn revoke_delegation(&self, id: &str) -> Result<Value> {
+    pub fn revoke_delegation(&self, id: &str) -> Result<Pending<'a, Value>> {
         let key = self.own_key(IdKind::Delegation, id, delegation_not_found)?;
-        self.edge.customer(&self.address).ask(&RevokeDelegation { key, by: Revoker::Person }).await
+        Ok(self.edge.customer(&self.address).ask(&RevokeDelegation { key, by: Revoker::Person }))
     }
 
     /// O3: another customer's record is a missing one.

@@ -5,7 +5,6 @@ use vxp_relationship::clock::Instant;
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::jose::base64url;
 use wasm_bindgen::prelude::*;
-use web_sys::RequestInit;
 
 #[wasm_bindgen]
 extern "C" {
@@ -29,11 +28,6 @@ extern "C" {
     pub type Stub;
     #[wasm_bindgen(method, catch)]
     pub fn ask(this: &Stub, name: &str, message: &str) -> Result<Promise, JsValue>;
-
-    /// A service binding, or the global scope.
-    pub type Fetcher;
-    #[wasm_bindgen(method, catch)]
-    pub fn fetch(this: &Fetcher, url: &str, init: &RequestInit) -> Result<Promise, JsValue>;
 
     #[derive(Clone)]
     #[wasm_bindgen(extends = Lifetime, typescript_type = "object")]
@@ -86,6 +80,16 @@ extern "C" {
     pub fn alarm(this: &ObjectMemory) -> Option<f64>;
     #[wasm_bindgen(method, setter)]
     pub fn set_alarm(this: &ObjectMemory, at: Option<f64>);
+    /// Counts the transactions that wrote.
+    #[wasm_bindgen(method, getter)]
+    pub fn revision(this: &ObjectMemory) -> u32;
+    #[wasm_bindgen(method, setter)]
+    pub fn set_revision(this: &ObjectMemory, revision: u32);
+    /// Stores the draft that waits for its signature.
+    #[wasm_bindgen(method, getter)]
+    pub fn interrupt(this: &ObjectMemory) -> Option<Function>;
+    #[wasm_bindgen(method, setter)]
+    pub fn set_interrupt(this: &ObjectMemory, interrupt: Option<&Function>);
 
     /// A function for each long poll that waits in this object.
     #[wasm_bindgen(method, getter)]

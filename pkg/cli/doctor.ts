@@ -2,7 +2,7 @@
 
 import { parseArgs } from "node:util";
 import { Exit, UsageError, type Command } from "./command.ts";
-import { core } from "./core.ts";
+import { examiner } from "./core.ts";
 import { networkCause } from "./network.ts";
 import { print, printJson } from "./terminal.ts";
 
@@ -50,7 +50,7 @@ async function findingsFor(typed: string, asAgent: boolean): Promise<Finding[]> 
   const fetched: Record<string, object> = {};
   for (;;) {
     const step: { fetch: Fetch } | { findings: Finding[] } = JSON.parse(
-      core().examine(typed, asAgent, JSON.stringify(fetched)),
+      examiner().examine(typed, asAgent, JSON.stringify(fetched)),
     );
     if ("findings" in step) return step.findings;
     fetched[step.fetch.url] = await get(step.fetch);

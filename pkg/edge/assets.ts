@@ -10,18 +10,27 @@ export interface Asset {
 /** By file name. The build fills it in. */
 declare const HOSTED_ASSETS: Record<string, Asset>;
 
-const decoded = new Map<Asset, Uint8Array<ArrayBuffer>>();
+const unpacked = new Map<Asset, ArrayBuffer>();
 
-function bodyOf(asset: Asset): ReadableStream {
-  const bytes = decoded.get(asset) ?? Uint8Array.fromBase64(asset.gzipBase64);
-  decoded.set(asset, bytes);
-  return new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+async function bodyOf(asset: Asset): Promise<ArrayBuffer> {
+  const known = unpacked.get(asset);
+  if (known) return known;
+  const packed = new Blob([Uint8Array.fromBase64(asset.gzipBase64)]).stream();
+  const bytes = await new Response(
+    packed.pipeThrough(new DecompressionStream("gzip")),
+  ).arrayBuffer();
+  unpacked.set(asset, bytes);
+  return bytes;
 }
 
 /** Answers `{issuer}/assets/{name}`, or nothing if there is no such asset. */
-export function serveAsset(name: string, request: Request): Response | undefined {
+export function serveAsset(name: string, request: Request): Promise<Response> | undefined {
   const asset = Object.hasOwn(HOSTED_ASSETS, name) ? HOSTED_ASSETS[name] : undefined;
   if (!asset || !["GET", "HEAD"].includes(request.method)) return undefined;
+  return answer(asset, request);
+}
+
+async function answer(asset: Asset, request: Request): Promise<Response> {
   const headers = {
     "access-control-allow-origin": "*",
     // Names stay the same across releases, and a script works only with its own wasm.
@@ -34,5 +43,5 @@ export function serveAsset(name: string, request: Request): Response | undefined
   if (request.headers.get("if-none-match")?.includes(asset.etag)) {
     return new Response(null, { status: 304, headers });
   }
-  return new Response(request.method === "HEAD" ? null : bodyOf(asset), { headers });
+  return new Response(request.method === "HEAD" ? null : await bodyOf(asset), { headers });
 }

@@ -22,7 +22,7 @@ export function createEdge(config: object | string): EdgeHandler {
   const issuerPath = checkConfig(text);
   configText = text;
 
-  function asset(request: Request): Response | undefined {
+  function asset(request: Request): Promise<Response> | undefined {
     const [, prefix, name] = /^https?:\/\/[^/]+([^?]*)\/assets\/([^/?]+)/.exec(request.url) ?? [];
     return name && (prefix === issuerPath || prefix === "") ? serveAsset(name, request) : undefined;
   }
@@ -34,7 +34,7 @@ export function createEdge(config: object | string): EdgeHandler {
 }
 
 class VxpObject extends DurableObject<object> {
-  readonly #memory = { readers: new Set() };
+  readonly #memory = { revision: 0, readers: new Set() };
 
   ask(name: string, message: string): Promise<string> {
     return callObject(configText, this.env, this.ctx, this.#memory, name, message);

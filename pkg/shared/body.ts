@@ -1,8 +1,11 @@
-/** The body as text, or `undefined` as soon as it passes `maxBytes`. */
-export async function boundedText(
+/**
+ * The body's chunks, or `undefined` as soon as it passes `maxBytes`. They are counted as they come:
+ * `Content-Length` may be absent, or that of a compressed body.
+ */
+export async function boundedChunks(
   message: Request | Response,
   maxBytes: number,
-): Promise<string | undefined> {
+): Promise<Uint8Array<ArrayBuffer>[] | undefined> {
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   const reader = message.body?.getReader();
   let bytes = 0;
@@ -11,5 +14,13 @@ export async function boundedText(
     if (bytes > maxBytes) return reader?.cancel().then(() => undefined);
     chunks.push(read.value);
   }
-  return new Blob(chunks).text();
+  return chunks;
+}
+
+export async function boundedText(
+  message: Request | Response,
+  maxBytes: number,
+): Promise<string | undefined> {
+  const chunks = await boundedChunks(message, maxBytes);
+  return chunks && new Blob(chunks).text();
 }

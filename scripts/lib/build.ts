@@ -7,6 +7,7 @@ export async function buildPackage(): Promise<void> {
   await buildWasm("web");
   await buildWasm("agent");
   await buildWasm("edge");
+  await buildWasm("doctor");
   const inputs = [
     "pkg/!(dist)/**",
     "www/**",

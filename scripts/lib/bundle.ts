@@ -88,6 +88,7 @@ async function bundleEdge(): Promise<void> {
     entryPoints: entries("edge"),
     outdir: "pkg/dist",
     external: ["cloudflare:*", "*.wasm"],
+    inject: ["pkg/edge/microtask.ts"],
     define: { HOSTED_ASSETS: JSON.stringify(await hostedAssets()) },
   });
   cpSync("pkg/wasm/edge_bg.wasm", "pkg/dist/edge.wasm");
@@ -103,14 +104,15 @@ function bundleCompany(): Promise<unknown> {
 }
 
 /** Beside the other Node entries, so that it finds the wasm as they do. */
-function bundleCommand(): Promise<unknown> {
-  return build({
+async function bundleCommand(): Promise<void> {
+  await build({
     ...common,
     entryPoints: ["pkg/cli/main.ts"],
     outfile: "pkg/dist/node/vxp.js",
     platform: "node",
     external: ["dotenv", "standardwebhooks", "vxp-relationship/agent"],
   });
+  cpSync("pkg/wasm/doctor_bg.wasm", "pkg/dist/doctor.wasm");
 }
 
 /** For servers only. It imports the package's own `/verify`, and so shares its key cache. */

@@ -15,6 +15,8 @@ const WASM_FEATURES = [
   "reference-types",
   "sign-ext",
 ].map((feature) => `--enable-${feature}`);
+/** In a large module, similar functions compress well if they stay whole and lie side by side. */
+const FOR_GZIP = ["--one-caller-inline-max-function-size=30", "--reorder-functions-by-name"];
 
 /** Cargo's arguments for what a profile cannot say. */
 function compilerFlags(profile: string): string[] {
@@ -32,8 +34,8 @@ function installTarget(): void {
   }
 }
 
-export async function buildWasm(name: "agent" | "edge" | "web"): Promise<void> {
-  const optimized = name === "edge" ? "edge" : "web";
+export async function buildWasm(name: "agent" | "doctor" | "edge" | "web"): Promise<void> {
+  const optimized = name === "edge" || name === "doctor" ? "edge" : "web";
   const profile = process.env.VXP_BUILD === "quick" ? "quick" : optimized;
   const inputs = ["Cargo.*", "src/**", `{${name},webcrypto,tools}/**`, "scripts/lib/wasm.ts"];
   await unlessFresh({ stamp: `pkg/wasm/${name}.stamp`, inputs, settings: profile }, () => {
@@ -49,6 +51,14 @@ export async function buildWasm(name: "agent" | "edge" | "web"): Promise<void> {
     run("cargo", "run", "--quiet", "--package", "vxp-bindgen", "--", compiled, "pkg/wasm", name);
     if (profile === "quick") return;
     const module = `pkg/wasm/${name}_bg.wasm`;
-    run("wasm-opt", "-Oz", ...WASM_FEATURES, module, "-o", module);
+    run(
+      "wasm-opt",
+      "-Oz",
+      ...(optimized === "edge" ? FOR_GZIP : []),
+      ...WASM_FEATURES,
+      module,
+      "-o",
+      module,
+    );
   });
 }

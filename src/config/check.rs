@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Action, ActionKind, Config, Effect, MIN_RETENTION_SECONDS, Wording};
 use crate::clock::DAY;
+use crate::unicode::Url;
 use crate::url_guard::GuardedUrl;
 
 pub(super) type Checked = Result<(), String>;
@@ -54,10 +55,9 @@ fn check_urls(config: &Config) -> Checked {
         })
     };
     // Agents compare the issuer as a string, so it has one spelling.
-    let mut issuer = guarded("issuer", &config.issuer)?.url().clone();
-    issuer.set_query(None);
-    let spelling = issuer.as_str().trim_end_matches('/');
-    require(config.issuer == spelling, "issuer", &format!("write it as {spelling}"))?;
+    let issuer = guarded("issuer", &config.issuer)?;
+    let spelling = &[&issuer.origin(), issuer.url().path().trim_end_matches('/')].concat();
+    require(config.issuer == *spelling, "issuer", &format!("write it as {spelling}"))?;
     require(
         !config.development.allow_loopback || GuardedUrl::check(spelling, false).is_err(),
         "development.allow_loopback",
@@ -67,7 +67,7 @@ fn check_urls(config: &Config) -> Checked {
     if config.backend.binding.is_none() {
         guarded("backend.url", &config.backend.url)?;
     }
-    require(url::Url::parse(&config.backend.url).is_ok(), "backend.url", "is not an absolute URL")?;
+    require(Url::parse(&config.backend.url).is_ok(), "backend.url", "is not an absolute URL")?;
     if let Some(consent_url) = &config.consent_url {
         guarded("consent_url", consent_url)?;
     }
@@ -77,8 +77,8 @@ fn check_urls(config: &Config) -> Checked {
         require(!is_hosted, "relationships_url", "is the hosted page; leave it out to use that")?;
     }
     let domain = config.domain();
-    let is_host = !domain.contains(['/', '@', '?', '#'])
-        && url::Url::parse(&format!("https://{domain}")).is_ok();
+    let is_host =
+        !domain.contains(['/', '@', '?', '#']) && Url::parse(&format!("https://{domain}")).is_ok();
     require(is_host, "company.domain", "must be a host name, without a scheme or a path")
 }
 

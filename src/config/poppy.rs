@@ -30,12 +30,9 @@ impl Default for Poppy {
         let list = |phrases: &[&str]| phrases.iter().map(|&phrase| phrase.to_owned()).collect();
         let english = ["vxp relationship", "alert me", "notify me", "contact me", "let me know"];
         let spanish = ["avísame", "avísenme", "contactarme", "contáctame", "alerta", "alertas"];
-        Self {
-            enabled: false,
-            scope: "account".into(),
-            phrases: Phrases::from([("en".into(), list(&english)), ("es".into(), list(&spanish))]),
-            default_action: None,
-        }
+        let mut phrases = Phrases::new();
+        phrases.extend([("en".into(), list(&english)), ("es".into(), list(&spanish))]);
+        Self { enabled: false, scope: "account".into(), phrases, default_action: None }
     }
 }
 

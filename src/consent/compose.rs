@@ -77,7 +77,7 @@ fn prompt(words: &Words, request: &ConsentRequest, resources: &[String]) -> Prom
 
 /// In ASCII, with any port, so that a look-alike name shows as its Punycode.
 pub(crate) fn host(url: &str) -> String {
-    url::Url::parse(url).map(|url| url.authority().to_owned()).unwrap_or_default()
+    crate::unicode::Url::parse(url).map(|url| url.authority().to_owned()).unwrap_or_default()
 }
 
 pub(crate) fn agent_name(claimed: Option<&str>) -> Option<String> {

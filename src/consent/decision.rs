@@ -9,6 +9,7 @@ use crate::clock::Instant;
 use crate::company::{Company, require_customer_id};
 use crate::customer::retention;
 use crate::error::{Code, Result, parse_body, require_small, require_text};
+use crate::json::convert;
 use crate::oauth::delegation::Delegation;
 use crate::oauth::details::Details;
 use crate::relationship::terms::{SomeLimits, Terms};
@@ -64,8 +65,8 @@ impl Submission {
             (Value::Null | Value::Bool(false), _) => Ok(None),
             (Value::Bool(true), asked) => Ok(asked.cloned()),
             (narrower @ Value::Object(_), Some(asked)) => {
-                let Narrower { actions, limits } = serde_path_to_error::deserialize(narrower)
-                    .map_err(|error| refusal(error.to_string()))?;
+                let Narrower { actions, limits } =
+                    convert(narrower).map_err(|error| refusal(error.to_string()))?;
                 asked.narrowed(actions.as_deref(), limits).map(Some)
             }
             (Value::Object(_), None) => Err(refusal("the agent asked for none".into())),

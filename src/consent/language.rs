@@ -16,7 +16,7 @@ const MAX_WANTED_TAGS: usize = 20;
 
 static BUILT_IN: LazyLock<[(&str, Catalog); 2]> = LazyLock::new(|| {
     [(ENGLISH, include_str!("languages/en.json")), ("es", include_str!("languages/es.json"))]
-        .map(|(tag, json)| (tag, serde_json::from_slice(json.as_bytes()).unwrap_or_default()))
+        .map(|(tag, json)| (tag, crate::json::parse_own(json.as_bytes()).unwrap_or_default()))
 });
 
 /// What takes CLDR's data, which the platform has and the core does not.
@@ -121,7 +121,9 @@ fn check_text(key: &str, text: &str) -> Result<(), String> {
 /// Those other than `{company}`, which any text may use.
 fn placeholders(text: &str) -> BTreeSet<&str> {
     let names = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
-    names.filter(|name| *name != "company").collect()
+    let mut found = BTreeSet::new();
+    found.extend(names.filter(|name| *name != "company"));
+    found
 }
 
 #[cfg(test)]

@@ -12,10 +12,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use url::Url;
 
 use crate::jose::from_base64url;
 use crate::oauth::client::{FETCH_TIMEOUT_SECONDS, MAX_DOCUMENT_BYTES};
+use crate::unicode::Url;
 use crate::url_guard::GuardedUrl;
 
 /// Sent as `Origin`, since many servers allow a cross-origin read only when asked.

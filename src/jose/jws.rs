@@ -154,7 +154,9 @@ impl Unsigned {
     pub fn signing_input(&self, key: &PrivateKey) -> String {
         let (typ, kid) = (&self.typ, key.public().thumbprint());
         let header = format!(r#"{{"alg":"ES256","kid":"{kid}","typ":"{typ}"}}"#);
-        format!("{}.{}", base64url(header), base64url(&self.payload))
+        [header.as_str(), &self.payload]
+            .map(|segment| BASE64_URL_SAFE_NO_PAD.encode(segment))
+            .join(".")
     }
 
     pub async fn sign(&self, backend: &impl Signer, key: &PrivateKey) -> Option<Jws> {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::jose::KeySet;
+use crate::unicode::Url;
 use crate::url_guard::GuardedUrl;
 
 pub const FETCH_TIMEOUT_SECONDS: u64 = 5;
@@ -132,7 +133,7 @@ impl<'a> Metadata<'a> {
 
 /// One host, or a host and its subdomain.
 fn same_domain(one: &str, other: &str) -> bool {
-    let host = |url| Some(format!(".{}", url::Url::parse(url).ok()?.host_str()?));
+    let host = |url| Some(format!(".{}", Url::parse(url).ok()?.host_str()?));
     let hosts = host(one).zip(host(other));
     hosts.is_some_and(|(one, other)| one.ends_with(&other) || other.ends_with(&one))
 }
@@ -160,7 +161,7 @@ impl Client {
         })?;
         let origin = |member, url| {
             guard_url(allow_loopback, member, url)
-                .map(|url| url.url().origin())
+                .map(|url| url.origin())
                 .map_err(|error| refusal(&error.detail))
         };
         if origin("inbox_uri", inbox_uri)? != origin("client_id", &self.id)? {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::Profile;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
+use crate::json::convert;
 use crate::relationship::terms::{SomeLimits, Terms, distinct};
 
 pub const CAPABILITY_TYPE: &str = "https://vxpprotocol.org/rar/capability";
@@ -86,12 +87,10 @@ impl Details {
 
     fn add(&mut self, config: &Config, entry: &Value) -> Result<()> {
         match entry.get("type").and_then(Value::as_str) {
-            Some(CAPABILITY_TYPE) => self
-                .add_capability(config, serde_path_to_error::deserialize(entry).map_err(refusal)?),
-            Some(RELATIONSHIP_TYPE) => self.add_relationship(
-                config,
-                serde_path_to_error::deserialize(entry).map_err(refusal)?,
-            ),
+            Some(CAPABILITY_TYPE) => self.add_capability(config, convert(entry).map_err(refusal)?),
+            Some(RELATIONSHIP_TYPE) => {
+                self.add_relationship(config, convert(entry).map_err(refusal)?)
+            }
             _ => Err(refusal("its type is not among authorization_details_types_supported")),
         }
     }

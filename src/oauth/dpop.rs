@@ -1,7 +1,6 @@
 //! DPoP proofs (RFC 9449 §4.3).
 
 use serde::Deserialize;
-use url::Url;
 
 use super::{CLOCK_SKEW_SECONDS, MAX_JTI_BYTES};
 use crate::clock::Instant;
@@ -9,6 +8,7 @@ use crate::company::Company;
 use crate::error::{Code, Error, Result};
 use crate::guard::Spend;
 use crate::jose::{Algorithm, Jwk, Unverified, Verifier, sha256_base64url};
+use crate::unicode::Url;
 
 /// The claims that tie a JWT to one call. A Poppy session has them too.
 #[derive(Deserialize)]
@@ -81,11 +81,7 @@ pub fn replayed() -> Error {
 /// Whether a JWT's `htu` names `url`, apart from query, fragment and spelling.
 fn is_same_url(htu: &str, url: &str) -> bool {
     htu == url
-        || Url::parse(htu).is_ok_and(|mut htu| {
-            htu.set_query(None);
-            htu.set_fragment(None);
-            htu.as_str() == url
-        })
+        || Url::parse(htu).is_ok_and(|htu| htu.as_str().split(['?', '#']).next() == Some(url))
 }
 
 pub async fn verify(

@@ -9,6 +9,7 @@ use crate::clock::{HOUR, Instant};
 use crate::company::Company;
 use crate::error::{Code, Error, Result};
 use crate::guard::Spend;
+use crate::json::members;
 use crate::poppy::sign_in::SignInToken;
 use crate::seal::{Address, Place};
 use crate::store::{Tx, UseCase};
@@ -76,10 +77,10 @@ impl AccessToken {
             jkt: proof.thumbprint.clone(),
             exp: now.plus_seconds(ACCESS_TOKEN_SECONDS),
         };
-        Ok(Map::from_iter([
-            ("access_token".into(), json!(company.secrets.sealer.seal(ACCESS_PREFIX, &token)?)),
-            ("token_type".into(), json!("DPoP")),
-            ("expires_in".into(), json!(ACCESS_TOKEN_SECONDS)),
+        Ok(members([
+            ("access_token", json!(company.secrets.sealer.seal(ACCESS_PREFIX, &token)?)),
+            ("token_type", json!("DPoP")),
+            ("expires_in", json!(ACCESS_TOKEN_SECONDS)),
         ]))
     }
 

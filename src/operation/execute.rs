@@ -11,6 +11,7 @@ use crate::backend::BackendCall;
 use crate::backend::events::{EventKind, emit};
 use crate::clock::{HOUR, Instant, MINUTE};
 use crate::error::Result;
+use crate::json::convert;
 use crate::oauth::delegation::Delegation;
 use crate::proof::Kind;
 use crate::proof::issue::Fact;
@@ -263,9 +264,9 @@ impl UseCase for FinishStep {
         };
         let answer = self.answer.unwrap_or_default();
         match self.purpose {
-            Purpose::Execute => operation.finish_execution(tx, Executed::deserialize(answer).ok()),
+            Purpose::Execute => operation.finish_execution(tx, convert(&answer).ok()),
             Purpose::ReadBack { started_at } => {
-                let read = ReadBack::deserialize(answer)
+                let read = convert::<ReadBack>(&answer)
                     .ok()
                     .filter(|it| require_bounded("", &it.observed).is_ok());
                 operation.finish_read_back(tx, started_at, read).map(|()| None)

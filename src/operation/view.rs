@@ -7,6 +7,7 @@ use super::state::State;
 use crate::company::path;
 use crate::config::Config;
 use crate::error::Error;
+use crate::json::members;
 use crate::json::merged;
 
 impl Operation {
@@ -26,13 +27,13 @@ impl Operation {
 
     /// R8: the `content` of the company's request.
     pub(crate) fn content(&self, config: &Config) -> Map<String, Value> {
-        Map::from_iter([
-            ("request_id".into(), json!(self.request_id)),
-            ("request_url".into(), json!(self.request_url(config))),
-            ("proposal_id".into(), json!(self.proposal_id())),
-            ("operation_id".into(), json!(self.id)),
-            ("summary".into(), json!(self.revision.quote.summary)),
-            ("terms_digest".into(), json!(self.revision.digest)),
+        members([
+            ("request_id", json!(self.request_id)),
+            ("request_url", json!(self.request_url(config))),
+            ("proposal_id", json!(self.proposal_id())),
+            ("operation_id", json!(self.id)),
+            ("summary", json!(self.revision.quote.summary)),
+            ("terms_digest", json!(self.revision.digest)),
         ])
     }
 

@@ -1,9 +1,8 @@
 //! Understanding words, with no guessing: which actions are asked for (R12), which option is chosen (R16).
 
-use icu_normalizer::DecomposingNormalizerBorrowed;
-
 use crate::config::{Action, Config, Phrases};
 use crate::relationship::outbox::Entry;
+use crate::unicode::nfkd;
 
 const NEGATIONS: &str = "no not never dont doesnt wont cannot cant stop without cancel revoke \
     nunca jamas ni sin deja deje dejen cancela cancelar revoca revocar";
@@ -26,9 +25,8 @@ fn is_among(list: &str, word: &str) -> bool {
 
 /// In lower case and without accents.
 fn folded(text: &str) -> String {
-    let decomposed = DecomposingNormalizerBorrowed::new_nfkd().normalize(text);
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
-    decomposed.chars().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).collect()
+    nfkd(text).chars().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).collect()
 }
 
 /// "Don't" is one word.

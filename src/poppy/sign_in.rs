@@ -7,6 +7,7 @@ use crate::clock::Instant;
 use crate::company::Company;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
+use crate::json::members;
 use crate::oauth::delegation::Delegation;
 use crate::oauth::dpop::Proof;
 use crate::oauth::token::{ACCESS_TOKEN_SECONDS, credential};
@@ -66,11 +67,11 @@ impl SignInToken {
         let jkt = proof.map(|proof| proof.thumbprint.clone());
         let token =
             Self { client_id, delegation, jkt, exp: now.plus_seconds(ACCESS_TOKEN_SECONDS) };
-        Ok(Map::from_iter([
-            ("access_token".into(), json!(company.secrets.sealer.seal(PREFIX, &token)?)),
-            ("token_type".into(), json!(token.scheme())),
-            ("expires_in".into(), json!(ACCESS_TOKEN_SECONDS)),
-            ("scope".into(), json!(company.config.poppy.scope)),
+        Ok(members([
+            ("access_token", json!(company.secrets.sealer.seal(PREFIX, &token)?)),
+            ("token_type", json!(token.scheme())),
+            ("expires_in", json!(ACCESS_TOKEN_SECONDS)),
+            ("scope", json!(company.config.poppy.scope)),
         ]))
     }
 

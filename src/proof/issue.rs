@@ -10,7 +10,7 @@ use crate::company::{Company, path};
 use crate::config::{Secrets, SigningKeys};
 use crate::error::{Error, Result};
 use crate::jose::{Jws, Unsigned, base64url, canonical_json, sha256_base64url};
-use crate::json::merged;
+use crate::json::{members, merged};
 use crate::oauth::token::Party;
 use crate::store::Tx;
 
@@ -115,7 +115,7 @@ impl Chain {
             let citations = fact
                 .citations
                 .iter()
-                .map(|(member, seq)| (member.clone(), json!(digests.get(*seq))));
+                .map(|(member, seq)| (member.as_str(), json!(digests.get(*seq))));
             let payload = json!({
                 "v": "0.1",
                 "kind": fact.kind,
@@ -127,7 +127,7 @@ impl Chain {
                 "iat": fact.at.seconds(),
                 "aud": party.client_id,
                 "user": party.sub,
-                "body": merged(fact.body.clone(), citations.collect()),
+                "body": merged(fact.body.clone(), members(citations).into()),
             });
             let payload = canonical_json(&payload)
                 .map_err(|_| Error::internal("a fact that cannot be signed"))?;

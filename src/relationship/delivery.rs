@@ -1,7 +1,7 @@
 //! Getting a message to the agent's inbox or conversation: begin an attempt, post, finish it.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::claims::Claims;
 use super::outbox::{AttemptRecord, Delivery, Entry, Failure};
@@ -17,7 +17,7 @@ use crate::store::{Tx, UseCase};
 const MAX_DELAY_SECONDS: u64 = 5 * MINUTE;
 /// The agent may still be storing the token response that told it of the relationship.
 const NEW_RELATIONSHIP_SECONDS: u64 = 5 * MINUTE;
-const NO_CONVERSATION: &str = "no_open_conversation";
+pub const NO_CONVERSATION: &str = "no_open_conversation";
 const MAX_ERROR_CODE_BYTES: usize = 64;
 
 /// What the host does next for an entry.
@@ -52,35 +52,48 @@ impl UseCase for BeginAttempt {
             lost.error = Some("interrupted".into());
         }
         let relationship = Relationship::load(tx, entry.relationship_key(), None)?;
-        if let Some(failure) = obstacle(&entry, &relationship, tx.now) {
-            entry.end_delivery(tx, Some(failure))?;
-            return entry.save(tx).map(|()| None);
+        entry.begin_attempt(tx, &relationship, self.signed)
+    }
+}
+
+impl Entry {
+    /// Stores the entry, whether or not the attempt may start.
+    pub(super) fn begin_attempt(
+        &mut self,
+        tx: &mut Tx,
+        relationship: &Relationship,
+        signed: Option<Jws>,
+    ) -> Result<Option<Attempt>> {
+        if let Some(failure) = obstacle(self, relationship, tx.now) {
+            self.end_delivery(tx, Some(failure))?;
+            return self.save(tx).map(|()| None);
         }
 
         // Right after signing, the lease that came with the order to sign has hardly run.
         let lease = tx.now.plus_seconds(LEASE_SECONDS);
-        if entry.due.is_none_or(|due| due.plus_seconds(1) < lease) {
-            entry.set_due(tx, Some(lease))?;
+        if self.due.is_none_or(|due| due.plus_seconds(1) < lease) {
+            self.set_due(tx, Some(lease))?;
         }
-        entry.message = entry.message.take().or(self.signed);
-        let (key, number) = (self.key, entry.attempts.len());
-        let attempt = match (&entry.message, &relationship.inbox) {
-            (None, _) => Attempt::Sign { key, message: entry.claims.unsigned() },
+        self.message = self.message.take().or(signed);
+        let (key, number) = (self.key.clone(), self.attempts.len());
+        let attempt = match (&self.message, &relationship.inbox) {
+            (None, _) => Attempt::Sign { key, message: self.claims.unsigned() },
             (Some(message), Inbox::Url(url)) => {
-                let body = json!({"message": message}).to_string();
+                // No character of a JWS needs an escape.
+                let body = [r#"{"message":""#, message.as_str(), r#""}"#].concat();
                 Attempt::Post { key, number, url: url.clone(), body }
             }
             (Some(message), Inbox::Conversation(_)) => {
-                let append = Append::request(tx.company, &relationship, &entry, message.clone());
-                let first = Announcement::owed(tx, &relationship);
+                let append = Append::request(tx.company, relationship, self, message.clone());
+                let first = Announcement::owed(tx, relationship);
                 Attempt::Append { key, number, append: Box::new(append), first }
             }
         };
-        if entry.message.is_some() {
+        if self.message.is_some() {
             let begun = AttemptRecord { at: tx.now, http: None, error: None, was_logged: false };
-            entry.attempts.push(begun);
+            self.attempts.push(begun);
         }
-        entry.save(tx).map(|()| Some(attempt))
+        self.save(tx).map(|()| Some(attempt))
     }
 }
 
@@ -117,7 +130,14 @@ impl UseCase for FinishAttempt {
     type Output = Value;
 
     fn run(self, tx: &mut Tx) -> Result<Value> {
-        let mut entry = tx.get::<Entry>(&self.key)?.ok_or_else(super::outbox::not_found)?;
+        let entry = tx.get::<Entry>(&self.key)?.ok_or_else(super::outbox::not_found)?;
+        self.of(tx, entry)
+    }
+}
+
+impl FinishAttempt {
+    /// For a host that has the entry as it is stored.
+    pub fn of(self, tx: &mut Tx, mut entry: Entry) -> Result<Value> {
         let was_logged = matches!(self.answer, InboxAnswer::Logged);
         let (http, error, retry_after) = match self.answer {
             InboxAnswer::Logged => (None, None, None),

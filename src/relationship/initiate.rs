@@ -1,5 +1,7 @@
 //! The company starts a request. Idempotency, R6, the charge, the record and its recovery are one step.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -15,6 +17,8 @@ use crate::company::require_customer_id;
 use crate::config::{Action, ActionKind, Capability};
 use crate::error::{Code, Result, parse_body, require_small, require_text};
 use crate::idempotency::Idempotency;
+use crate::jose::{Jws, Unsigned};
+use crate::json::members;
 use crate::oauth::details::MAX_IDENTIFIER_CHARS;
 use crate::operation::quote::{Quote, Subject, require_bounded};
 use crate::operation::record::{Draft, Origin};
@@ -105,10 +109,49 @@ pub enum Initiated {
     NeedsQuote(BackendCall),
 }
 
+/// Charged and given its timers, but not yet stored. That must follow in the same transaction.
+#[must_use]
+pub struct Admitted {
+    entry: Box<Entry>,
+    relationship: Relationship,
+}
+
+impl Admitted {
+    pub fn message(&self) -> Unsigned {
+        self.entry.claims.unsigned()
+    }
+
+    /// Stores it, to be signed next.
+    pub fn store(self, tx: &mut Tx) -> Result<Initiated> {
+        self.entry.save(tx)?;
+        let attempt = Attempt::Sign { key: self.entry.key.clone(), message: self.message() };
+        Ok(Initiated::Recorded(self.entry, attempt))
+    }
+
+    /// Stores it with its first attempt, which saves writing it and reading it back.
+    pub fn begin(mut self, tx: &mut Tx, signed: Jws) -> Result<Initiated> {
+        match self.entry.begin_attempt(tx, &self.relationship, Some(signed))? {
+            Some(attempt) => Ok(Initiated::Recorded(self.entry, attempt)),
+            // Its time ran out while it was signed, as the next step will find too.
+            None => self.store(tx),
+        }
+    }
+}
+
 impl UseCase for &Initiate {
     type Output = Initiated;
 
     fn run(self, tx: &mut Tx) -> Result<Initiated> {
+        match self.admit(tx)? {
+            Continue(admitted) => admitted.store(tx),
+            Break(outcome) => Ok(outcome),
+        }
+    }
+}
+
+impl Initiate {
+    /// It breaks for a repeat, or for want of a quote.
+    pub fn admit(&self, tx: &mut Tx) -> Result<ControlFlow<Initiated, Admitted>> {
         let action = tx.company.config.action(&self.body.action);
         action.map_or(Ok(()), |action| self.body.require_shape_of(action.kind))?;
 
@@ -119,7 +162,7 @@ impl UseCase for &Initiate {
             {
                 return Err(Idempotency::reused());
             }
-            return Ok(Initiated::Repeat(entry.view()));
+            return Ok(Break(Initiated::Repeat(entry.view())));
         }
 
         let mut relationship = self.relationship(tx)?;
@@ -132,9 +175,9 @@ impl UseCase for &Initiate {
         if let (Some(capability), Some(parameters), None) =
             (capability, &self.body.parameters, &self.quote)
         {
-            return Ok(Initiated::NeedsQuote(
+            return Ok(Break(Initiated::NeedsQuote(
                 self.subject(&capability.id).quote_call("company", parameters, None),
-            ));
+            )));
         }
         relationship.allowance.charge(tx.now);
         relationship.sent += 1;
@@ -147,14 +190,10 @@ impl UseCase for &Initiate {
             self.ask(tx, &mut entry, &relationship, action)?;
         }
         entry.set_due(tx, Some(tx.now.plus_seconds(LEASE_SECONDS)))?;
-        entry.save(tx)?;
         idempotency.remember(tx, &entry.key)?;
-        let attempt = Attempt::Sign { key: entry.key.clone(), message: entry.claims.unsigned() };
-        Ok(Initiated::Recorded(Box::new(entry), attempt))
+        Ok(Continue(Admitted { entry: Box::new(entry), relationship }))
     }
-}
 
-impl Initiate {
     /// The limit plays no part in the choice. With none to use, the nearest one gives R6's reason.
     fn relationship(&self, tx: &Tx) -> Result<Relationship> {
         if let Some(key) = &self.relationship_key {
@@ -186,10 +225,7 @@ impl Initiate {
                 sub: relationship.party.sub.clone(),
                 rel: relationship.id.clone(),
                 action,
-                content: Map::from_iter([
-                    ("order_ref".into(), json!(target.id)),
-                    ("summary".into(), json!(summary)),
-                ]),
+                content: members([("order_ref", json!(target.id)), ("summary", json!(summary))]),
                 iat,
                 exp,
                 jti: tx.random(),

@@ -1,5 +1,6 @@
 //! One object's records, and the transaction that a use case runs in.
 
+mod buffered;
 mod expiring;
 mod memory;
 mod page;
@@ -15,6 +16,8 @@ use crate::clock::Instant;
 use crate::company::Company;
 use crate::error::{Error, Result};
 use crate::jose::base64url;
+use crate::json::parse_own;
+pub use buffered::{Buffered, Writes};
 pub(crate) use expiring::Expiring;
 pub use memory::MemoryStore;
 pub use page::{Page, PageRequest};
@@ -68,13 +71,11 @@ const KEY_END: char = '~';
 
 fn decode<R: DeserializeOwned>(json: &str) -> Result<R> {
     // Serde's message could quote personal data.
-    serde_json::from_slice(json.as_bytes()).map_err(|error| {
-        Error::internal(format!(
-            "unreadable {} at column {}",
-            std::any::type_name::<R>(),
-            error.column()
-        ))
-    })
+    parse_own(json.as_bytes()).map_err(|_| unreadable(std::any::type_name::<R>()))
+}
+
+fn unreadable(kind: &str) -> Error {
+    Error::internal(format!("unreadable {kind}"))
 }
 
 impl<'a> Tx<'a> {

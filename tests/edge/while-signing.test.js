@@ -35,6 +35,34 @@ test("invariant 1: the limit is charged before anything is signed", async () => 
   ok(await whileSigning(1, send, second), 201);
 });
 
+test("invariant 1: of requests that wait for their signatures together, each is sent once", async () => {
+  const { user, send, remaining } = await establish({ limits: { max_per_day: 4 } });
+  const sent = await whileSigning(3, () => atOnce(3, () => send()));
+  const records = sent.map((response) => ok(response, 201));
+  assert.equal(new Set(records.map((record) => record.outbox_id)).size, 3);
+  assert.deepEqual(
+    records.map((record) => [record.delivery, record.attempts.length]),
+    Array.from({ length: 3 }, () => ["entregado", 1]),
+  );
+  assert.deepEqual([user.messages.length, await remaining()], [3, 1]);
+});
+
+test("invariant 1: a repeat finds the request that is being signed", async () => {
+  const { user, send } = await establish();
+  const once = () => send({}, { "idempotency-key": "once" });
+  let repeat;
+  const first = await whileSigning(1, once, async () => (repeat = await once()));
+  assert.equal(ok(repeat, 200).outbox_id, ok(first, 201).outbox_id);
+  assert.equal(user.messages.length, 1);
+});
+
+test("invariant 3: a message whose relationship expires while it is signed is never sent", async () => {
+  const { user, send } = await establish({ limits: { duration_seconds: 3600 } });
+  const record = ok(await whileSigning(1, send, () => edge.advance(3600)), 201);
+  assert.deepEqual([record.failure, record.attempts], [{ code: "relationship_expired" }, []]);
+  assert.deepEqual(user.messages, []);
+});
+
 test("invariant 3: a message whose relationship is revoked while it is signed is never sent", async () => {
   const { user, path, send } = await establish();
   const record = ok(await whileSigning(1, send, () => company.delete(path).then(ok)), 201);

@@ -81,6 +81,7 @@ test("a request goes to the newest open conversation of its account, or fails", 
     ["fallido", "no_open_conversation", "undeliverable"],
   );
   assert.equal((await backend.next("delivery.failed", { outbox_id })).attempts.length, 1);
+  await edge.logged("attempt_failed", outbox_id, "no_open_conversation");
 });
 
 test("an answer counts only with a token of the relationship's account", async () => {

@@ -3,11 +3,11 @@
 use vxp_relationship::consent::form::{Answer, Fields};
 use vxp_relationship::consent::render;
 use vxp_relationship::consent::view::{Prompt, View};
-use vxp_relationship::json::parse_object;
+use vxp_relationship::json::parse_own;
 use wasm_bindgen::prelude::*;
 
 fn read_view(json: &str) -> Result<View, JsError> {
-    Ok(parse_object(json.as_bytes())?)
+    Ok(parse_own(json.as_bytes())?)
 }
 
 fn prompt(view: &View) -> Result<&Prompt, JsError> {

@@ -1,6 +1,6 @@
 //! Rendering for `<vxp-relationships>`.
 
-use vxp_relationship::json::parse_object;
+use vxp_relationship::json::parse_own;
 use vxp_relationship::overview::render;
 use wasm_bindgen::prelude::*;
 
@@ -8,5 +8,5 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(js_name = renderOverview)]
 pub fn render_overview(view: &str, revoked: &str) -> Result<String, JsError> {
     let revoked = Some(revoked).filter(|field| !field.is_empty());
-    Ok(render::screen(&parse_object(view.as_bytes())?, revoked).into_string())
+    Ok(render::screen(&parse_own(view.as_bytes())?, revoked).into_string())
 }

@@ -1,13 +1,13 @@
 //! The hosted consent page (RFC 8628 §3.3): the user code, signing in, the request, the outcome.
 
 use maud::html;
-use url::Url;
 use vxp_relationship::company::path;
 use vxp_relationship::consent::form::Fields;
 use vxp_relationship::consent::pending::not_found;
 use vxp_relationship::consent::request::UserCode;
 use vxp_relationship::consent::view::Status;
 use vxp_relationship::error::{Code, Error, Result};
+use vxp_relationship::unicode::Url;
 
 use super::page::Field;
 use super::request::{closed_page, decide, request_page};
@@ -28,9 +28,12 @@ pub async fn consent(edge: &Edge, request: &Request) -> Result<Response> {
     let user_code = typed.as_deref().and_then(UserCode::parse);
     let subject = user_code.map(|code| (USER_CODE.name, code.to_string()));
     if let Some(consent_url) = &edge.company.config.consent_url {
-        let mut url = Url::parse(consent_url).map_err(Error::internal)?;
+        let mut url = Url::parse(consent_url).map_err(Error::internal)?.as_str().to_owned();
         if let Some((name, code)) = subject {
-            url.query_pairs_mut().append_pair(name, &code);
+            // The guard has refused a fragment, so the query comes last.
+            let (page, query) = url.split_once('?').unwrap_or((&url, ""));
+            let mut query = form_urlencoded::Serializer::for_suffix(query.to_owned(), 0);
+            url = format!("{page}?{}", query.append_pair(name, &code).finish());
         }
         return Ok(Response::empty(303).header("location", url));
     }

@@ -1,12 +1,12 @@
 //! The hosted page on which a person reviews their agents and revokes (R10).
 
 use maud::html;
-use url::Url;
 use vxp_relationship::company::path;
 use vxp_relationship::consent::form::Fields;
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::overview::render;
 use vxp_relationship::overview::view::{DELEGATION_FIELD, RELATIONSHIP_FIELD};
+use vxp_relationship::unicode::Url;
 
 use super::sign_in::{Step, Steps};
 use super::visit::Visit;
@@ -21,7 +21,7 @@ pub async fn relationships(edge: &Edge, request: &Request) -> Result<Response> {
     }
     if let Some(url) = &edge.company.config.relationships_url {
         let url = Url::parse(url).map_err(Error::internal)?;
-        return Ok(Response::empty(303).header("location", url));
+        return Ok(Response::empty(303).header("location", url.as_str()));
     }
     let visit = Visit::new(edge, request, path::RELATIONSHIPS, None)?;
     Ok(respond(&visit).await.unwrap_or_else(|error| visit.problem(&error)))
@@ -52,9 +52,9 @@ async fn respond(visit: &Visit<'_>) -> Result<Response> {
 /// Gives the field that it acted on.
 async fn revoke(person: &Person<'_>, fields: &Fields) -> Result<Option<&'static str>> {
     if let Some(id) = fields.get(DELEGATION_FIELD) {
-        person.revoke_delegation(id).await.map(|_| Some(DELEGATION_FIELD))
+        person.revoke_delegation(id)?.await.map(|_| Some(DELEGATION_FIELD))
     } else if let Some(id) = fields.get(RELATIONSHIP_FIELD) {
-        person.revoke_relationship(id).await.map(|_| Some(RELATIONSHIP_FIELD))
+        person.revoke_relationship(id)?.await.map(|_| Some(RELATIONSHIP_FIELD))
     } else {
         Ok(None)
     }

@@ -1,14 +1,15 @@
 //! The request that a signed-in person is shown, their answer to it, and the outcome.
 
 use maud::html;
-use serde_json::{Map, json};
+use serde_json::json;
 use vxp_relationship::consent::decision::{Decision, Submission};
 use vxp_relationship::consent::form::{Answer, Fields};
 use vxp_relationship::consent::render;
 use vxp_relationship::consent::sign_in::SignedIn;
 use vxp_relationship::consent::view::{Status, View};
 use vxp_relationship::error::{Code, Result};
-use vxp_relationship::json::parse_object;
+use vxp_relationship::json::members;
+use vxp_relationship::json::parse_own;
 
 use super::sign_in::Steps;
 use super::visit::Visit;
@@ -26,7 +27,7 @@ pub async fn decide(
     let ask_again = |status, problem| Ok(request_page(visit, status, view, fields, problem));
     // The element has read its form already.
     let answer = match fields.get("consent") {
-        Some(json) => parse_object(json.as_bytes()).map_err(|_| prompt.unsent.as_str()),
+        Some(json) => parse_own(json.as_bytes()).map_err(|_| prompt.unsent.as_str()),
         None => Answer::read(prompt, fields),
     };
     let Answer { approved, relationship, view_id } = match answer {
@@ -34,7 +35,7 @@ pub async fn decide(
         Err(problem) => return ask_again(400, problem),
     };
     let submission = Submission {
-        evidence: Map::from_iter([("method".into(), person.method().into())]),
+        evidence: members([("method", person.method().into())]),
         customer_id: person.customer_id,
         approved,
         relationship: json!(relationship),

@@ -1,6 +1,5 @@
 //! One request to a hosted page: its browser, its language and its form.
 
-use url::form_urlencoded;
 use vxp_relationship::consent::form::Fields;
 use vxp_relationship::consent::language::negotiate;
 use vxp_relationship::consent::sign_in::{form_token, may_be_same_origin};

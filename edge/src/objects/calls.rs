@@ -1,9 +1,9 @@
 //! Everything that an object can be asked. During a deploy the Worker and an object may run different
 //! releases, so a call keeps its name and its members.
 
+use futures_util::FutureExt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::value::{RawValue, to_raw_value};
 use vxp_relationship::backend::undelivered::{ListEvents, ReadEvent, ReplayEvents};
 use vxp_relationship::consent::decision::{ListDecisions, RecordDecision};
 use vxp_relationship::consent::pending::{Decide, NoteConsent, OpenConsent, Poll, ReadConsent};
@@ -12,6 +12,7 @@ use vxp_relationship::customer::export::Export;
 use vxp_relationship::customer::party::{EraseFromParty, NextParty};
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::guard::{Count, Refund, Spend};
+use vxp_relationship::json::Tree;
 use vxp_relationship::oauth::client_cache::{IsNewClient, KeepClient, LookUpClient, StoreClient};
 use vxp_relationship::oauth::delegation::{Redeem, Refresh};
 use vxp_relationship::oauth::token::{Admit, Surrender};
@@ -33,16 +34,41 @@ use vxp_relationship::relationship::reply::Reply;
 use vxp_relationship::relationship::revoke::{
     RevokeAllRelationships, RevokeDelegation, RevokeRelationship,
 };
-use vxp_relationship::store::UseCase;
+use vxp_relationship::store::{Tx, UseCase};
 
-use super::remote::{Message, decode};
-use super::{Object, SendRequest};
+use super::remote::unreadable;
+use super::{Json, Object, Pending, SendRequest};
 
 pub trait Call: Serialize + DeserializeOwned {
     const NAME: &'static str;
-    type Output: Serialize + DeserializeOwned;
+    type Output: Serialize + DeserializeOwned + 'static;
+}
+
+/// A call that is more than one transaction.
+pub trait Steps {
+    type Output;
 
     async fn run_in(self, object: &Object) -> Result<Self::Output>;
+}
+
+enum Handler {
+    Transaction(fn(&mut Tx, Tree) -> Result<Json>),
+    Steps(for<'a> fn(&'a Object, Tree) -> Result<Pending<'a, Json>>),
+}
+
+fn decode<C: Call>(call: Tree) -> Result<C> {
+    call.read().map_err(|_| unreadable(C::NAME))
+}
+
+fn transaction<C: Call + UseCase<Output: Serialize>>(tx: &mut Tx, call: Tree) -> Result<Json> {
+    Json::of(&decode::<C>(call)?.run(tx)?)
+}
+
+fn steps<'a, C>(object: &'a Object, call: Tree) -> Result<Pending<'a, Json>>
+where
+    C: Call + Steps<Output: Serialize> + 'static,
+{
+    Ok(decode::<C>(call)?.run_in(object).map(|output| Json::of(&output?)).boxed_local())
 }
 
 macro_rules! calls {
@@ -50,21 +76,17 @@ macro_rules! calls {
         $(impl Call for $use_case {
             const NAME: &'static str = stringify!($use_case);
             type Output = <Self as UseCase>::Output;
-
-            async fn run_in(self, object: &Object) -> Result<Self::Output> {
-                object.run(self)
-            }
         })+
 
-        impl Object {
-            async fn dispatch(&self, name: &str, call: &str) -> Result<Box<RawValue>> {
-                match name {
-                    $($use_case::NAME => encode(&decode::<$use_case>(name, call)?.run_in(self).await?),)+
-                    $($call::NAME => encode(&decode::<$call>(name, call)?.run_in(self).await?),)+
-                    _ => Err(Error::internal(format!("unknown call {name}"))),
-                }
-            }
-        }
+        $(impl Call for $call {
+            const NAME: &'static str = stringify!($call);
+            type Output = <Self as Steps>::Output;
+        })+
+
+        const HANDLERS: &[(&str, Handler)] = &[
+            $(($call::NAME, Handler::Steps(steps::<$call>)),)+
+            $(($use_case::NAME, Handler::Transaction(transaction::<$use_case>)),)+
+        ];
     };
 }
 
@@ -92,14 +114,16 @@ calls! {
 }
 
 impl Object {
-    pub async fn answer(mut self, name: &str, message: &str) -> Result<Box<RawValue>> {
-        let Message { request_id, admit, call } = decode(name, message)?;
-        self.edge.request_id = request_id;
+    pub async fn serve(mut self, name: &str, message: &str) -> Result<Json> {
+        let mut message = Tree::parse(message.as_bytes()).map_err(|_| unreadable(name))?;
+        self.edge.request_id = message.take("request_id").read().unwrap_or_default();
+        let admit: Option<Admit> = message.take("admit").read().map_err(|_| unreadable(name))?;
         admit.map_or(Ok(()), |admit| self.run(admit))?;
-        self.dispatch(name, call.get()).await
+        let call = message.take("call");
+        match HANDLERS.iter().find(|(known, _)| *known == name) {
+            Some((_, Handler::Transaction(run))) => self.run_with(|tx| run(tx, call)),
+            Some((_, Handler::Steps(start))) => start(&self, call)?.await,
+            None => Err(Error::internal(format!("unknown call {name}"))),
+        }
     }
-}
-
-fn encode(output: &impl Serialize) -> Result<Box<RawValue>> {
-    to_raw_value(output).map_err(Error::internal)
 }

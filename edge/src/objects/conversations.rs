@@ -13,7 +13,7 @@ use vxp_relationship::relationship::delivery::InboxAnswer;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 
-use super::{Call, Object};
+use super::{Object, Steps};
 use crate::outbound::UNREACHABLE;
 use crate::platform::{clear_timeout, now, set_timeout};
 
@@ -21,8 +21,7 @@ use crate::platform::{clear_timeout, now, set_timeout};
 const MAX_WAITING_READS: u32 = 32;
 
 /// The output is the conversation's id.
-impl Call for Post {
-    const NAME: &'static str = "Post";
+impl Steps for Post {
     type Output = String;
 
     async fn run_in(self, object: &Object) -> Result<String> {
@@ -33,8 +32,7 @@ impl Call for Post {
     }
 }
 
-impl Call for ReadEvents {
-    const NAME: &'static str = "ReadEvents";
+impl Steps for ReadEvents {
     type Output = Value;
 
     async fn run_in(self, object: &Object) -> Result<Value> {
@@ -50,8 +48,7 @@ impl Call for ReadEvents {
     }
 }
 
-impl Call for Append {
-    const NAME: &'static str = "Append";
+impl Steps for Append {
     type Output = bool;
 
     async fn run_in(self, object: &Object) -> Result<bool> {
@@ -59,8 +56,7 @@ impl Call for Append {
     }
 }
 
-impl Call for Respond {
-    const NAME: &'static str = "Respond";
+impl Steps for Respond {
     type Output = Utterance;
 
     async fn run_in(self, object: &Object) -> Result<Utterance> {

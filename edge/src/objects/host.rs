@@ -4,7 +4,7 @@ use js_sys::JsString;
 use serde_json::json;
 use vxp_relationship::clock::Instant;
 use vxp_relationship::error::{Error, Result};
-use vxp_relationship::store::{Tx, UseCase};
+use vxp_relationship::store::{Tx, UseCase, Writes};
 use vxp_relationship::wake::{Fire, Postpone};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
@@ -29,19 +29,23 @@ impl Object {
         env: Env,
         state: ObjectState,
         memory: ObjectMemory,
+        request_id: String,
     ) -> Result<Self> {
         let storage = state.storage();
-        // A wake-up keeps this id, and a call replaces it with its request's.
-        Ok(Self { storage, edge: Edge::new(config, env, state.into(), random_text()?)?, memory })
+        Ok(Self { storage, edge: Edge::new(config, env, state.into(), request_id)?, memory })
+    }
+
+    pub fn run<U: UseCase>(&self, use_case: U) -> Result<U::Output> {
+        self.run_with(|tx| use_case.run(tx))
     }
 
     /// With no await between them, the writes and the alarm that they need are stored as one.
-    pub fn run<U: UseCase>(&self, use_case: U) -> Result<U::Output> {
-        let (output, wake_at) = self.transact(|tx| Ok((use_case.run(tx)?, tx.wake_at)))?;
+    pub(super) fn run_with<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        let (output, wake_at) = self.transact(|tx| Ok((body(tx)?, tx.wake_at)))?;
         self.wake_by(wake_at).map(|()| output)
     }
 
-    fn wake_by(&self, at: Option<Instant>) -> Result<()> {
+    pub(super) fn wake_by(&self, at: Option<Instant>) -> Result<()> {
         match (at, self.memory.alarm()) {
             (Some(at), Some(armed)) if (at.0 as f64) < armed => self.arm(at),
             (Some(_), None) => self.arm_for_earliest_timer().map(drop),
@@ -61,17 +65,40 @@ impl Object {
     /// Not generic, so that the bundle has one copy of it.
     fn atomically(&self, body: &mut dyn FnMut(&mut Tx) -> Result<()>) -> Result<()> {
         let seed = random_text()?;
-        let mut store = SqlStore::open(self.storage.sql(), self.memory.schema())?;
-        let mut result = Ok(());
+        self.in_savepoint(&mut |store| body(&mut Tx::new(&self.edge.company, store, now(), &seed)))
+    }
+
+    fn in_savepoint(&self, body: &mut dyn FnMut(&mut SqlStore) -> Result<()>) -> Result<()> {
+        let (mut store, mut result) = (self.open()?, Ok(()));
         let committed = self.storage.transaction(&mut || {
-            result = body(&mut Tx::new(&self.edge.company, &mut store, now(), &seed));
+            result = body(&mut store);
             // Throwing is what rolls it back.
             result.as_ref().map(drop).map_err(|_| JsValue::NULL)
         });
         result?;
-        committed.map_err(thrown)?;
-        self.memory.set_schema(Some(store.schema()));
-        Ok(())
+        committed.map_err(thrown).map(|()| self.remember(&store))
+    }
+
+    pub(super) fn store_all(&self, writes: &Writes) -> Result<()> {
+        let mut store = self.open()?;
+        if store.takes_one_statement(writes) {
+            // That is atomic by itself, and a savepoint costs more than the statement.
+            store.write_all(writes).map(|()| self.remember(&store))
+        } else {
+            self.in_savepoint(&mut |store| store.write_all(writes))
+        }
+    }
+
+    pub(super) fn open(&self) -> Result<SqlStore> {
+        self.store_any_draft();
+        SqlStore::open(self.storage.sql(), self.memory.schema())
+    }
+
+    fn remember(&self, committed: &SqlStore) {
+        self.memory.set_schema(Some(committed.schema()));
+        if committed.has_written() {
+            self.memory.set_revision(self.memory.revision().wrapping_add(1));
+        }
     }
 
     fn arm(&self, at: Instant) -> Result<()> {

@@ -3,13 +3,15 @@
 
 mod calls;
 mod conversations;
+mod draft;
 mod host;
 mod remote;
+mod send;
 mod sql;
 mod steps;
 mod work;
 
-pub use calls::Call;
+pub use calls::{Call, Steps};
 pub use host::Object;
-pub use remote::{BINDINGS, Remote};
-pub use steps::SendRequest;
+pub use remote::{BINDINGS, Json, Pending, Remote, answer};
+pub use send::SendRequest;

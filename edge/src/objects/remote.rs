@@ -1,9 +1,12 @@
-//! Calling an object from outside it.
+//! Calling an object from outside it. The message is `{"request_id", "admit", "call"}`, and the answer
+//! is `{"Ok": output}` or `{"Err": error}`.
 
-use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use futures_util::future::{FutureExt, LocalBoxFuture};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard::{Count, Refund, Spend};
+use vxp_relationship::json::parse_own;
 use vxp_relationship::oauth::client_cache;
 use vxp_relationship::oauth::token::{Admit, Grant};
 use vxp_relationship::seal::Address;
@@ -20,22 +23,19 @@ const GUARD: &str = "VXP_GUARD";
 const PARTY: &str = "VXP_PARTY";
 pub const BINDINGS: [&str; 4] = [CONSENT, CUSTOMER, GUARD, PARTY];
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Message<'a> {
-    #[serde(default)]
-    pub request_id: String,
-    /// Checked first, when the call is an agent's and this object is that of its token.
-    pub admit: Option<Admit>,
-    #[serde(borrow)]
-    pub call: &'a RawValue,
+/// Boxed, so that its callers share one copy of the code behind it.
+pub type Pending<'a, T> = LocalBoxFuture<'a, Result<T>>;
+
+/// A call's output as the object wrote it, for passing on unread.
+pub struct Json(pub String);
+
+impl Json {
+    pub fn of(value: &impl Serialize) -> Result<Self> {
+        serde_json::to_string(value).map(Self).map_err(Error::internal)
+    }
 }
 
-/// From bytes, like all JSON here: each kind of input would add its own copy of every type's reader.
-pub(super) fn decode<'a, T: Deserialize<'a>>(call_name: &str, json: &'a str) -> Result<T> {
-    serde_json::from_slice(json.as_bytes()).map_err(|_| unreadable(call_name))
-}
-
-fn unreadable(call_name: &str) -> Error {
+pub(super) fn unreadable(call_name: &str) -> Error {
     Error::internal(format!("unreadable message of {call_name}"))
 }
 
@@ -43,64 +43,96 @@ pub struct Remote<'a> {
     edge: &'a Edge,
     binding: &'static str,
     name: String,
+    admit: Option<Admit>,
 }
 
-impl Remote<'_> {
-    pub async fn ask<C: Call>(&self, call: &C) -> Result<C::Output> {
-        self.ask_admitting(None, call).await
+impl<'a> Remote<'a> {
+    /// For an agent's call to the object of its own token, which then checks that first.
+    pub fn admitting(self, admit: Option<Admit>) -> Self {
+        Self { admit, ..self }
     }
 
-    pub async fn ask_admitting<C: Call>(
-        &self,
-        admit: Option<Admit>,
-        call: &C,
-    ) -> Result<C::Output> {
-        let call = to_raw_value(call).map_err(Error::internal)?;
-        decode(C::NAME, self.send(C::NAME, admit, &call).await?.get())
+    pub fn ask<C: Call>(&self, call: &C) -> Pending<'a, C::Output> {
+        read(C::NAME, self.relay(call))
     }
 
-    /// Not generic, so that the bundle has one copy of it.
-    async fn send(
-        &self,
-        name: &str,
-        admit: Option<Admit>,
-        call: &RawValue,
-    ) -> Result<Box<RawValue>> {
-        let request_id = self.edge.request_id.clone();
-        let message =
-            serde_json::to_string(&Message { request_id, admit, call }).map_err(Error::internal)?;
-        let namespace: Namespace = self.edge.env.binding(self.binding).unchecked_into();
-        let answer =
-            async { JsFuture::from(namespace.get_by_name(&self.name)?.ask(name, &message)?).await };
-        // A deploy or an overload. The call may have run, so only its caller can decide to repeat it.
-        let answer = answer.await.map_err(|exception| {
-            self.edge.log().failure(
-                "object_unavailable",
-                &thrown(exception),
-                serde_json::json!({"call": name}),
-            );
-            Code::TemporarilyUnavailable.because("storage did not answer; try again").retry_after(1)
-        })?;
-        decode(name, &answer.as_string().unwrap_or_default())?
+    pub fn relay<C: Call>(&self, call: &C) -> Pending<'a, Json> {
+        self.send(C::NAME, Json::of(call))
+    }
+
+    fn send(&self, name: &'static str, call: Result<Json>) -> Pending<'a, Json> {
+        let (edge, binding, object) = (self.edge, self.binding, self.name.clone());
+        let message = call.and_then(|call| self.message(&call));
+        async move {
+            let (message, namespace) =
+                (message?, edge.env.binding(binding).unchecked_into::<Namespace>());
+            let answer = async {
+                JsFuture::from(namespace.get_by_name(&object)?.ask(name, &message)?).await
+            };
+            // A deploy or an overload. The call may have run, so only its caller can decide to repeat it.
+            let answer = answer.await.map_err(|exception| {
+                let fields = serde_json::json!({"call": name});
+                edge.log().failure("object_unavailable", &thrown(exception), fields);
+                Code::TemporarilyUnavailable
+                    .because("storage did not answer; try again")
+                    .retry_after(1)
+            })?;
+            output(name, &answer.as_string().unwrap_or_default())
+        }
+        .boxed_local()
+    }
+
+    fn message(&self, Json(call): &Json) -> Result<String> {
+        let (Json(id), Json(admit)) = (Json::of(&self.edge.request_id)?, Json::of(&self.admit)?);
+        Ok(format!(r#"{{"request_id":{id},"admit":{admit},"call":{call}}}"#))
+    }
+}
+
+fn read<'a, T: DeserializeOwned + 'a>(
+    name: &'static str,
+    answer: Pending<'a, Json>,
+) -> Pending<'a, T> {
+    answer.map(|json| parse_own(json?.0.as_bytes()).map_err(|_| unreadable(name))).boxed_local()
+}
+
+/// The answer that carries this outcome of a call.
+pub fn answer(outcome: Result<Json>) -> serde_json::Result<String> {
+    match outcome {
+        Ok(Json(output)) => Ok(format!(r#"{{"Ok":{output}}}"#)),
+        Err(error) => serde_json::to_string(&Err::<(), _>(error)),
+    }
+}
+
+fn output(name: &str, answer: &str) -> Result<Json> {
+    match answer.strip_prefix(r#"{"Ok":"#).and_then(|rest| rest.strip_suffix('}')) {
+        Some(output) => Ok(Json(output.into())),
+        None => Err(parse_own::<Result<()>>(answer.as_bytes())
+            .ok()
+            .and_then(Result::err)
+            .unwrap_or_else(|| unreadable(name))),
     }
 }
 
 impl Edge {
+    fn remote(&self, binding: &'static str, name: String) -> Remote<'_> {
+        Remote { edge: self, binding, name, admit: None }
+    }
+
     pub fn customer(&self, address: &Address) -> Remote<'_> {
-        Remote { edge: self, binding: CUSTOMER, name: address.as_str().into() }
+        self.remote(CUSTOMER, address.as_str().into())
     }
 
     pub fn party(&self, address: &Address) -> Remote<'_> {
-        Remote { edge: self, binding: PARTY, name: address.as_str().into() }
+        self.remote(PARTY, address.as_str().into())
     }
 
     pub fn consent(&self, name: String) -> Remote<'_> {
-        Remote { edge: self, binding: CONSENT, name }
+        self.remote(CONSENT, name)
     }
 
     /// The first character of a random or hashed key picks one of 64 shards.
     fn guard(&self, key: &str) -> Remote<'_> {
-        Remote { edge: self, binding: GUARD, name: key.chars().take(1).collect() }
+        self.remote(GUARD, key.chars().take(1).collect())
     }
 
     pub fn client_guard(&self, client_id: &str) -> Remote<'_> {
@@ -113,15 +145,15 @@ impl Edge {
     }
 
     /// False if it was spent before.
-    pub async fn spend(&self, once: &Spend) -> Result<bool> {
-        self.guard(&once.key).ask(once).await
+    pub fn spend(&self, once: &Spend) -> Pending<'_, bool> {
+        self.guard(&once.key).ask(once)
     }
 
-    pub async fn count(&self, counter: &Count) -> Result<()> {
-        self.guard(&counter.key).ask(counter).await
+    pub fn count(&self, counter: &Count) -> Pending<'_, ()> {
+        self.guard(&counter.key).ask(counter)
     }
 
-    pub async fn refund(&self, counter: Count) -> Result<()> {
-        self.guard(&counter.key).ask(&Refund(counter)).await
+    pub fn refund(&self, counter: Count) -> Pending<'_, ()> {
+        self.guard(&counter.key).ask(&Refund(counter))
     }
 }

@@ -1,60 +1,20 @@
 //! The calls that await a signature or the backend between their transactions.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use serde_json::value::{RawValue, to_raw_value};
-use vxp_relationship::error::{Error, Result};
+use vxp_relationship::error::Result;
 use vxp_relationship::operation::Answer;
 use vxp_relationship::operation::execute::Progress;
 use vxp_relationship::operation::negotiate::{Accept, Accepted, Counter, Countered};
 use vxp_relationship::operation::proof::{Proof, ReadProof, StoreStatements};
-use vxp_relationship::operation::quote::Quote;
 use vxp_relationship::operation::staff::{ReadOperation, RequireSucceeded, Review, Settle};
 use vxp_relationship::proof::issue::{ToSign, keys_of};
-use vxp_relationship::relationship::initiate::{Initiate, Initiated};
-use vxp_relationship::relationship::outbox::ReadEntry;
 use vxp_relationship::relationship::reply::{RecordReply, Reply};
-use vxp_relationship::wake::Work;
 
-use super::{Call, Object};
+use super::{Object, Steps};
 use crate::backend;
 use crate::deployment::sign_with;
 
-/// The output is the HTTP status and the outbox record.
-#[derive(Serialize, Deserialize)]
-pub struct SendRequest {
-    pub request: Initiate,
-    pub respond_async: bool,
-}
-
-impl Call for SendRequest {
-    const NAME: &'static str = "SendRequest";
-    type Output = (u16, Box<RawValue>);
-
-    async fn run_in(mut self, object: &Object) -> Result<Self::Output> {
-        let (status, record) = loop {
-            match object.run(&self.request)? {
-                Initiated::NeedsQuote(call) => {
-                    self.request.quote =
-                        Some(Quote::read(backend::ask(&object.edge, call).await?)?);
-                }
-                Initiated::Repeat(record) => break (200, record),
-                Initiated::Recorded(entry, attempt) if self.respond_async => {
-                    object.start(Work::Deliver(attempt))?;
-                    break (202, entry.view());
-                }
-                Initiated::Recorded(entry, attempt) => {
-                    let record = object.deliver(attempt).await?;
-                    break (201, record.map_or_else(|| object.run(ReadEntry(entry.key)), Ok)?);
-                }
-            }
-        };
-        Ok((status, to_raw_value(&record).map_err(Error::internal)?))
-    }
-}
-
-impl Call for Reply {
-    const NAME: &'static str = "Reply";
+impl Steps for Reply {
     type Output = Value;
 
     async fn run_in(self, object: &Object) -> Result<Value> {
@@ -63,8 +23,7 @@ impl Call for Reply {
     }
 }
 
-impl Call for Accept {
-    const NAME: &'static str = "Accept";
+impl Steps for Accept {
     type Output = Answer;
 
     async fn run_in(self, object: &Object) -> Result<Answer> {
@@ -79,8 +38,7 @@ impl Call for Accept {
     }
 }
 
-impl Call for Counter {
-    const NAME: &'static str = "Counter";
+impl Steps for Counter {
     type Output = Answer;
 
     async fn run_in(mut self, object: &Object) -> Result<Answer> {
@@ -93,8 +51,7 @@ impl Call for Counter {
     }
 }
 
-impl Call for Review {
-    const NAME: &'static str = "Review";
+impl Steps for Review {
     type Output = Value;
 
     async fn run_in(self, object: &Object) -> Result<Value> {
@@ -106,8 +63,7 @@ impl Call for Review {
     }
 }
 
-impl Call for Settle {
-    const NAME: &'static str = "Settle";
+impl Steps for Settle {
     type Output = Value;
 
     async fn run_in(self, object: &Object) -> Result<Value> {
@@ -120,8 +76,7 @@ impl Call for Settle {
     }
 }
 
-impl Call for ReadProof {
-    const NAME: &'static str = "ReadProof";
+impl Steps for ReadProof {
     type Output = Value;
 
     async fn run_in(self, object: &Object) -> Result<Value> {

@@ -4,8 +4,12 @@ use serde_json::{Value, json};
 use vxp_relationship::backend::events::{EventPost, FinishEvent};
 use vxp_relationship::error::Result;
 use vxp_relationship::operation::execute::{FinishStep, Step};
-use vxp_relationship::relationship::delivery::{Attempt, BeginAttempt, FinishAttempt, InboxAnswer};
+use vxp_relationship::relationship::delivery::{
+    Attempt, BeginAttempt, FinishAttempt, InboxAnswer, NO_CONVERSATION,
+};
+use vxp_relationship::relationship::outbox::Entry;
 use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
+use vxp_relationship::store::UseCase;
 use vxp_relationship::url_guard::GuardedUrl;
 use vxp_relationship::wake::Work;
 
@@ -20,7 +24,7 @@ impl Object {
         let object = self.clone();
         self.edge.in_background(async move {
             match work {
-                Work::Deliver(attempt) => object.deliver(attempt).await.map(drop),
+                Work::Deliver(attempt) => object.deliver(attempt, None).await.map(drop),
                 Work::Operate(step) => object.operate(step).await,
                 Work::Announce(announcement) => object.announce(&announcement).await,
                 Work::Errand(errand) => object.run_errand(errand).await,
@@ -30,8 +34,14 @@ impl Object {
     }
 
     /// One attempt. The output is the outbox record, or `None` if the attempt was not allowed to start.
-    pub(super) async fn deliver(&self, mut attempt: Attempt) -> Result<Option<Value>> {
-        loop {
+    /// `stored` is its entry, if that has only just been written.
+    pub(super) async fn deliver(
+        &self,
+        mut attempt: Attempt,
+        stored: Option<Box<Entry>>,
+    ) -> Result<Option<Value>> {
+        let revision = self.memory.revision();
+        let (key, number, answer) = loop {
             match attempt {
                 Attempt::Sign { key, message } => {
                     let signed = Some(self.edge.sign(&message).await?);
@@ -41,41 +51,51 @@ impl Object {
                     attempt = next;
                 }
                 Attempt::Append { key, number, append, first } => {
-                    let answer = self.append(&append, first.as_deref()).await;
-                    return self.run(FinishAttempt { key, number, answer }).map(Some);
+                    break (key, number, self.append(&append, first.as_deref()).await);
                 }
                 Attempt::Post { key, number, url, body } => {
-                    let answer =
-                        self.post_to_inbox(&url, &body).await.unwrap_or_else(InboxAnswer::None);
-                    let (http, error) = match answer {
-                        InboxAnswer::Http { status, .. } => (Some(status), None),
-                        InboxAnswer::None(reason) => (None, Some(reason)),
-                        _ => (None, None),
-                    };
-                    let record = self.run(FinishAttempt { key, number, answer })?;
-                    if !matches!(http, Some(200..300)) {
-                        let id = record.get("outbox_id");
-                        let fields = json!({"outbox_id": id, "status": http, "error": error});
-                        self.edge.log().warn("attempt_failed", fields);
-                    }
-                    return Ok(Some(record));
+                    let answer = self.post_to_inbox(&url, &body).await;
+                    break (key, number, answer.unwrap_or_else(InboxAnswer::None));
                 }
             }
+        };
+        let stored = stored.filter(|_| self.memory.revision() == revision);
+        self.finish(FinishAttempt { key, number, answer }, stored).map(Some)
+    }
+
+    fn finish(&self, attempt: FinishAttempt, stored: Option<Box<Entry>>) -> Result<Value> {
+        let failure = match attempt.answer {
+            InboxAnswer::Http { status: 200..300, .. } | InboxAnswer::Logged => None,
+            InboxAnswer::Http { status, .. } => Some((Some(status), None)),
+            InboxAnswer::NoConversation => Some((None, Some(NO_CONVERSATION))),
+            InboxAnswer::None(reason) => Some((None, Some(reason))),
+        };
+        let record = self.run_with(|tx| match stored {
+            Some(entry) => attempt.of(tx, *entry),
+            None => attempt.run(tx),
+        })?;
+        if let Some((status, error)) = failure {
+            let fields =
+                json!({"outbox_id": record.get("outbox_id"), "status": status, "error": error});
+            self.edge.log().warn("attempt_failed", fields);
         }
+        Ok(record)
     }
 
     async fn post_to_inbox(&self, url: &str, body: &str) -> Result<InboxAnswer, &'static str> {
         let url = GuardedUrl::check(url, self.edge.company.config.development.allow_loopback);
-        let to = Destination::Agent(&url.map_err(|_| UNREACHABLE)?);
-        let answer =
-            Outbound { to, headers: &[], body: Some(body), timeout_seconds: POST_TIMEOUT_SECONDS }
-                .send()
-                .await?;
-        let status = answer.status();
+        let post = Outbound {
+            to: Destination::Agent(&url.map_err(|_| UNREACHABLE)?),
+            headers: &[],
+            body: Some(body),
+            timeout_seconds: POST_TIMEOUT_SECONDS,
+            max_answer_bytes: MAX_INBOX_ANSWER_BYTES,
+        };
+        let answer = post.send().await?;
         let retry_after = if answer.is_success() { None } else { answer.header("retry-after") };
         // The status counts even if the body never comes.
-        let body = answer.body(MAX_INBOX_ANSWER_BYTES).await.unwrap_or_default();
-        Ok(InboxAnswer::Http { status, retry_after, body })
+        let body = answer.body().unwrap_or_default();
+        Ok(InboxAnswer::Http { status: answer.status(), retry_after, body })
     }
 
     /// Takes the step, and those that follow it at once.

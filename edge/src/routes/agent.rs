@@ -13,7 +13,7 @@ use vxp_webcrypto::WebCrypto;
 use super::{method_not_allowed, operations};
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
-use crate::objects::Call;
+use crate::objects::Remote;
 use crate::platform::now;
 
 /// An agent whose token and proof hold. Replay and revocation are checked with its first call.
@@ -50,16 +50,12 @@ impl<'a> Caller<'a> {
         self.edge.home_of(&self.holder.grant).ask(&admit).await
     }
 
-    /// One hop when the token is this customer's.
-    pub async fn ask_customer<C: Call>(
-        &mut self,
-        address: &Address,
-        call: &C,
-    ) -> Result<C::Output> {
+    /// For one call. It takes one hop when the token is this customer's.
+    pub async fn customer(&mut self, address: &Address) -> Result<Remote<'a>> {
         if self.holder.grant.customer() != Some(address) {
             self.admit().await?;
         }
-        self.edge.customer(address).ask_admitting(self.admit.take(), call).await
+        Ok(self.edge.customer(address).admitting(self.admit.take()))
     }
 
     pub async fn locate(
@@ -74,8 +70,9 @@ impl<'a> Caller<'a> {
         }
     }
 
-    async fn relationship(&mut self, id: &str) -> Result<Place> {
-        self.locate(IdKind::Relationship, id, gate::not_found).await
+    async fn relationship(&mut self, id: &str) -> Result<(Remote<'a>, String)> {
+        let Place { address, key } = self.locate(IdKind::Relationship, id, gate::not_found).await?;
+        Ok((self.customer(&address).await?, key))
     }
 }
 
@@ -87,28 +84,23 @@ pub async fn route(
 ) -> Result<Response> {
     let mut caller = Caller::authenticate(edge, request, path).await?;
     let party = caller.holder.party.clone();
-    let body = match (request.method.as_str(), segments) {
+    let answer = match (request.method.as_str(), segments) {
         ("GET", ["relationships", id]) => {
-            let Place { address, key } = caller.relationship(id).await?;
-            caller.ask_customer(&address, &ReadRelationship { key, party: Some(party) }).await?
+            let (customer, key) = caller.relationship(id).await?;
+            customer.relay(&ReadRelationship { key, party: Some(party) })
         }
         ("DELETE", ["relationships", id]) => {
-            let Place { address, key } = caller.relationship(id).await?;
-            caller
-                .ask_customer(
-                    &address,
-                    &RevokeRelationship { key, by: Revoker::Agent, party: Some(party) },
-                )
-                .await?
+            let (customer, key) = caller.relationship(id).await?;
+            customer.relay(&RevokeRelationship { key, by: Revoker::Agent, party: Some(party) })
         }
         (_, ["relationships", _]) => return method_not_allowed("GET, DELETE"),
         ("POST", ["relationships", id, "replies"]) => {
             let answer = parse_body(&request.body().await?)?;
-            let Place { address, key } = caller.relationship(id).await?;
-            caller.ask_customer(&address, &Reply { relationship_key: key, party, answer }).await?
+            let (customer, relationship_key) = caller.relationship(id).await?;
+            customer.relay(&Reply { relationship_key, party, answer })
         }
         (_, ["relationships", _, "replies"]) => return method_not_allowed("POST"),
         _ => return operations::route(caller, request, segments).await,
     };
-    Response::json(200, &body)
+    Ok(Response::relayed(200, answer.await?))
 }

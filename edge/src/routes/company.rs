@@ -1,6 +1,6 @@
 //! The company's API.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use vxp_relationship::company::require_customer_id;
 use vxp_relationship::consent::decision::{ListDecisions, Submission};
 use vxp_relationship::error::{Code, Error, Result, parse_body};
@@ -25,7 +25,7 @@ use super::{method_not_allowed, not_found, support};
 use crate::consents::Consent;
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
-use crate::objects::{Call, SendRequest};
+use crate::objects::{Call, Json, Pending, Remote, SendRequest};
 use crate::overview::Person;
 
 pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<Response> {
@@ -38,7 +38,7 @@ pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<
         );
     }
     let api = Api { edge, request };
-    let body = match (request.method.as_str(), segments) {
+    let answer = match (request.method.as_str(), segments) {
         (
             _,
             ["health" | "events", ..]
@@ -48,73 +48,75 @@ pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<
             return support::route(&api, segments).await;
         }
         ("POST", ["relationships", id, "requests"]) => {
-            let place = api.locate(IdKind::Relationship, id, gate::not_found);
+            let place = edge
+                .company
+                .secrets
+                .sealer
+                .locate(IdKind::Relationship, id)
+                .ok_or_else(gate::not_found);
             return api.send(place.map(|place| (place.address, Some(place.key)))).await;
         }
         ("POST", ["customers", id, "requests"]) => {
             return api.send(Ok((api.customer(id)?, None))).await;
         }
 
-        ("GET", ["outbox", id]) => api.entry(id, ReadEntry).await?,
-        ("POST", ["outbox", id, "cancel"]) => api.entry(id, CancelEntry).await?,
+        ("GET", ["outbox", id]) => api.entry(id, ReadEntry)?,
+        ("POST", ["outbox", id, "cancel"]) => api.entry(id, CancelEntry)?,
         ("GET", ["relationships", id, "outbox"]) => {
             let page = api.page()?;
-            api.relationship(id, |relationship_key| ListEntries { relationship_key, page }).await?
+            api.relationship(id, |relationship_key| ListEntries { relationship_key, page })?
         }
 
         ("GET", ["relationships", id]) => {
-            api.relationship(id, |key| ReadRelationship { key, party: None }).await?
+            api.relationship(id, |key| ReadRelationship { key, party: None })?
         }
         ("DELETE", ["relationships", id]) => {
-            api.relationship(id, |key| RevokeRelationship {
-                key,
-                by: Revoker::Company,
-                party: None,
-            })
-            .await?
+            let by = Revoker::Company;
+            api.relationship(id, |key| RevokeRelationship { key, by, party: None })?
         }
         ("GET", ["customers", id, "relationships"]) => {
-            api.ask(id, ListRelationships(api.page()?)).await?
+            api.relay(id, ListRelationships(api.page()?))?
         }
         ("DELETE", ["customers", id, "relationships"]) => {
-            api.ask(id, RevokeAllRelationships(api.page()?)).await?
+            api.relay(id, RevokeAllRelationships(api.page()?))?
         }
         ("DELETE", ["customers", customer_id, "relationships", id]) => {
-            json!({"relationships": [api.person(customer_id)?.revoke_relationship(id).await?]})
+            let revoked = api.person(customer_id)?.revoke_relationship(id)?.await?;
+            return Response::json(200, &json!({"relationships": [revoked]}));
         }
         ("DELETE", ["customers", customer_id, "delegations", id]) => {
-            api.person(customer_id)?.revoke_delegation(id).await?
+            return Response::json(200, &api.person(customer_id)?.revoke_delegation(id)?.await?);
         }
         ("GET", ["customers", id, "overview"]) => {
-            json!(api.person(id)?.overview(request.query("locale").as_deref()).await?)
+            let overview = api.person(id)?.overview(request.query("locale").as_deref()).await?;
+            return Response::json(200, &json!(overview));
         }
         ("DELETE", ["delegations", id]) => {
-            let Place { address, key } =
-                api.locate(IdKind::Delegation, id, delegation_not_found)?;
-            edge.customer(&address).ask(&RevokeDelegation { key, by: Revoker::Company }).await?
+            let (customer, key) = api.locate(IdKind::Delegation, id, delegation_not_found)?;
+            customer.relay(&RevokeDelegation { key, by: Revoker::Company })
         }
 
-        ("GET", ["operations", id]) => api.operation(id, ReadOperation).await?,
+        ("GET", ["operations", id]) => api.operation(id, ReadOperation)?,
         ("GET", ["operations", id, "proof"]) => {
-            api.operation(id, |key| ReadProof { key, holder: None }).await?
+            api.operation(id, |key| ReadProof { key, holder: None })?
         }
         ("POST", ["operations", id, "review"]) => {
             let body = ReviewBody::parse(&request.body().await?)?;
-            api.operation(id, |key| Review { key, body }).await?
+            api.operation(id, |key| Review { key, body })?
         }
         ("POST", ["operations", id, "settle"]) => {
             let body = parse_body(&request.body().await?)?;
-            api.operation(id, |key| Settle { key, body }).await?
+            api.operation(id, |key| Settle { key, body })?
         }
-        ("GET", ["customers", id, "operations"]) => api.ask(id, ListUnsettled(api.page()?)).await?,
+        ("GET", ["customers", id, "operations"]) => api.relay(id, ListUnsettled(api.page()?))?,
 
-        ("GET", ["consents", user_code]) => api.view_consent(user_code).await?,
-        ("POST", ["consents", user_code, "decision"]) => api.decide(user_code).await?,
-        ("GET", ["customers", id, "consents"]) => api.ask(id, ListDecisions(api.page()?)).await?,
+        ("GET", ["consents", user_code]) => return api.view_consent(user_code).await,
+        ("POST", ["consents", user_code, "decision"]) => return api.decide(user_code).await,
+        ("GET", ["customers", id, "consents"]) => api.relay(id, ListDecisions(api.page()?))?,
 
         _ => return method_not_allowed(methods_of(segments).ok_or_else(not_found)?),
     };
-    Response::json(200, &body)
+    Ok(Response::relayed(200, answer.await?))
 }
 
 fn methods_of(segments: &[&str]) -> Option<&'static str> {
@@ -134,14 +136,25 @@ fn methods_of(segments: &[&str]) -> Option<&'static str> {
     })
 }
 
+/// A call that is ready to be sent.
+type Relay<'a> = Result<Pending<'a, Json>>;
+
 pub(super) struct Api<'a> {
     pub edge: &'a Edge,
     pub request: &'a Request,
 }
 
-impl Api<'_> {
-    pub fn locate(&self, kind: IdKind, id: &str, missing: fn() -> Error) -> Result<Place> {
-        self.edge.company.secrets.sealer.locate(kind, id).ok_or_else(missing)
+impl<'a> Api<'a> {
+    /// The record's object, and its key there.
+    pub fn locate(
+        &self,
+        kind: IdKind,
+        id: &str,
+        missing: fn() -> Error,
+    ) -> Result<(Remote<'a>, String)> {
+        let Place { address, key } =
+            self.edge.company.secrets.sealer.locate(kind, id).ok_or_else(missing)?;
+        Ok((self.edge.customer(&address), key))
     }
 
     pub fn customer(&self, customer_id: &str) -> Result<Address> {
@@ -160,31 +173,23 @@ impl Api<'_> {
         )
     }
 
-    pub async fn ask<C: Call>(&self, customer_id: &str, call: C) -> Result<C::Output> {
-        self.edge.customer(&self.customer(customer_id)?).ask(&call).await
+    pub fn relay(&self, customer_id: &str, call: impl Call) -> Relay<'a> {
+        Ok(self.edge.customer(&self.customer(customer_id)?).relay(&call))
     }
 
-    async fn relationship<C: Call>(
-        &self,
-        id: &str,
-        call: impl FnOnce(String) -> C,
-    ) -> Result<C::Output> {
-        let Place { address, key } = self.locate(IdKind::Relationship, id, gate::not_found)?;
-        self.edge.customer(&address).ask(&call(key)).await
+    fn relationship<C: Call>(&self, id: &str, call: impl FnOnce(String) -> C) -> Relay<'a> {
+        let (customer, key) = self.locate(IdKind::Relationship, id, gate::not_found)?;
+        Ok(customer.relay(&call(key)))
     }
 
-    async fn entry<C: Call>(&self, id: &str, call: impl FnOnce(String) -> C) -> Result<C::Output> {
-        let Place { address, key } = self.locate(IdKind::Outbox, id, outbox::not_found)?;
-        self.edge.customer(&address).ask(&call(key)).await
+    fn entry<C: Call>(&self, id: &str, call: impl FnOnce(String) -> C) -> Relay<'a> {
+        let (customer, key) = self.locate(IdKind::Outbox, id, outbox::not_found)?;
+        Ok(customer.relay(&call(key)))
     }
 
-    pub async fn operation<C: Call>(
-        &self,
-        id: &str,
-        call: impl FnOnce(String) -> C,
-    ) -> Result<C::Output> {
-        let Place { address, key } = self.locate(IdKind::Operation, id, operation_not_found)?;
-        self.edge.customer(&address).ask(&call(key)).await
+    fn operation<C: Call>(&self, id: &str, call: impl FnOnce(String) -> C) -> Relay<'a> {
+        let (customer, key) = self.locate(IdKind::Operation, id, operation_not_found)?;
+        Ok(customer.relay(&call(key)))
     }
 
     /// A malformed call is refused before an unknown relationship is.
@@ -199,8 +204,9 @@ impl Api<'_> {
         let respond_async =
             preferences.split([',', ';']).any(|it| it.trim().eq_ignore_ascii_case("respond-async"));
         let request = Initiate { address, relationship_key, idempotency_key, body, quote: None };
-        let (status, record) = customer.ask(&SendRequest { request, respond_async }).await?;
-        Response::json(status, &record)
+        Response::relayed_with_status(
+            customer.relay(&SendRequest { request, respond_async }).await?,
+        )
     }
 
     async fn consent(&self, user_code: &str, customer_id: &str) -> Result<Consent<'_>> {
@@ -214,16 +220,19 @@ impl Api<'_> {
         .await
     }
 
-    async fn view_consent(&self, user_code: &str) -> Result<Value> {
+    async fn view_consent(&self, user_code: &str) -> Result<Response> {
         let customer_id = self.request.query("customer_id").unwrap_or_default();
         require_customer_id("customer_id", &customer_id)?;
         let consent = self.consent(user_code, &customer_id).await?;
-        Ok(json!(consent.view(&customer_id, self.request.query("locale").as_deref()).await?))
+        Response::json(
+            200,
+            &json!(consent.view(&customer_id, self.request.query("locale").as_deref()).await?),
+        )
     }
 
-    async fn decide(&self, user_code: &str) -> Result<Value> {
+    async fn decide(&self, user_code: &str) -> Result<Response> {
         let submission = Submission::parse(&self.request.body().await?)?;
         let consent = self.consent(user_code, &submission.customer_id).await?;
-        Ok(consent.decide(submission).await?.summary())
+        Response::json(200, &consent.decide(submission).await?.summary())
     }
 }

@@ -26,7 +26,7 @@ pub async fn respond(
     request: web_sys::Request,
     request_id: String,
 ) -> Response {
-    let answer = async { route(&edge?, &Request::new(Clone::clone(&request))?).await }.await;
+    let answer = async { route(&edge?, &Request::new(Clone::clone(&request))).await }.await;
     let response = answer.unwrap_or_else(|error| {
         if error.code != Code::AuthorizationPending {
             let fields = json!({"method": request.method(), "route": route_name(&request.url())});
@@ -39,7 +39,7 @@ pub async fn respond(
 
 async fn route(edge: &Edge, request: &Request) -> Result<Response> {
     // A proxy may have stripped the issuer's path.
-    let (full, issuer_path) = (request.url.path(), edge.company.config.issuer_parts().1);
+    let (full, issuer_path) = (request.path.as_str(), edge.company.config.issuer_parts().1);
     let path = full.strip_prefix(issuer_path).filter(|rest| rest.starts_with('/')).unwrap_or(full);
     let segments: Vec<Cow<str>> = path
         .split('/')

@@ -22,6 +22,7 @@ use super::{method_not_allowed, not_found};
 use crate::backend;
 use crate::clients::count_if_new;
 use crate::http::{Request, Response};
+use crate::objects::Pending;
 
 pub(super) async fn route(
     mut caller: Caller<'_>,
@@ -37,13 +38,13 @@ pub(super) async fn route(
         ("POST", ["proposals", id, "accept"]) => {
             let approval = parse_body(&request.body().await?)?;
             let (address, proposal) = caller.proposal(id).await?;
-            caller.ask_customer(&address, &Accept { proposal, approval }).await?
+            caller.customer(&address).await?.ask(&Accept { proposal, approval }).await?
         }
         ("POST", ["proposals", id, "counter"]) => {
             let terms = CounterTerms::parse(&request.body().await?)?;
             let (address, proposal) = caller.proposal(id).await?;
             caller.count_request().await?;
-            caller.ask_customer(&address, &Counter { proposal, terms, quoted: None }).await?
+            caller.customer(&address).await?.ask(&Counter { proposal, terms, quoted: None }).await?
         }
         (_, ["requests"] | ["requests", _, "cancel"] | ["proposals", _, "accept" | "counter"]) => {
             return method_not_allowed("POST");
@@ -58,28 +59,25 @@ pub(super) async fn route(
 
 impl Caller<'_> {
     /// These cost storage or a call to the backend, and an agent can invent any number of people.
-    async fn count_request(&self) -> Result<()> {
+    fn count_request(&self) -> Pending<'_, ()> {
         let company = &self.edge.company;
         let limit = company.config.rate_limits.requests_per_client;
-        self.edge
-            .count(&Count::new(
-                company,
-                "requests by this agent",
-                &[&self.holder.party.client_id],
-                limit,
-            ))
-            .await
+        self.edge.count(&Count::new(
+            company,
+            "requests by this agent",
+            &[&self.holder.party.client_id],
+            limit,
+        ))
     }
 
     fn party_address(&self) -> Address {
         self.edge.company.secrets.sealer.party_address(&self.holder.party)
     }
 
-    async fn hold(&self, request: &AgentRequest, intent: Intent) -> Result<Holding> {
+    fn hold(&self, request: &AgentRequest, intent: Intent) -> Pending<'_, Holding> {
         self.edge
             .party(&self.party_address())
             .ask(&HoldRequest { request: request.clone(), intent })
-            .await
     }
 
     async fn start(&mut self, http: &Request) -> Result<Answer> {
@@ -142,7 +140,7 @@ impl Caller<'_> {
         let (Place { address, key }, customer) = self.request(id).await?;
         if let Some(customer) = &customer {
             let follow = FollowRequest { key: key.clone(), holder: self.holder.clone(), inquiry };
-            if let Some(answer) = self.ask_customer(customer, &follow).await? {
+            if let Some(answer) = self.customer(customer).await?.ask(&follow).await? {
                 return Ok(answer);
             }
         }
@@ -162,7 +160,7 @@ impl Caller<'_> {
             return Err(Code::RequestNotFound.because("the request has no operation yet"));
         };
         let read = ReadProof { key, holder: Some(self.holder.clone()) };
-        Ok((200, self.ask_customer(&customer, &read).await?))
+        Ok((200, self.customer(&customer).await?.ask(&read).await?))
     }
 
     async fn proposal(&mut self, id: &str) -> Result<(Address, Proposal)> {

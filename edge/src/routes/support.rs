@@ -11,7 +11,8 @@ use vxp_relationship::customer::party::{EraseFromParty, NextParty};
 use vxp_relationship::error::Result;
 use vxp_relationship::json::merged;
 use vxp_relationship::operation::proof::ReadProof;
-use vxp_relationship::seal::{IdKind, Place};
+use vxp_relationship::operation::staff::operation_not_found;
+use vxp_relationship::seal::IdKind;
 use vxp_relationship::store::PageRequest;
 
 use super::company::Api;
@@ -19,20 +20,22 @@ use super::{health, method_not_allowed, not_found};
 use crate::http::Response;
 
 pub(super) async fn route(api: &Api<'_>, segments: &[&str]) -> Result<Response> {
-    let body = match (api.request.method.as_str(), segments) {
-        ("GET", ["health"]) => health::check(api.edge).await?,
-        ("GET", ["customers", id, "events"]) => api.ask(id, ListEvents(api.page()?)).await?,
-        ("POST", ["customers", id, "events", "replay"]) => api.ask(id, ReplayEvents(None)).await?,
+    let answer = match (api.request.method.as_str(), segments) {
+        ("GET", ["health"]) => return Response::json(200, &health::check(api.edge).await?),
+        ("GET", ["customers", id, "events"]) => api.relay(id, ListEvents(api.page()?))?,
+        ("POST", ["customers", id, "events", "replay"]) => api.relay(id, ReplayEvents(None))?,
         ("GET", ["events", id]) => {
-            let Place { address, key } = api.locate(IdKind::Event, id, event_not_found)?;
-            api.edge.customer(&address).ask(&ReadEvent(key)).await?
+            let (customer, key) = api.locate(IdKind::Event, id, event_not_found)?;
+            customer.relay(&ReadEvent(key))
         }
         ("POST", ["events", id, "replay"]) => {
-            let Place { address, key } = api.locate(IdKind::Event, id, event_not_found)?;
-            api.edge.customer(&address).ask(&ReplayEvents(Some(key))).await?
+            let (customer, key) = api.locate(IdKind::Event, id, event_not_found)?;
+            customer.relay(&ReplayEvents(Some(key)))
         }
-        ("GET", ["customers", id, "export"]) => export(api, id).await?,
-        ("DELETE", ["customers", id]) => erase(api, id).await?,
+        ("GET", ["customers", id, "export"]) => {
+            return Response::json(200, &export(api, id).await?);
+        }
+        ("DELETE", ["customers", id]) => return Response::json(200, &erase(api, id).await?),
         (_, ["health"] | ["events", _] | ["customers", _, "events" | "export"]) => {
             return method_not_allowed("GET");
         }
@@ -42,7 +45,7 @@ pub(super) async fn route(api: &Api<'_>, segments: &[&str]) -> Result<Response> 
         (_, ["customers", _]) => return method_not_allowed("DELETE"),
         _ => return Err(not_found()),
     };
-    Response::json(200, &body)
+    Ok(Response::relayed(200, answer.await?))
 }
 
 async fn export(api: &Api<'_>, customer_id: &str) -> Result<Value> {
@@ -58,7 +61,7 @@ async fn export(api: &Api<'_>, customer_id: &str) -> Result<Value> {
         let (found, more) = object.ask(&export).await?;
         records.extend(found);
         next = match more {
-            None => api.ask(customer_id, NextParty(party)).await?.map(Position::start_of),
+            None => edge.customer(&customer).ask(&NextParty(party)).await?.map(Position::start_of),
             more => more,
         };
     }
@@ -73,16 +76,18 @@ async fn with_proof(api: &Api<'_>, record: Value) -> Result<Value> {
     let Some(id) = operation_id.filter(|_| record.get("type") == Some(&json!("operation"))) else {
         return Ok(record);
     };
-    let proof = api.operation(id, |key| ReadProof { key, holder: None }).await?;
+    let (customer, key) = api.locate(IdKind::Operation, id, operation_not_found)?;
+    let proof = customer.ask(&ReadProof { key, holder: None }).await?;
     Ok(merged(record, json!({"proof": proof})))
 }
 
 async fn erase(api: &Api<'_>, customer_id: &str) -> Result<Value> {
     let customer = api.customer(customer_id)?;
-    let parties = api.ask(customer_id, Erase).await?;
+    let home = api.edge.customer(&customer);
+    let parties = home.ask(&Erase).await?;
     for (party, grants) in parties.clone() {
         api.edge.party(&party).ask(&EraseFromParty { customer: customer.clone(), grants }).await?;
     }
-    api.ask(customer_id, ConfirmErasure(parties)).await?;
+    home.ask(&ConfirmErasure(parties)).await?;
     Ok(json!({"customer_id": customer_id, "erased": true}))
 }

@@ -9,6 +9,7 @@ use super::dice::Dice;
 use super::model::Model;
 use super::network::{Backend, Message};
 use crate::clock::{DAY, HOUR, Instant, MINUTE};
+use crate::company::Company;
 use crate::error::{Code, Result};
 use crate::jose::{Jws, PrivateKey, Signer, Unsigned, ready};
 use crate::store::{MemoryStore, Tx, UseCase};
@@ -24,6 +25,10 @@ const CUSTOMER_OBJECT: usize = 0;
 
 /// The rest of a call, after an await. A crash loses it.
 pub type Step<'a> = Box<dyn FnOnce(&mut History<'a>) + 'a>;
+
+pub fn stamped(company: &Company, message: &Unsigned) -> Jws {
+    ready(message.sign(&Stamp, &company.secrets.relationship_keys.current)).flatten().unwrap()
+}
 
 pub enum Waiting<'a> {
     Step(Step<'a>),
@@ -128,8 +133,7 @@ impl<'a> History<'a> {
     }
 
     pub fn sign(&self, message: &Unsigned) -> Jws {
-        let key = &self.world.company.secrets.relationship_keys.current;
-        ready(message.sign(&Stamp, key)).flatten().unwrap()
+        stamped(&self.world.company, message)
     }
 
     fn transact<T>(&mut self, object: usize, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {

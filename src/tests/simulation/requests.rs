@@ -1,12 +1,14 @@
 //! The company's requests, and the agent's answers to its questions.
 
+use std::ops::ControlFlow::{Break, Continue};
+
 use serde_json::json;
 
-use super::history::History;
+use super::history::{History, stamped};
 use super::model::{Request, Terms};
 use super::network::Message;
 use crate::clock::{DAY, HOUR, Instant, MINUTE};
-use crate::error::Code;
+use crate::error::{Code, Result};
 use crate::json::merged;
 use crate::oauth::token::Party;
 use crate::operation::quote::Quote;
@@ -14,6 +16,7 @@ use crate::relationship::delivery::{Attempt, BeginAttempt};
 use crate::relationship::initiate::{Initiate, Initiated};
 use crate::relationship::outbox::{CancelEntry, Entry};
 use crate::relationship::reply::{Answer, RecordReply, Reply};
+use crate::store::{Tx, UseCase};
 use crate::testing::{NOTICE, PROPOSAL, QUESTION};
 use crate::tests::world::{CUSTOMER, party};
 
@@ -27,6 +30,23 @@ pub struct Call {
     action: &'static str,
     is_own_target: bool,
     expires_in: u64,
+}
+
+/// A request, its signature and its first attempt, with no other call in between.
+struct Uninterrupted<'a>(&'a Initiate);
+
+impl UseCase for Uninterrupted<'_> {
+    type Output = Initiated;
+
+    fn run(self, tx: &mut Tx) -> Result<Initiated> {
+        match self.0.admit(tx)? {
+            Continue(admitted) => {
+                let signed = stamped(tx.company, &admitted.message());
+                admitted.begin(tx, signed)
+            }
+            Break(outcome) => Ok(outcome),
+        }
+    }
 }
 
 impl History<'_> {
@@ -76,7 +96,11 @@ impl History<'_> {
     /// Invariant 1: the model knows the one right outcome of every call.
     fn make(&mut self, call: Call, terms: Option<Terms>) {
         let (initiate, now) = (self.use_case(call, terms), self.now());
-        let outcome = self.run(&initiate);
+        let outcome = if self.dice.one_in(2) {
+            self.run(&initiate)
+        } else {
+            self.run(Uninterrupted(&initiate))
+        };
         let refusal = outcome.as_ref().err().map(|error| error.code);
         if let Some(&(first, request)) = self.model.first_calls.get(&call.idempotency_key) {
             if first != call.number {

@@ -1,0 +1,51 @@
+//! Reading and joining JSON objects.
+
+mod read;
+#[cfg(test)]
+mod tests;
+mod tree;
+#[cfg(feature = "company")]
+mod typed;
+
+use serde::de::{DeserializeOwned, Error as _};
+use serde_json::{Map, Value};
+
+pub use tree::Tree;
+#[cfg(feature = "company")]
+pub(crate) use typed::convert;
+#[cfg(feature = "company")]
+pub use typed::{object, parse_naming_fields};
+
+/// JSON that this program wrote: a record, a view, a sealed value, or a call between objects.
+pub fn parse_own<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    Tree::parse(bytes)?.read()
+}
+
+/// Serde would also read a struct from an array, which no protocol here allows.
+pub fn parse_object<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    require_object(bytes)?;
+    serde_json::from_slice(bytes)
+}
+
+fn require_object(bytes: &[u8]) -> serde_json::Result<()> {
+    if bytes.trim_ascii_start().starts_with(b"{") {
+        Ok(())
+    } else {
+        Err(serde_json::Error::custom("expected a JSON object"))
+    }
+}
+
+/// The object `base`, with the members of the object `more` added.
+pub fn merged(mut base: Value, more: Value) -> Value {
+    if let (Some(members), Value::Object(more)) = (base.as_object_mut(), more) {
+        members.extend(more);
+    }
+    base
+}
+
+/// `Map::from_iter` would compile a sorting routine into each of its callers.
+pub fn members<'a>(pairs: impl IntoIterator<Item = (&'a str, Value)>) -> Map<String, Value> {
+    let mut members = Map::new();
+    members.extend(pairs.into_iter().map(|(name, value)| (name.to_owned(), value)));
+    members
+}
