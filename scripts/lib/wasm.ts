@@ -15,15 +15,34 @@ const WASM_FEATURES = [
   "reference-types",
   "sign-ext",
 ].map((feature) => `--enable-${feature}`);
-/** In a large module, similar functions compress well if they stay whole and lie side by side. */
-const FOR_GZIP = ["--one-caller-inline-max-function-size=30", "--reorder-functions-by-name"];
+/** By profile: what makes its builds smaller once they are gzipped. */
+const TUNING = {
+  web: { rustc: ['--cfg=sha2_backend_soft="compact"'], wasmOpt: [] },
+  edge: {
+    rustc: [
+      // Workers have SIMD, which copies a struct in fewer instructions.
+      "-Ctarget-feature=+simd128",
+      // Constants lie above the stack, and an address under 1 MB takes a byte less.
+      "-Clink-arg=-zstack-size=524288",
+    ],
+    wasmOpt: [
+      "--enable-simd",
+      "--low-memory-unused",
+      // Similar functions compress well if they stay whole and lie side by side.
+      "--one-caller-inline-max-function-size=30",
+      "--reorder-functions-by-name",
+    ],
+  },
+};
+
+type Profile = keyof typeof TUNING | "quick";
 
 /** Cargo's arguments for what a profile cannot say. */
-function compilerFlags(profile: string): string[] {
+function compilerFlags(profile: Profile): string[] {
   if (profile === "quick") return [];
   // Panic messages would otherwise carry the builder's folders to every user.
   const flags = [`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`];
-  if (profile === "web") flags.push('--cfg=sha2_backend_soft="compact"');
+  flags.push(...TUNING[profile].rustc);
   return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
 }
 
@@ -51,14 +70,6 @@ export async function buildWasm(name: "agent" | "doctor" | "edge" | "web"): Prom
     run("cargo", "run", "--quiet", "--package", "vxp-bindgen", "--", compiled, "pkg/wasm", name);
     if (profile === "quick") return;
     const module = `pkg/wasm/${name}_bg.wasm`;
-    run(
-      "wasm-opt",
-      "-Oz",
-      ...(optimized === "edge" ? FOR_GZIP : []),
-      ...WASM_FEATURES,
-      module,
-      "-o",
-      module,
-    );
+    run("wasm-opt", "-Oz", ...TUNING[profile].wasmOpt, ...WASM_FEATURES, module, "-o", module);
   });
 }
