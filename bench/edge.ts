@@ -35,14 +35,17 @@ export async function throughput(): Promise<Comparison> {
   return await interleave(7, await side(product), await side(baseline));
 }
 
-/** Each call of the result times one question on each of twenty relationships, one at a time. */
+/**
+ * Each call of the result times one question on each of twenty relationships, one at a time. They are
+ * always the same twenty: an object's first question after a pause is slower, whatever its size.
+ */
 async function withHistory(worker: Worker, scale: number): Promise<() => Promise<number>> {
   const relationships = await populate(worker, USUAL.relationships * scale);
   const next = inTurn(relationships);
   await askMany(worker, next, relationships.length * USUAL.history * scale);
   return async () => {
     const millis: number[] = [];
-    for (const relationship of Array.from({ length: USUAL.relationships }, next)) {
+    for (const relationship of relationships.slice(0, USUAL.relationships)) {
       // An object that was idle has been evicted, on either side.
       await worker.call("GET", relationship.path);
       millis.push(await millisOf(() => ask(worker, relationship)));
