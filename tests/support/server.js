@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
@@ -29,9 +30,19 @@ export async function serve(handle) {
   return { url, close };
 }
 
-/** A loopback port that was free a moment ago. */
+/**
+ * A loopback port that was free a moment ago. It is below those that the system hands out by itself,
+ * so no other socket is given it before its server starts, or between two starts.
+ */
 export async function freePort() {
-  const { url, close } = await serve(() => new Response());
-  await close();
-  return Number(new URL(url).port);
+  const port = randomInt(20_000, 32_000);
+  const probe = createServer();
+  try {
+    await once(probe.listen(port, "127.0.0.1"), "listening");
+  } catch (error) {
+    if (error.code === "EADDRINUSE") return freePort();
+    throw error;
+  }
+  await once(probe.close(), "close");
+  return port;
 }
