@@ -22,13 +22,19 @@ use deployment::Edge;
 use objects::Object;
 use platform::{Env, Lifetime, ObjectMemory, ObjectState};
 
+#[wasm_bindgen(raw_module = "../edge/instance.ts")]
+extern "C" {
+    #[wasm_bindgen(js_name = replaceInstance)]
+    fn replace_instance();
+}
+
 #[wasm_bindgen(start)]
 fn start() {
     // No input should get here. If one does, later requests get a new instance.
     std::panic::set_hook(Box::new(|panic| {
         let at = panic.location().map(ToString::to_string);
         log::Log { request_id: None }.error("panic", serde_json::json!({"at": at}));
-        wasm_bindgen::handler::schedule_reinit();
+        replace_instance();
     }));
 }
 

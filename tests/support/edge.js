@@ -43,8 +43,8 @@ export class Edge {
 
   /**
    * Starts on the same port and state. For this run, `config` and `secrets` replace top-level
-   * members, every signature waits for a fetch of the URL `signingGate`, and objects throw at
-   * the calls named in `failingCalls`.
+   * members, every signature waits for a fetch of the URL `signingGate`, objects throw at the
+   * calls named in `failingCalls`, and they panic in a scan that starts at the key `panickingScan`.
    */
   async start({ config, secrets, ...faults } = {}) {
     const bindings = Object.entries({ ...this.secrets, ...secrets }).filter(([, value]) => value);

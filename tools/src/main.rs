@@ -14,6 +14,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .typescript(true)
         .omit_default_module_path(true)
         .remove_producers_section(true)
+        // For pkg/edge/instance.ts.
+        .reset_state_function(name == "edge")
         .generate(out_dir)?;
     Ok(())
 }
