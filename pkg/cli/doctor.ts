@@ -1,6 +1,7 @@
 // `vxp doctor`. The core says what to fetch and what it means.
 
 import { parseArgs } from "node:util";
+import { boundedChunks } from "../shared/body.ts";
 import { Exit, UsageError, type Command } from "./command.ts";
 import { examiner } from "./core.ts";
 import { networkCause } from "./network.ts";
@@ -20,12 +21,8 @@ interface Finding {
 }
 
 async function boundedBody(response: Response, maxBytes: number): Promise<string | null> {
-  let body = Buffer.alloc(0);
-  for await (const chunk of response.body ?? []) {
-    body = Buffer.concat([body, chunk]);
-    if (body.length > maxBytes) return null;
-  }
-  return body.toString("base64url");
+  const chunks = await boundedChunks(response, maxBytes);
+  return chunks ? Buffer.concat(chunks).toString("base64url") : null;
 }
 
 async function get({ url, origin, max_bytes, timeout_seconds }: Fetch): Promise<object> {

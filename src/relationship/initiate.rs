@@ -150,7 +150,7 @@ impl UseCase for &Initiate {
 }
 
 impl Initiate {
-    /// It breaks for a repeat, or for want of a quote.
+    /// It breaks for a repeat, or for want of a quote, and has then written nothing.
     pub fn admit(&self, tx: &mut Tx) -> Result<ControlFlow<Initiated, Admitted>> {
         let action = tx.company.config.action(&self.body.action);
         action.map_or(Ok(()), |action| self.body.require_shape_of(action.kind))?;

@@ -47,7 +47,7 @@ impl Object {
         let mut draft = Draft { object: self.clone(), writes: Writes::new(), wake_at: None };
         let admitted = match draft.run(|tx| request.admit(tx))? {
             Continue(admitted) => Box::new(admitted),
-            Break(outcome) => return draft.commit(|_| Ok(outcome)),
+            Break(outcome) => return Ok(outcome),
         };
         let message = admitted.message();
         let state = Rc::new(Cell::new(Some(Signing::Held(draft, admitted))));

@@ -80,13 +80,7 @@ impl Object {
     }
 
     pub(super) fn store_all(&self, writes: &Writes) -> Result<()> {
-        let mut store = self.open()?;
-        if store.takes_one_statement(writes) {
-            // That is atomic by itself, and a savepoint costs more than the statement.
-            store.write_all(writes).map(|()| self.remember(&store))
-        } else {
-            self.in_savepoint(&mut |store| store.write_all(writes))
-        }
+        self.in_savepoint(&mut |store| store.write_all(writes))
     }
 
     pub(super) fn open(&self) -> Result<SqlStore> {

@@ -62,12 +62,6 @@ impl SqlStore {
         self.has_written
     }
 
-    pub fn takes_one_statement(&self, writes: &Writes) -> bool {
-        self.schema as usize == MIGRATIONS.len()
-            && writes.len() <= MAX_ROWS_PER_INSERT
-            && writes.iter().all(|(_, value)| value.is_some())
-    }
-
     pub fn write_all(&mut self, writes: &Writes) -> Result<()> {
         let mut bindings: Vec<JsValue> = Vec::new();
         for (key, value) in writes {

@@ -25,7 +25,7 @@ use super::{method_not_allowed, not_found, support};
 use crate::consents::Consent;
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
-use crate::objects::{Call, Json, Pending, Remote, SendRequest};
+use crate::objects::{Call, Json, Pending, SendRequest};
 use crate::overview::Person;
 
 pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<Response> {
@@ -48,31 +48,26 @@ pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<
             return support::route(&api, segments).await;
         }
         ("POST", ["relationships", id, "requests"]) => {
-            let place = edge
-                .company
-                .secrets
-                .sealer
-                .locate(IdKind::Relationship, id)
-                .ok_or_else(gate::not_found);
+            let place = api.locate(RELATIONSHIP, id);
             return api.send(place.map(|place| (place.address, Some(place.key)))).await;
         }
         ("POST", ["customers", id, "requests"]) => {
             return api.send(Ok((api.customer(id)?, None))).await;
         }
 
-        ("GET", ["outbox", id]) => api.entry(id, ReadEntry)?,
-        ("POST", ["outbox", id, "cancel"]) => api.entry(id, CancelEntry)?,
+        ("GET", ["outbox", id]) => api.about(ENTRY, id, ReadEntry)?,
+        ("POST", ["outbox", id, "cancel"]) => api.about(ENTRY, id, CancelEntry)?,
         ("GET", ["relationships", id, "outbox"]) => {
             let page = api.page()?;
-            api.relationship(id, |relationship_key| ListEntries { relationship_key, page })?
+            api.about(RELATIONSHIP, id, |relationship_key| ListEntries { relationship_key, page })?
         }
 
         ("GET", ["relationships", id]) => {
-            api.relationship(id, |key| ReadRelationship { key, party: None })?
+            api.about(RELATIONSHIP, id, |key| ReadRelationship { key, party: None })?
         }
         ("DELETE", ["relationships", id]) => {
             let by = Revoker::Company;
-            api.relationship(id, |key| RevokeRelationship { key, by, party: None })?
+            api.about(RELATIONSHIP, id, |key| RevokeRelationship { key, by, party: None })?
         }
         ("GET", ["customers", id, "relationships"]) => {
             api.relay(id, ListRelationships(api.page()?))?
@@ -92,21 +87,20 @@ pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<
             return Response::json(200, &json!(overview));
         }
         ("DELETE", ["delegations", id]) => {
-            let (customer, key) = api.locate(IdKind::Delegation, id, delegation_not_found)?;
-            customer.relay(&RevokeDelegation { key, by: Revoker::Company })
+            api.about(DELEGATION, id, |key| RevokeDelegation { key, by: Revoker::Company })?
         }
 
-        ("GET", ["operations", id]) => api.operation(id, ReadOperation)?,
+        ("GET", ["operations", id]) => api.about(OPERATION, id, ReadOperation)?,
         ("GET", ["operations", id, "proof"]) => {
-            api.operation(id, |key| ReadProof { key, holder: None })?
+            api.about(OPERATION, id, |key| ReadProof { key, holder: None })?
         }
         ("POST", ["operations", id, "review"]) => {
             let body = ReviewBody::parse(&request.body().await?)?;
-            api.operation(id, |key| Review { key, body })?
+            api.about(OPERATION, id, |key| Review { key, body })?
         }
         ("POST", ["operations", id, "settle"]) => {
             let body = parse_body(&request.body().await?)?;
-            api.operation(id, |key| Settle { key, body })?
+            api.about(OPERATION, id, |key| Settle { key, body })?
         }
         ("GET", ["customers", id, "operations"]) => api.relay(id, ListUnsettled(api.page()?))?,
 
@@ -136,6 +130,14 @@ fn methods_of(segments: &[&str]) -> Option<&'static str> {
     })
 }
 
+/// A kind of record that a path names, and the refusal of an id that is not one.
+pub(super) type Named = (IdKind, fn() -> Error);
+
+const DELEGATION: Named = (IdKind::Delegation, delegation_not_found);
+const ENTRY: Named = (IdKind::Outbox, outbox::not_found);
+pub(super) const OPERATION: Named = (IdKind::Operation, operation_not_found);
+const RELATIONSHIP: Named = (IdKind::Relationship, gate::not_found);
+
 /// A call that is ready to be sent.
 type Relay<'a> = Result<Pending<'a, Json>>;
 
@@ -145,16 +147,14 @@ pub(super) struct Api<'a> {
 }
 
 impl<'a> Api<'a> {
-    /// The record's object, and its key there.
-    pub fn locate(
-        &self,
-        kind: IdKind,
-        id: &str,
-        missing: fn() -> Error,
-    ) -> Result<(Remote<'a>, String)> {
-        let Place { address, key } =
-            self.edge.company.secrets.sealer.locate(kind, id).ok_or_else(missing)?;
-        Ok((self.edge.customer(&address), key))
+    pub fn locate(&self, (kind, missing): Named, id: &str) -> Result<Place> {
+        self.edge.company.secrets.sealer.locate(kind, id).ok_or_else(missing)
+    }
+
+    /// A call to the record's object, made from its key there.
+    pub fn about<C: Call>(&self, it: Named, id: &str, call: impl FnOnce(String) -> C) -> Relay<'a> {
+        let Place { address, key } = self.locate(it, id)?;
+        Ok(self.edge.customer(&address).relay(&call(key)))
     }
 
     pub fn customer(&self, customer_id: &str) -> Result<Address> {
@@ -175,21 +175,6 @@ impl<'a> Api<'a> {
 
     pub fn relay(&self, customer_id: &str, call: impl Call) -> Relay<'a> {
         Ok(self.edge.customer(&self.customer(customer_id)?).relay(&call))
-    }
-
-    fn relationship<C: Call>(&self, id: &str, call: impl FnOnce(String) -> C) -> Relay<'a> {
-        let (customer, key) = self.locate(IdKind::Relationship, id, gate::not_found)?;
-        Ok(customer.relay(&call(key)))
-    }
-
-    fn entry<C: Call>(&self, id: &str, call: impl FnOnce(String) -> C) -> Relay<'a> {
-        let (customer, key) = self.locate(IdKind::Outbox, id, outbox::not_found)?;
-        Ok(customer.relay(&call(key)))
-    }
-
-    fn operation<C: Call>(&self, id: &str, call: impl FnOnce(String) -> C) -> Relay<'a> {
-        let (customer, key) = self.locate(IdKind::Operation, id, operation_not_found)?;
-        Ok(customer.relay(&call(key)))
     }
 
     /// A malformed call is refused before an unknown relationship is.

@@ -11,26 +11,23 @@ use vxp_relationship::customer::party::{EraseFromParty, NextParty};
 use vxp_relationship::error::Result;
 use vxp_relationship::json::merged;
 use vxp_relationship::operation::proof::ReadProof;
-use vxp_relationship::operation::staff::operation_not_found;
-use vxp_relationship::seal::IdKind;
+use vxp_relationship::seal::{IdKind, Place};
 use vxp_relationship::store::PageRequest;
 
-use super::company::Api;
+use super::company::{Api, Named, OPERATION};
 use super::{health, method_not_allowed, not_found};
 use crate::http::Response;
+
+const EVENT: Named = (IdKind::Event, event_not_found);
 
 pub(super) async fn route(api: &Api<'_>, segments: &[&str]) -> Result<Response> {
     let answer = match (api.request.method.as_str(), segments) {
         ("GET", ["health"]) => return Response::json(200, &health::check(api.edge).await?),
         ("GET", ["customers", id, "events"]) => api.relay(id, ListEvents(api.page()?))?,
         ("POST", ["customers", id, "events", "replay"]) => api.relay(id, ReplayEvents(None))?,
-        ("GET", ["events", id]) => {
-            let (customer, key) = api.locate(IdKind::Event, id, event_not_found)?;
-            customer.relay(&ReadEvent(key))
-        }
+        ("GET", ["events", id]) => api.about(EVENT, id, ReadEvent)?,
         ("POST", ["events", id, "replay"]) => {
-            let (customer, key) = api.locate(IdKind::Event, id, event_not_found)?;
-            customer.relay(&ReplayEvents(Some(key)))
+            api.about(EVENT, id, |key| ReplayEvents(Some(key)))?
         }
         ("GET", ["customers", id, "export"]) => {
             return Response::json(200, &export(api, id).await?);
@@ -76,8 +73,8 @@ async fn with_proof(api: &Api<'_>, record: Value) -> Result<Value> {
     let Some(id) = operation_id.filter(|_| record.get("type") == Some(&json!("operation"))) else {
         return Ok(record);
     };
-    let (customer, key) = api.locate(IdKind::Operation, id, operation_not_found)?;
-    let proof = customer.ask(&ReadProof { key, holder: None }).await?;
+    let Place { address, key } = api.locate(OPERATION, id)?;
+    let proof = api.edge.customer(&address).ask(&ReadProof { key, holder: None }).await?;
     Ok(merged(record, json!({"proof": proof})))
 }
 
