@@ -66,8 +66,8 @@ test("a timer whose job panics is put off, and the object's other timers run", a
   );
   // The weekly sweep is due before the question ends, and reads the events first.
   await edge.start({ panickingScan: "event/" });
-  await edge.advance(4 * DAY);
   edge.logs.length = 0;
+  await edge.advance(4 * DAY);
   await wakeAll(edge, objects);
 
   await edge.logged('"event":"panic"');

@@ -25,11 +25,11 @@ function panicAtScans(sql) {
     bindings[0] === setup.panickingScan ? lie : exec(query, ...bindings);
 }
 
-function panickingRequest(request) {
+function panickingRequest({ headers }) {
   const lengths = [1];
   const get = () => lengths.pop() ?? IMPOSSIBLE_LENGTH;
   const body = ReadableStream.from([Object.defineProperty(new Uint8Array(1), "length", { get })]);
-  return new Request(`${setup.config.issuer}/oauth/token`, new Request(request, { body }));
+  return new Request(`${setup.config.issuer}/oauth/token`, { method: "POST", headers, body });
 }
 
 /** An alarm that is set two seconds ahead still fires after two real seconds. */
