@@ -1,16 +1,18 @@
 //! Finding, showing and deciding a request for consent, for the company's API and the hosted page alike.
 
-use futures_util::future::try_join_all;
+use futures_util::future::{try_join, try_join_all};
 use serde::Deserialize;
 use serde_json::json;
-use vxp_relationship::consent::compose::compose;
+use vxp_relationship::consent::compose::{already_connected, compose};
 use vxp_relationship::consent::decision::{Decision, RecordDecision, Submission};
 use vxp_relationship::consent::language::negotiate;
 use vxp_relationship::consent::pending::{self, Asked, Decide, NoteConsent, Outcome, ReadConsent};
 use vxp_relationship::consent::request::UserCode;
 use vxp_relationship::consent::view::{Status, View};
+use vxp_relationship::consent::words::Words;
 use vxp_relationship::error::{Code, Result};
 use vxp_relationship::guard::Count;
+use vxp_relationship::oauth::delegation::IsConnected;
 
 use crate::backend;
 use crate::deployment::Edge;
@@ -61,16 +63,26 @@ impl<'a> Consent<'a> {
     /// `wanted` is a language tag or an `Accept-Language` header.
     pub async fn view(&self, customer_id: &str, wanted: Option<&str>) -> Result<View> {
         let config = &self.edge.company.config;
-        let locale = negotiate(config, wanted);
-        let (status, resources) = match self.status {
-            Status::Pending => match self.resources(customer_id, &locale).await? {
-                Some(resources) => (Status::Pending, resources),
-                None => (Status::WrongAccount, Vec::new()),
-            },
-            status => (status, Vec::new()),
-        };
+        let words = Words { config, intl: &JsIntl(config), locale: &negotiate(config, wanted) };
         let request = self.asked.request(Some(self.user_code.clone()));
-        Ok(compose(config, &JsIntl(config), &request, status, &resources, &locale))
+        let view = |status, resources| {
+            compose(config, words.intl, &request, status, resources, words.locale)
+        };
+        if self.status != Status::Pending {
+            return Ok(view(self.status, &[]));
+        }
+        let address = self.edge.company.secrets.sealer.customer_address(customer_id);
+        let is_connected = IsConnected { client_id: self.asked.client_id.clone() };
+        let (resources, is_connected) = try_join(
+            self.resources(customer_id, words.locale),
+            self.edge.customer(&address).ask(&is_connected),
+        )
+        .await?;
+        Ok(match &resources {
+            None => view(Status::WrongAccount, &[]),
+            Some(it) if is_connected => already_connected(&words, view(Status::Pending, it)),
+            Some(it) => view(Status::Pending, it),
+        })
     }
 
     pub async fn note_wrong_account(&self) -> Result<()> {
@@ -78,13 +90,13 @@ impl<'a> Consent<'a> {
     }
 
     /// It returns once the customer's object has the decision.
-    pub async fn decide(&self, submission: Submission) -> Result<Decision> {
+    pub async fn decide(&self, submission: Submission, replace: bool) -> Result<Decision> {
         let view = self.view(&submission.customer_id, submission.locale()).await?;
         let decision = submission.decide(self.asked.clone(), &view, now());
         if decision.as_ref().is_err_and(|error| error.code == Code::InvalidAuthorizationDetails) {
             self.note_wrong_account().await?;
         }
-        let decision = decision?;
+        let decision = decision?.replacing(replace);
         let outcome = self.object.ask(&Decide(decision.clone())).await?;
         Ok(copy_to_customer(self.edge, &self.object, &outcome).await?.unwrap_or(decision))
     }

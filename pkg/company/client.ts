@@ -53,12 +53,17 @@ export interface NewDecision {
   approved: boolean;
   relationship: boolean | { actions?: string[]; limits?: Partial<Terms["limits"]> };
   view_id?: string;
+  /** Once redeemed, the relationship ends the earlier ones of the same agent and `sub`. */
+  replace?: boolean;
 }
+
+/** With `whole_agent`, one card is one agent, and a stop ends all that it holds of that kind. */
+export type ExtentOptions = { whole_agent?: boolean };
 
 export type PageOptions = { limit?: number; cursor?: string };
 
 interface CallOptions {
-  query?: Record<string, string | number | undefined>;
+  query?: Record<string, string | number | boolean | undefined>;
   headers?: Record<string, string>;
   body?: object;
 }
@@ -176,8 +181,10 @@ export class CompanyClient {
   revokeForPerson(
     customerId: string,
     relationshipId: string,
+    query?: ExtentOptions,
   ): Promise<{ relationships: Relationship[] }> {
-    return this.#call("DELETE", ["customers", customerId, "relationships", relationshipId]);
+    const path = ["customers", customerId, "relationships", relationshipId];
+    return this.#call("DELETE", path, { query });
   }
 
   revokeDelegation(delegationId: string): Promise<{ delegation_id: string; state: "revoked" }> {
@@ -188,13 +195,16 @@ export class CompanyClient {
   revokeDelegationForPerson(
     customerId: string,
     delegationId: string,
+    query?: ExtentOptions,
   ): Promise<{ delegation_id: string; state: "revoked" }> {
-    return this.#call("DELETE", ["customers", customerId, "delegations", delegationId]);
+    return this.#call("DELETE", ["customers", customerId, "delegations", delegationId], { query });
   }
 
   /** The view that `<vxp-relationships>` renders. */
-  overview(customerId: string, locale?: string): Promise<Overview> {
-    return this.#call("GET", ["customers", customerId, "overview"], { query: { locale } });
+  overview(customerId: string, locale?: string, extent?: ExtentOptions): Promise<Overview> {
+    return this.#call("GET", ["customers", customerId, "overview"], {
+      query: { locale, ...extent },
+    });
   }
 
   consentView(userCode: string, customerId: string, locale?: string): Promise<ConsentView> {

@@ -7,6 +7,8 @@ import { refusal } from "./refusal.ts";
 
 const MAX_POST_BYTES = 16 * 1024;
 const ROUTE = /\/(?:consents\/(?<userCode>[^/]*)|relationships)\/?$/;
+/** A person thinks of their agent, not of each time that they approved it. */
+const WHOLE_AGENT = { whole_agent: true };
 /** The edge's refusals that are about the person's request. Any other is the company's to fix. */
 const FOR_THE_PERSON = [400, 404, 409, 410, 429];
 
@@ -99,8 +101,13 @@ export function createElementsHandler(
       ? client.revokeDelegationForPerson(
           customerId,
           identifier("delegation_id", post.delegation_id),
+          WHOLE_AGENT,
         )
-      : client.revokeForPerson(customerId, identifier("relationship_id", post.relationship_id));
+      : client.revokeForPerson(
+          customerId,
+          identifier("relationship_id", post.relationship_id),
+          WHOLE_AGENT,
+        );
   }
 
   async function answer(request: Request): Promise<Response> {
@@ -124,7 +131,7 @@ export function createElementsHandler(
     const post = request.method === "POST" ? await readPost(request) : undefined;
     if (route.userCode === undefined) {
       if (post) await revoke(customer.id, post);
-      return Response.json(await client.overview(customer.id, locale));
+      return Response.json(await client.overview(customer.id, locale, WHOLE_AGENT));
     }
     const userCode = decodedUserCode(route.userCode);
     if (!post) return Response.json(await client.consentView(userCode, customer.id, locale));
@@ -134,6 +141,7 @@ export function createElementsHandler(
       approved: post.approved,
       relationship: post.relationship,
       view_id: identifier("view_id", post.view_id),
+      replace: true,
     } as NewDecision);
     return Response.json({ approved, relationship });
   }

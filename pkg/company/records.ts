@@ -15,6 +15,10 @@ export interface Relationship {
   created_at: string;
   expires_at: string;
   revoked?: { by: "usuario" | "agente" | "empresa"; at: string };
+  /** The relationship that ended this one, if one did. */
+  replaced_by?: string;
+  /** The relationships that this one ended, if any. */
+  replaces?: string[];
   customer_id: string;
   client_id: string;
   delegation_id: string;

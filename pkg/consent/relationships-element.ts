@@ -1,4 +1,4 @@
-import { renderOverview } from "../wasm/web.js";
+import { renderOverview, renderOverviewAfterStop } from "../wasm/web.js";
 import { type Overview, type Revocation, RevocationEvent } from "./types.ts";
 import { ViewElement } from "./view-element.ts";
 
@@ -14,7 +14,7 @@ export class RelationshipsElement extends ViewElement<Overview, Revocation> {
   #problem: Element | null | undefined;
 
   protected showView(view: string): void {
-    this.paint(renderOverview(view, ""));
+    this.paint(renderOverview(view));
   }
 
   protected readChoice(fields: FormData): void {
@@ -29,12 +29,20 @@ export class RelationshipsElement extends ViewElement<Overview, Revocation> {
 
   protected showTaken(revocation: Revocation, answer: string): void {
     try {
-      this.paint(renderOverview(answer, Object.keys(revocation).join()));
+      this.paint(renderOverviewAfterStop(answer, JSON.stringify(this.#stopped(revocation))));
       this.shown = answer;
     } catch {
       // A server of the company's own making may acknowledge without the new view.
       void this.reload();
     }
+  }
+
+  /** The stop that was pressed, and whose card it is on. */
+  #stopped(revocation: Revocation): object {
+    const [[field, id] = []] = Object.entries(revocation);
+    const { agents }: Overview = JSON.parse(this.shown);
+    const card = agents.find(({ stops }) => (stops as { id: string }[]).some((it) => it.id === id));
+    return { field, name: card?.name, host: card?.host };
   }
 
   protected showRefused(): void {

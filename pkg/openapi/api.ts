@@ -13,6 +13,11 @@ const query = (name: string, description: string, schema: Schema): Schema => ({
   schema,
 });
 const locale = query("locale", "A language tag, or an `Accept-Language` header.", string);
+const wholeAgent = query(
+  "whole_agent",
+  "Whether a card, and a stop, stands for all that one agent holds, or for one approval.",
+  is.boolean,
+);
 
 function paged(name: string, item: string): Pick<Route, "parameters" | "answer"> {
   return {
@@ -129,6 +134,7 @@ const relationships: Routes = {
   "DELETE /customers/{customer_id}/relationships/{relationship_id}": {
     id: "revokeForPerson",
     summary: "Revoke a relationship, as the person's doing",
+    parameters: [wholeAgent],
     ...oneRelationship,
     answer: object({ relationships: list(ref("Relationship")) }),
   },
@@ -140,12 +146,13 @@ const relationships: Routes = {
   "DELETE /customers/{customer_id}/delegations/{delegation_id}": {
     id: "revokeDelegationForPerson",
     summary: "Revoke everything that one approval granted, as the person's doing",
+    parameters: [wholeAgent],
     ...oneDelegation,
   },
   "GET /customers/{customer_id}/overview": {
     id: "overview",
     summary: "Show a person their agents",
-    parameters: [locale],
+    parameters: [locale, wholeAgent],
     answer: ref("Overview"),
   },
 };

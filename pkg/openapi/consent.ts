@@ -48,6 +48,10 @@ export const consent: Members = {
         ),
       ),
       view_id: about("That of the view that the person saw.", string),
+      replace: about(
+        "Once redeemed, the relationship ends the earlier ones of the same agent and `sub`.",
+        boolean,
+      ),
     },
   ),
   Terms: object({

@@ -26,6 +26,8 @@ const relationships: Members = {
     },
     {
       revoked: revocation,
+      replaced_by: about("The relationship that ended this one, if one did.", string),
+      replaces: about("The relationships that this one ended, if any.", list(string)),
       inbox: about("Only if requests go to a Poppy conversation.", choice("poppy:conversation")),
     },
   ),

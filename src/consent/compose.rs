@@ -37,7 +37,7 @@ pub fn compose(
         Status::WrongAccount => "wrong_account",
     };
     let Outcome { title, message } = headline(&words, state);
-    let view = View {
+    identified(View {
         view_id: String::new(),
         status,
         locale: locale.to_owned(),
@@ -45,9 +45,22 @@ pub fn compose(
         title,
         message,
         prompt: (status == Status::Pending).then(|| prompt(&words, request, resources)),
-    };
+    })
+}
+
+/// The pending view of a customer who has approved this agent before.
+#[doc(hidden)]
+pub fn already_connected(words: &Words, view: View) -> View {
+    let asks_for_contact = view.prompt.as_ref().is_some_and(|it| it.relationship.is_some());
+    let note = words.text(if asks_for_contact { "pending.replaces" } else { "pending.adds" });
+    identified(View { message: format!("{note} {}", view.message), ..view })
+}
+
+/// Gives the view the id that follows from all that it says.
+fn identified(mut view: View) -> View {
+    view.view_id.clear();
     let digest = sha256_base64url(serde_json::to_vec(&view).unwrap_or_default());
-    View { view_id: format!("{locale}.{digest}"), ..view }
+    View { view_id: format!("{}.{digest}", view.locale), ..view }
 }
 
 fn headline(words: &Words, state: &str) -> Outcome {

@@ -7,11 +7,14 @@ use super::pending::{Asked, require_pending};
 use super::view::View;
 use crate::clock::Instant;
 use crate::company::{Company, require_customer_id};
+use crate::config::Config;
 use crate::customer::retention;
-use crate::error::{Code, Result, parse_body, require_small, require_text};
+use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
 use crate::json::convert;
 use crate::oauth::delegation::Delegation;
 use crate::oauth::details::Details;
+use crate::relationship::meaning::{Meanings, meanings};
+use crate::relationship::stop::{self, Stop};
 use crate::relationship::terms::{SomeLimits, Terms};
 use crate::seal::{Address, IdKind, Place};
 use crate::store::{PageRequest, Record, Tx, UseCase};
@@ -32,6 +35,28 @@ pub struct Submission {
     pub view_id: Option<String>,
 }
 
+/// A [`Submission`], and whether its relationship replaces the agent's earlier one.
+#[doc(hidden)]
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewDecision {
+    customer_id: String,
+    evidence: Map<String, Value>,
+    approved: bool,
+    #[serde(default)]
+    relationship: Value,
+    view_id: Option<String>,
+    #[serde(default)]
+    pub replace: bool,
+}
+
+impl NewDecision {
+    pub fn submission(self) -> Result<Submission> {
+        let Self { customer_id, evidence, approved, relationship, view_id, .. } = self;
+        Submission { customer_id, evidence, approved, relationship, view_id }.checked()
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Narrower {
@@ -42,12 +67,15 @@ struct Narrower {
 
 impl Submission {
     pub fn parse(body: &[u8]) -> Result<Self> {
-        let submission: Self = parse_body(body)?;
-        require_customer_id("customer_id", &submission.customer_id)?;
-        let method = submission.evidence.get("method").and_then(Value::as_str);
+        parse_body::<Self>(body)?.checked()
+    }
+
+    fn checked(self) -> Result<Self> {
+        require_customer_id("customer_id", &self.customer_id)?;
+        let method = self.evidence.get("method").and_then(Value::as_str);
         require_text("evidence.method", method.unwrap_or_default(), 100)?;
-        require_small("evidence", &submission.evidence, MAX_EVIDENCE_KILOBYTES)?;
-        Ok(submission)
+        require_small("evidence", &self.evidence, MAX_EVIDENCE_KILOBYTES)?;
+        Ok(self)
     }
 
     /// The language that the person read, which starts the `view_id`.
@@ -76,13 +104,13 @@ impl Submission {
 
     /// `view` is what this customer is shown now.
     pub fn decide(self, asked: Asked, view: &View, now: Instant) -> Result<Decision> {
-        let relationship = self.terms(asked.details.relationship.as_ref())?;
         require_pending(view.status)?;
         if self.view_id.as_ref().is_some_and(|view_id| *view_id != view.view_id) {
             return Err(
                 Code::ViewChanged.because("the request now reads differently; show it again")
             );
         }
+        let relationship = self.terms(asked.details.relationship.as_ref())?;
         let details = Details { relationship, ..asked.details.clone() };
         let mut shown = view.clone();
         if let Some(code) = shown.prompt.as_mut().and_then(|prompt| prompt.user_code.as_mut()) {
@@ -91,13 +119,15 @@ impl Submission {
         Ok(Decision {
             customer_id: self.customer_id,
             // Approving nothing links no account.
-            granted: (self.approved && details != Details::default()).then_some(details),
+            granted: (self.approved && !details.is_empty()).then_some(details),
             asked,
             shown: json!(shown),
             view_confirmed: self.view_id.is_some(),
             authentication: self.evidence,
             decided_at: now,
             delegation_id: None,
+            replaces: false,
+            meanings: Meanings::new(),
         })
     }
 }
@@ -115,6 +145,12 @@ pub struct Decision {
     authentication: Map<String, Value>,
     pub(crate) decided_at: Instant,
     delegation_id: Option<String>,
+    /// Whether its relationship, once redeemed, ends the earlier ones of the same agent and `sub`.
+    #[serde(default)]
+    pub(crate) replaces: bool,
+    /// What its relationship's actions were when the person allowed them.
+    #[serde(default)]
+    pub(crate) meanings: Meanings,
 }
 
 impl Record for Decision {
@@ -122,6 +158,25 @@ impl Record for Decision {
 }
 
 impl Decision {
+    /// O1: the evidence lasts as long as what it granted, under the same key.
+    pub(crate) fn load(tx: &Tx, key: &str) -> Result<Self> {
+        tx.get(key)?.ok_or_else(|| Error::internal("a grant has no decision"))
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn replacing(self, replaces: bool) -> Self {
+        Self { replaces, ..self }
+    }
+
+    pub(crate) fn note_meanings(&mut self, config: &Config) {
+        self.meanings = self.terms().map(|it| meanings(config, &it.actions)).unwrap_or_default();
+    }
+
+    pub(crate) fn redeem_by(&self) -> Instant {
+        self.asked.redeem_by()
+    }
+
     pub(crate) fn address(&self, company: &Company) -> Address {
         company.secrets.sealer.customer_address(&self.customer_id)
     }
@@ -188,8 +243,11 @@ impl UseCase for RecordDecision {
         if let Some(recorded) = tx.get(&key)? {
             return Ok(recorded);
         }
+        if Stop::Erasure.came_after(tx, decision.decided_at)? {
+            return Ok(Decision { granted: None, ..decision });
+        }
         if let Some(granted) = decision.granted.clone() {
-            let delegation = Delegation {
+            let mut delegation = Delegation {
                 key: key.clone(),
                 id: tx.company.secrets.sealer.id(IdKind::Delegation, &address, &key)?,
                 customer_id: decision.customer_id.clone(),
@@ -198,11 +256,12 @@ impl UseCase for RecordDecision {
                 inbox_uri: decision.asked.inbox_uri.clone(),
                 granted,
                 redeemed: None,
-                expires_at: decision.asked.redeem_by(),
+                expires_at: decision.redeem_by(),
                 revoked: None,
                 user_ids: Vec::new(),
             };
             tx.put(&key, &delegation)?;
+            stop::catch_up(tx, &mut delegation, decision.decided_at)?;
             decision.delegation_id = Some(delegation.id);
         }
         retention::watch(tx)?;

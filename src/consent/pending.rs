@@ -7,6 +7,7 @@ use super::request::{ConsentRequest, UserCode};
 use super::view::Status;
 use crate::clock::{HOUR, Instant, MINUTE};
 use crate::company::Company;
+use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::oauth::details::Details;
 use crate::oauth::device::{INTERVAL_SECONDS, LIFETIME_SECONDS};
@@ -17,6 +18,8 @@ use crate::store::{Record, Tx, UseCase};
 const REDEEM_GRACE_SECONDS: u64 = 2 * MINUTE;
 /// A client whose clock runs fast is not told to slow down.
 const POLL_TOLERANCE_SECONDS: u64 = 1;
+/// How long the object holds a request. It outlives its expiry, to tell a late visitor so.
+pub(crate) const HELD_SECONDS: u64 = LIFETIME_SECONDS + HOUR;
 /// The object holds one request.
 const KEY: &str = "";
 
@@ -41,6 +44,11 @@ impl Asked {
 
     pub(super) fn redeem_by(&self) -> Instant {
         self.expires_at().plus_seconds(REDEEM_GRACE_SECONDS)
+    }
+
+    /// The configuration may have changed since the agent asked.
+    pub(crate) fn within(&self, config: &Config) -> Self {
+        Self { details: self.details.within(config), ..self.clone() }
     }
 
     pub fn request(&self, user_code: Option<UserCode>) -> ConsentRequest {
@@ -84,15 +92,15 @@ impl Pending {
         Ok(tx.get_expiring(KEY)?.map(|(pending, _)| pending))
     }
 
-    /// It outlives its expiry, to tell a late visitor so.
     fn save(&self, tx: &mut Tx) -> Result<()> {
-        tx.put_expiring(KEY, self, self.asked.expires_at().plus_seconds(HOUR))
+        tx.put_expiring(KEY, self, self.asked.created_at.plus_seconds(HELD_SECONDS))
     }
 
-    fn status(&self, now: Instant) -> Status {
+    fn status(&self, tx: &Tx) -> Status {
         match self.outcome {
             Some(_) => Status::Decided,
-            None if now >= self.asked.expires_at() => Status::Expired,
+            None if tx.now >= self.asked.expires_at() => Status::Expired,
+            None if self.asked.details.within(&tx.company.config).is_empty() => Status::Expired,
             None => Status::Pending,
         }
     }
@@ -105,6 +113,10 @@ pub fn require_pending(status: Status) -> Result<()> {
         Status::Expired => Err(Code::ConsentExpired.because("this request has expired")),
         Status::WrongAccount => Err(wrong_account()),
     }
+}
+
+pub(crate) fn declined() -> Error {
+    Code::AccessDenied.because("the person declined")
 }
 
 fn wrong_account() -> Error {
@@ -137,8 +149,8 @@ impl UseCase for ReadConsent {
 
     fn run(self, tx: &mut Tx) -> Result<Self::Output> {
         let pending = Pending::load(tx)?.ok_or_else(not_found)?;
-        let status = pending.status(tx.now);
-        Ok((pending.asked, status))
+        let status = pending.status(tx);
+        Ok((pending.asked.within(&tx.company.config), status))
     }
 }
 
@@ -149,9 +161,10 @@ pub struct Decide(pub Decision);
 impl UseCase for Decide {
     type Output = Outcome;
 
-    fn run(self, tx: &mut Tx) -> Result<Outcome> {
+    fn run(mut self, tx: &mut Tx) -> Result<Outcome> {
         let mut pending = Pending::load(tx)?.ok_or_else(not_found)?;
-        require_pending(pending.status(tx.now))?;
+        require_pending(pending.status(tx))?;
+        self.0.note_meanings(&tx.company.config);
         let place = Place { address: self.0.address(tx.company), key: tx.new_key() };
         let outcome =
             Outcome { place, approved: self.0.granted().is_some(), uncopied: Some(self.0) };
@@ -195,10 +208,13 @@ impl UseCase for Poll {
         let mut pending =
             Pending::load(tx)?.filter(|it| it.asked.created_at == self.0).ok_or_else(expired)?;
         let answer = match &pending.outcome {
-            Some(outcome) if outcome.approved => return Ok(Ok(outcome.clone())),
-            Some(_) => return Err(Code::AccessDenied.because("the person declined")),
+            // A denial is evidence too, so the agent hears of it only once the customer has it.
+            Some(outcome) if outcome.approved || outcome.uncopied.is_some() => {
+                return Ok(Ok(outcome.clone()));
+            }
+            Some(_) => return Err(declined()),
             None if pending.wrong_account_tried => return Err(wrong_account()),
-            None if pending.status(tx.now) == Status::Expired => return Err(expired()),
+            None if pending.status(tx) == Status::Expired => return Err(expired()),
             None if tx.now < pending.next_poll => {
                 return Err(Code::SlowDown
                     .because(format!("poll every {INTERVAL_SECONDS} seconds at most")));

@@ -7,6 +7,7 @@ use crate::error::{Code, Result};
 use crate::guard::Spent;
 use crate::oauth::token::refuse_tokens_of;
 use crate::operation::record::{Operation, executing};
+use crate::relationship::stop::Stop;
 use crate::store::{Record, Tx, UseCase};
 
 /// The object has one list.
@@ -42,6 +43,7 @@ impl UseCase for Erase {
             }
         }
         tx.delete_all_but::<Spent>()?;
+        Stop::Erasure.remember(tx)?;
         parties.values().flatten().try_for_each(|grant| refuse_tokens_of(tx, grant))?;
         if !parties.is_empty() {
             let until = tx.now.plus_seconds(tx.company.config.retention_seconds);

@@ -14,9 +14,11 @@ use crate::operation::record::Operation;
 use crate::relationship::outbox::{Entry, ReadEntry};
 use crate::relationship::record::Relationship;
 use crate::seal::Address;
-use crate::store::{Batch, Record, Tx, UseCase};
+use crate::store::{Batch, MAX_PAGE_BYTES, Record, Tx, UseCase};
 
 const CURSOR_PREFIX: &str = "cur_";
+/// A page's size is checked after this many records.
+const STEP: usize = 25;
 
 const SECTIONS: &[Section] = &[
     section::<Decision>,
@@ -139,7 +141,7 @@ pub(super) fn section<R: Personal>(
     page: &mut Vec<Value>,
 ) -> Result<()> {
     let Batch { records, next } =
-        tx.batch::<R>(export.from.after.as_deref(), export.limit - page.len())?;
+        tx.batch::<R>(export.from.after.as_deref(), STEP.min(export.limit - page.len()))?;
     for (_, record) in records.into_iter().filter(|(_, it)| it.is_about(&export.customer)) {
         page.push(json!({"type": R::TYPE, "data": record.export(tx)?}));
     }
@@ -149,17 +151,19 @@ pub(super) fn section<R: Personal>(
 }
 
 impl UseCase for Export {
-    /// With no position, this object has no more: go on with [`party::NextParty`].
+    /// With a position, the page is full. With none, this object has no more: go on with the next party.
     type Output = (Vec<Value>, Option<Position>);
 
     fn run(mut self, tx: &mut Tx) -> Result<Self::Output> {
         let sections = if self.from.party.is_some() { party::SECTIONS } else { SECTIONS };
-        let mut page = Vec::new();
+        let (mut page, mut bytes) = (Vec::new(), 0);
         while let Some(section) = sections.get(self.from.section) {
-            if page.len() >= self.limit {
+            if page.len() >= self.limit || bytes >= MAX_PAGE_BYTES {
                 return Ok((page, Some(self.from)));
             }
+            let before = page.len();
             section(tx, &mut self, &mut page)?;
+            bytes += page.iter().skip(before).map(|it| it.to_string().len()).sum::<usize>();
         }
         Ok((page, None))
     }

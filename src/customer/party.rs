@@ -44,7 +44,20 @@ impl UseCase for NextParty {
     type Output = Option<Address>;
 
     fn run(self, tx: &mut Tx) -> Result<Option<Address>> {
-        Ok(parties(tx)?.into_keys().find(|party| Some(party) > self.0.as_ref()))
+        Ok(PartiesAfter(self.0).run(tx)?.into_iter().next())
+    }
+}
+
+/// Runs in the Customer object. The output is its parties after this one, or all, in order.
+#[doc(hidden)]
+#[derive(Serialize, Deserialize)]
+pub struct PartiesAfter(pub Option<Address>);
+
+impl UseCase for PartiesAfter {
+    type Output = Vec<Address>;
+
+    fn run(self, tx: &mut Tx) -> Result<Vec<Address>> {
+        Ok(parties(tx)?.into_keys().filter(|party| Some(party) > self.0.as_ref()).collect())
     }
 }
 

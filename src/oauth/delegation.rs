@@ -3,17 +3,19 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::details::{CapabilityEntry, Details};
+use super::details::{CapabilityEntry, Details, relationship_entry};
 use super::token::{ACCESS_TOKEN_SECONDS, Grant, Holder, Party};
 use crate::clock::{Instant, MINUTE};
+use crate::consent::decision::Decision;
+use crate::consent::pending::declined;
 use crate::error::{Code, Error, Result};
 use crate::jose::Unsigned;
-use crate::relationship::record::{Inbox, Relationship};
+use crate::relationship::record::{Inbox, Relationship, State};
 use crate::relationship::revoke::Revocation;
 use crate::seal::Place;
 use crate::store::{Record, Tx, UseCase};
 
-/// So that a lost token response strands nothing.
+/// A lost token response can be asked for again while the device code lives, and for this long at least.
 const REDEEM_AGAIN_SECONDS: u64 = MINUTE;
 
 /// A relationship that came with it is stored under the same key. A Poppy sign-in gains its own later.
@@ -96,7 +98,7 @@ impl Delegation {
     }
 
     pub fn is_live(&self, now: Instant) -> bool {
-        self.redeemed.is_some() && self.revoked.is_none() && now < self.expires_at
+        self.redeemed.is_some() && self.is_open(now)
     }
 
     pub fn capabilities(&self, now: Instant) -> &[CapabilityEntry] {
@@ -105,7 +107,18 @@ impl Delegation {
         if in_force && self.is_live(now) { &self.granted.capabilities } else { &[] }
     }
 
-    fn start(&mut self, tx: &mut Tx, place: &Place, claimant: &Claimant) -> Result<()> {
+    /// In force, or approved and still waiting for the agent.
+    pub(crate) fn is_open(&self, now: Instant) -> bool {
+        self.revoked.is_none() && now < self.expires_at
+    }
+
+    fn start(&mut self, tx: &mut Tx, redeem: &Redeem, decision: &Decision) -> Result<()> {
+        let Redeem { place, claimant } = redeem;
+        self.granted = self.granted.within(&tx.company.config);
+        if self.granted.is_empty() {
+            return Err(Code::InvalidAuthorizationDetails
+                .because("the company no longer publishes what was approved"));
+        }
         let may_act = !self.granted.capabilities.is_empty() || self.granted.scope.is_some();
         let capability_seconds = if may_act { tx.company.config.capability_seconds } else { 0 };
         let capabilities_until = tx.now.plus_seconds(capability_seconds);
@@ -115,23 +128,24 @@ impl Delegation {
         if let Some(terms) = &self.granted.relationship {
             let inbox = self.inbox_uri.clone().map(Inbox::Url);
             let inbox = inbox.ok_or_else(|| Error::internal("a relationship has no inbox"))?;
-            let relationship = Relationship::start(tx, place, self, party, inbox, terms)?;
+            let relationship = Relationship::start(tx, place, self, party, inbox, terms, decision)?;
             self.expires_at = self.expires_at.max(relationship.expires_at);
         }
         tx.put(&place.key, self)
     }
 
-    fn authority(&self, tx: &Tx, sub: &str) -> Authority {
-        Authority {
+    /// RFC 9396 §7: the response lists all that is granted.
+    fn authority(&self, tx: &Tx, sub: &str) -> Result<Authority> {
+        let relationship = tx.get::<Relationship>(&self.key)?;
+        let has_contact = relationship.is_some_and(|it| it.state(tx.now) == State::Active);
+        let terms = self.granted.relationship.iter().filter(|_| has_contact);
+        let capabilities = self.capabilities(tx.now).iter().map(CapabilityEntry::to_json);
+        Ok(Authority {
             sub: sub.into(),
-            authorization_details: self
-                .capabilities(tx.now)
-                .iter()
-                .map(CapabilityEntry::to_json)
-                .collect(),
+            authorization_details: capabilities.chain(terms.map(relationship_entry)).collect(),
             expires_at: self.expires_at,
             relationship: None,
-        }
+        })
     }
 }
 
@@ -157,6 +171,10 @@ impl UseCase for Redeem {
 
     fn run(self, tx: &mut Tx) -> Result<Authority> {
         let used = || Code::InvalidGrant.because("the device code has been used");
+        let decision = tx.get::<Decision>(&self.place.key)?.ok_or_else(used)?;
+        if decision.granted().is_none() {
+            return Err(declined());
+        }
         let mut delegation = tx.get::<Delegation>(&self.place.key)?.ok_or_else(used)?;
         match &delegation.redeemed {
             None if delegation.revoked.is_some() => {
@@ -165,10 +183,10 @@ impl UseCase for Redeem {
             None if tx.now >= delegation.expires_at => {
                 return Err(Code::ExpiredToken.because("the device code has expired"));
             }
-            None => delegation.start(tx, &self.place, &self.claimant)?,
+            None => delegation.start(tx, &self, &decision)?,
             Some(Redemption { by, at, .. }) => {
-                let is_repeat =
-                    *by == self.claimant && tx.now < at.plus_seconds(REDEEM_AGAIN_SECONDS);
+                let repeat_by = decision.redeem_by().max(at.plus_seconds(REDEEM_AGAIN_SECONDS));
+                let is_repeat = *by == self.claimant && tx.now < repeat_by;
                 if !is_repeat || delegation.revoked.is_some() {
                     return Err(used());
                 }
@@ -178,7 +196,7 @@ impl UseCase for Redeem {
         Ok(Authority {
             relationship: relationship
                 .map(|it| (it.agent_view(tx.now), it.agreement(&tx.company.config))),
-            ..delegation.authority(tx, &self.claimant.sub)
+            ..delegation.authority(tx, &self.claimant.sub)?
         })
     }
 }
@@ -191,10 +209,25 @@ impl UseCase for Refresh {
     type Output = Authority;
 
     fn run(self, tx: &mut Tx) -> Result<Authority> {
-        Delegation::live(tx, &self.0)?
-            .and_then(|delegation| {
-                Some(delegation.authority(tx, &delegation.redeemed.as_ref()?.by.sub))
-            })
-            .ok_or_else(|| Code::InvalidGrant.because("the delegation was revoked or has expired"))
+        let ended = || Code::InvalidGrant.because("the delegation was revoked or has expired");
+        let delegation = Delegation::live(tx, &self.0)?.ok_or_else(ended)?;
+        let redeemed = delegation.redeemed.as_ref().ok_or_else(ended)?;
+        delegation.authority(tx, &redeemed.by.sub)
+    }
+}
+
+/// Whether the customer has approved this agent before, and that still stands.
+#[doc(hidden)]
+#[derive(Serialize, Deserialize)]
+pub struct IsConnected {
+    pub client_id: String,
+}
+
+impl UseCase for IsConnected {
+    type Output = bool;
+
+    fn run(self, tx: &mut Tx) -> Result<bool> {
+        let is_match = |it: &Delegation| it.client_id == self.client_id && it.is_open(tx.now);
+        Ok(tx.newest_until("", is_match)?.last().is_some_and(is_match))
     }
 }

@@ -37,6 +37,10 @@ impl CapabilityEntry {
     }
 }
 
+pub(super) fn relationship_entry(Terms { actions, limits }: &Terms) -> Value {
+    json!({"type": RELATIONSHIP_TYPE, "actions": actions, "identifier": "relationship", "limits": limits})
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Details {
     pub capabilities: Vec<CapabilityEntry>,
@@ -128,6 +132,24 @@ impl Details {
             )));
         }
         Ok(())
+    }
+
+    /// As much of it as the company still publishes.
+    pub(crate) fn within(&self, config: &Config) -> Self {
+        let mut capabilities = self.capabilities.clone();
+        for entry in &mut capabilities {
+            entry.actions.retain(|id| config.capability(id).is_some());
+        }
+        capabilities.retain(|entry| !entry.actions.is_empty());
+        Self {
+            capabilities,
+            relationship: self.relationship.as_ref().and_then(|terms| terms.within(config)),
+            scope: self.scope.clone().filter(|_| config.poppy.enabled),
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
     }
 
     pub fn profile(&self) -> Profile {

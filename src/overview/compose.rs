@@ -1,7 +1,11 @@
 //! Puts a person's delegations into words.
 
-use super::read::{Connection, Connections, Message, is_open};
-use super::view::{Agent, DELEGATION_FIELD, Line, Overview, RELATIONSHIP_FIELD, Section, Stop};
+use std::cmp::Reverse;
+
+use super::read::{Connection, Connections, MAX_MESSAGES, Message};
+use super::view::{
+    Agent, DELEGATION_FIELD, Line, Overview, RELATIONSHIP_FIELD, Section, Stop, Stopped,
+};
 use crate::clock::Instant;
 use crate::consent::compose::{action_text, agent_name, capability_lines, host};
 use crate::consent::words::{Words, plain_line};
@@ -10,17 +14,57 @@ use crate::relationship::outbox::Delivery;
 use crate::relationship::question::QuestionState;
 use crate::relationship::record::{Relationship, State};
 use crate::relationship::revoke::{Revocation, Revoker};
+use crate::relationship::stop::StoppedAgent;
 
 const MAX_SUMMARY_CHARS: usize = 500;
 
+/// A card for each approval.
 pub fn compose(words: Words, connections: &Connections) -> Overview {
+    overview(words, connections, connections.list.iter().map(|it| vec![it]).collect())
+}
+
+/// A card for each agent, whose stops are meant for all that it holds.
+#[doc(hidden)]
+pub fn compose_by_agent(words: Words, connections: &Connections) -> Overview {
+    let mut cards: Vec<Card> = Vec::new();
+    for connection in &connections.list {
+        let is_same = |it: &&Connection| it.delegation.client_id == connection.delegation.client_id;
+        match cards.iter_mut().find(|card| card.first().is_some_and(is_same)) {
+            Some(card) => card.push(connection),
+            None => cards.push(vec![connection]),
+        }
+    }
+    overview(words, connections, cards)
+}
+
+/// The stop that was just taken, as an overview names its agent.
+#[doc(hidden)]
+pub fn stopped(field: &str, agent: &StoppedAgent) -> Stopped {
+    let name = agent_name(agent.client_name.as_deref());
+    Stopped { field: field.into(), name, host: host(&agent.client_id) }
+}
+
+/// The connections that are shown as one.
+type Card<'a> = Vec<&'a Connection>;
+
+/// How much a connection still allows. A card takes its status from the one that allows most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Active,
+    WaitingWithContact,
+    NoContact,
+    Waiting,
+    Ended,
+}
+
+fn overview(words: Words, connections: &Connections, cards: Vec<Card>) -> Overview {
     let writer = Writer { words, now: connections.at };
     let message = if connections.list.is_empty() { "overview.empty" } else { "overview.message" };
     Overview {
         locale: words.locale.to_owned(),
         title: words.text("overview.title"),
         message: words.text(message),
-        agents: connections.list.iter().map(|connection| writer.agent(connection)).collect(),
+        agents: cards.iter().filter_map(|card| writer.agent(card)).collect(),
         unsent: words.text("overview.unsent"),
         relationship_revoked: words.text("stop_contact.done"),
         delegation_revoked: words.text("disconnect.done"),
@@ -37,31 +81,49 @@ fn plain(text: String) -> Line {
 }
 
 impl Writer<'_> {
-    fn agent(&self, connection: &Connection) -> Agent {
-        let delegation = &connection.delegation;
-        let is_open = is_open(delegation, self.now);
-        let in_force =
-            connection.relationship.as_ref().filter(|it| it.state(self.now) == State::Active);
-        let status = match (is_open, &delegation.redeemed) {
-            (true, None) => "status.waiting",
-            (true, _) if in_force.is_some() => "status.active",
-            (true, _) => "status.no_contact",
-            (false, _) if delegation.revoked.is_some() => "status.disconnected",
-            (false, _) => "status.expired",
+    fn agent(&self, card: &Card) -> Option<Agent> {
+        let lead = card.iter().min_by_key(|it| self.standing(it))?;
+        let status = match self.standing(lead) {
+            Standing::Active => "status.active",
+            Standing::WaitingWithContact | Standing::Waiting => "status.waiting",
+            Standing::NoContact => "status.no_contact",
+            Standing::Ended if lead.delegation.revoked.is_some() => "status.disconnected",
+            Standing::Ended => "status.expired",
         };
-        let terms = in_force.into_iter().flat_map(|it| [self.actions(it), self.limit(it)]);
+        let in_force = card.iter().filter_map(|it| self.in_force(it));
+        let contact = in_force.flat_map(|it| [self.actions(it), self.limit(it)]);
+        let mut terms: Vec<Section> = contact.collect();
+        terms.extend(card.iter().filter_map(|it| self.capabilities(it)));
+        // Each relationship of one Poppy sign-in brings the same sign-in along.
+        terms.dedup();
+        let is_open = lead.delegation.is_open(self.now);
         let stops = [
-            in_force.map(|it| self.stop("stop_contact", RELATIONSHIP_FIELD, &it.id)),
-            is_open.then(|| self.stop("disconnect", DELEGATION_FIELD, &delegation.id)),
+            self.in_force(lead).map(|it| self.stop("stop_contact", RELATIONSHIP_FIELD, &it.id)),
+            is_open.then(|| self.stop("disconnect", DELEGATION_FIELD, &lead.delegation.id)),
         ];
-        Agent {
-            name: agent_name(delegation.client_name.as_deref()),
-            host: host(&delegation.client_id),
+        Some(Agent {
+            name: agent_name(lead.delegation.client_name.as_deref()),
+            host: host(&lead.delegation.client_id),
             status: self.words.text(status),
-            history: self.history(connection),
-            terms: terms.chain(self.capabilities(connection)).collect(),
-            messages: self.messages(connection),
+            history: self.history(lead),
+            terms,
+            messages: self.messages(card),
             stops: stops.into_iter().flatten().collect(),
+        })
+    }
+
+    fn in_force<'c>(&self, connection: &'c Connection) -> Option<&'c Relationship> {
+        connection.relationship.as_ref().filter(|it| it.state(self.now) == State::Active)
+    }
+
+    fn standing(&self, connection: &Connection) -> Standing {
+        let delegation = &connection.delegation;
+        match delegation.redeemed {
+            _ if !delegation.is_open(self.now) => Standing::Ended,
+            None if delegation.granted.relationship.is_some() => Standing::WaitingWithContact,
+            None => Standing::Waiting,
+            Some(_) if self.in_force(connection).is_some() => Standing::Active,
+            Some(_) => Standing::NoContact,
         }
     }
 
@@ -88,6 +150,9 @@ impl Writer<'_> {
         };
         let ending = match (&delegation.revoked, relationship) {
             (Some(revocation), _) => Some(revoked("disconnected", revocation)),
+            (_, Some(Relationship { revoked: Some(it), replaced_by: Some(_), .. })) => {
+                Some(self.on_date("history.replaced", it.at))
+            }
             (_, Some(Relationship { revoked: Some(it), .. })) => Some(revoked("stopped", it)),
             _ if self.now >= delegation.expires_at => {
                 Some(self.on_date("history.expired", delegation.expires_at))
@@ -102,7 +167,8 @@ impl Writer<'_> {
     }
 
     fn actions(&self, relationship: &Relationship) -> Section {
-        let actions = relationship.actions.iter();
+        let actions =
+            relationship.actions.iter().filter(|id| relationship.allows_now(self.words.config, id));
         Section {
             label: self.words.text("relationship.actions"),
             lines: actions.map(|id| plain(action_text(&self.words, id))).collect(),
@@ -136,9 +202,12 @@ impl Writer<'_> {
         })
     }
 
-    fn messages(&self, connection: &Connection) -> Option<Section> {
-        let sent = connection.sent;
-        let shown = connection.messages.len() as u64;
+    fn messages(&self, card: &Card) -> Option<Section> {
+        let mut messages: Vec<&Message> = card.iter().flat_map(|it| &it.messages).collect();
+        messages.sort_by_key(|message| Reverse(message.at));
+        messages.truncate(MAX_MESSAGES);
+        let sent = card.iter().map(|it| it.sent).sum();
+        let shown = messages.len() as u64;
         let line = |message: &Message| Line {
             text: plain_line(&message.summary, MAX_SUMMARY_CHARS),
             detail: self.outcome(message),
@@ -146,7 +215,7 @@ impl Writer<'_> {
         };
         (shown > 0).then(|| Section {
             label: self.words.count("sent", sent),
-            lines: connection.messages.iter().map(line).collect(),
+            lines: messages.into_iter().map(line).collect(),
             note: if shown < sent { self.words.text("overview.older") } else { String::new() },
         })
     }

@@ -1,5 +1,7 @@
 //! The facts of an overview, from the customer's object.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Instant;
@@ -15,7 +17,7 @@ use crate::store::{Tx, UseCase};
 
 /// Whatever can still be revoked is listed, however much there is.
 const MAX_ENDED: usize = 10;
-const MAX_MESSAGES: usize = 20;
+pub(super) const MAX_MESSAGES: usize = 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Connections {
@@ -54,23 +56,28 @@ impl UseCase for ReadConnections {
     fn run(self, tx: &mut Tx) -> Result<Connections> {
         let now = tx.now;
         let (open, ended): (Vec<_>, Vec<_>) =
-            tx.all::<Delegation>("")?.into_iter().partition(|it| is_open(it, now));
+            tx.all::<Delegation>("")?.into_iter().partition(|it| it.is_open(now));
         let ended = ended.into_iter().filter(|it| it.redeemed.is_some()).take(MAX_ENDED);
-        let list = open.into_iter().chain(ended).map(|it| connections(tx, it));
-        let lists: Vec<_> = list.collect::<Result<_>>()?;
-        Ok(Connections { at: now, list: lists.into_iter().flatten().collect() })
+        let mut relationships: BTreeMap<String, Vec<Relationship>> = BTreeMap::new();
+        for relationship in tx.all::<Relationship>("")? {
+            relationships.entry(relationship.delegation_id.clone()).or_default().push(relationship);
+        }
+        let mut list = Vec::new();
+        for delegation in open.into_iter().chain(ended) {
+            let its_own = relationships.remove(&delegation.id).unwrap_or_default();
+            list.extend(connections(tx, delegation, its_own)?);
+        }
+        Ok(Connections { at: now, list })
     }
-}
-
-/// In force, or approved and still waiting for the agent.
-pub(super) fn is_open(delegation: &Delegation, now: Instant) -> bool {
-    delegation.revoked.is_none() && now < delegation.expires_at
 }
 
 /// One for each relationship in force, since a Poppy sign-in can have several. The messages of those
 /// that have ended go with the first.
-fn connections(tx: &mut Tx, delegation: Delegation) -> Result<Vec<Connection>> {
-    let mut relationships = delegation.relationships(tx)?;
+fn connections(
+    tx: &mut Tx,
+    delegation: Delegation,
+    mut relationships: Vec<Relationship>,
+) -> Result<Vec<Connection>> {
     let is_in_force = |it: &mut Relationship| it.state(tx.now) == record::State::Active;
     let mut groups: Vec<_> = relationships.extract_if(.., is_in_force).map(|it| vec![it]).collect();
     match groups.first_mut() {
@@ -84,9 +91,9 @@ fn connection(tx: &mut Tx, delegation: Delegation, group: Vec<Relationship>) -> 
     let mut entries = Vec::new();
     for relationship in &group {
         entries.extend(Entry::latest(tx, &relationship.key, MAX_MESSAGES)?);
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.created_at));
+        entries.truncate(MAX_MESSAGES);
     }
-    entries.sort_by_key(|entry| std::cmp::Reverse(entry.created_at));
-    entries.truncate(MAX_MESSAGES);
     let decision = tx.get::<Decision>(&delegation.key)?;
     Ok(Connection {
         sent: group.iter().map(|it| u64::from(it.sent)).sum(),

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::view::{Agent, Overview, RELATIONSHIP_FIELD, Section, Stop};
+use super::view::{Agent, Overview, RELATIONSHIP_FIELD, Section, Stop, Stopped};
 use crate::consent::render::{agent_identity, card, title};
 
 /// `revoked` is the field of the revocation that has just been taken, if there is one.
@@ -11,11 +11,27 @@ pub fn screen(view: &Overview, revoked: Option<&str>) -> Markup {
         RELATIONSHIP_FIELD => &view.relationship_revoked,
         _ => &view.delegation_revoked,
     });
+    with_news(view, html! { @if let Some(text) = confirmation { (news("confirmation", text)) } })
+}
+
+/// The overview that followed a stop. It says "done" only if that agent has nothing left of that kind.
+#[doc(hidden)]
+pub fn after_stop(view: &Overview, stopped: &Stopped) -> Markup {
+    let cards = view.agents.iter().filter(|it| it.host == stopped.host && it.name == stopped.name);
+    if cards.flat_map(|it| &it.stops).any(|stop| stop.field == stopped.field) {
+        return with_news(view, news("problem", &view.unsent));
+    }
+    screen(view, Some(&stopped.field))
+}
+
+fn news(part: &str, text: &str) -> Markup {
+    html! { p part=(part) role="status" tabindex="-1" autofocus { (text) } }
+}
+
+fn with_news(view: &Overview, news: Markup) -> Markup {
     let content = html! {
         div { (title(&view.title)) p part="lead" { (view.message) } }
-        @if let Some(text) = confirmation {
-            p part="confirmation" role="status" tabindex="-1" autofocus { (text) }
-        }
+        (news)
         @for agent in &view.agents { (connection(agent)) }
     };
     card(&view.locale, content)

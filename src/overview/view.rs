@@ -16,7 +16,7 @@ pub struct Overview {
     pub delegation_revoked: String,
 }
 
-/// One delegation. An agent that was approved twice is listed twice.
+/// An agent with all that it holds, or, in a list of approvals, with one of them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Agent {
     /// The agent's own claim. Only the host is vouched for.
@@ -31,7 +31,7 @@ pub struct Agent {
     pub stops: Vec<Stop>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Section {
     pub label: String,
     pub lines: Vec<Line>,
@@ -39,7 +39,7 @@ pub struct Section {
 }
 
 /// A permission and its resource, or a message and what came of it. `detail` and `note` may be empty.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     pub text: String,
     pub detail: String,
@@ -57,4 +57,13 @@ pub struct Stop {
     pub label: String,
     pub consequence: String,
     pub confirm: String,
+}
+
+/// A stop that the person has just pressed, on the card of the agent with this name and host.
+#[doc(hidden)]
+#[derive(Deserialize)]
+pub struct Stopped {
+    pub field: String,
+    pub name: Option<String>,
+    pub host: String,
 }

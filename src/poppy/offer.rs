@@ -95,10 +95,12 @@ impl UseCase for ReadOffer {
     type Output = (Offer, Status);
 
     fn run(self, tx: &mut Tx) -> Result<(Offer, Status)> {
-        let (offer, _) = tx.get_expiring::<Offer>(&self.0)?.ok_or_else(not_found)?;
+        let (mut offer, _) = tx.get_expiring::<Offer>(&self.0)?.ok_or_else(not_found)?;
+        offer.asked = offer.asked.within(&tx.company.config);
         // R13: it ends with the sign-in that asked for it.
         let has_ended = tx.now >= offer.request().expires_at
-            || Delegation::live(tx, &offer.sign_in_key)?.is_none();
+            || Delegation::live(tx, &offer.sign_in_key)?.is_none()
+            || offer.asked.details.is_empty();
         let status = match (offer.is_decided, has_ended) {
             (true, _) => Status::Decided,
             (false, true) => Status::Expired,
@@ -118,7 +120,8 @@ impl UseCase for DecideOffer {
     type Output = Decision;
 
     fn run(self, tx: &mut Tx) -> Result<Decision> {
-        let Self { place, decision } = self;
+        let Self { place, mut decision } = self;
+        decision.note_meanings(&tx.company.config);
         let (offer, status) = ReadOffer(place.key.clone()).run(tx)?;
         require_pending(status)?;
         if decision.address(tx.company) != place.address {
@@ -133,7 +136,8 @@ impl UseCase for DecideOffer {
             let conversation_id = offer.conversation_id;
             let inbox =
                 Inbox::Conversation(Offered { conversation_id, is_announced: false, due: None });
-            let mut relationship = Relationship::start(tx, &place, &sign_in, party, inbox, terms)?;
+            let mut relationship =
+                Relationship::start(tx, &place, &sign_in, party, inbox, terms, &decision)?;
             announce_if_owed(tx, &mut relationship)?;
             // Without its sign-in the agent could neither read nor answer.
             sign_in.expires_at = sign_in.expires_at.max(relationship.expires_at);

@@ -16,7 +16,7 @@ use crate::relationship::outbox::{Entry, entry_prefix};
 use crate::relationship::record::{Inbox, Relationship, State};
 use crate::relationship::reply::{Answer, Reply};
 use crate::seal::{IdKind, Place};
-use crate::store::{Tx, UseCase};
+use crate::store::{PageRequest, Tx, UseCase};
 
 /// Runs in the Customer object of the message's access token.
 #[derive(Clone, Serialize, Deserialize)]
@@ -151,9 +151,11 @@ impl Respond {
     ) -> Result<Utterance> {
         own.retain(|it| it.state(tx.now) == State::Active);
         let mut missing = ask.actions.clone();
-        missing.retain(|action| !own.iter().any(|it| it.allows(action)));
+        let config = &tx.company.config;
+        missing.retain(|action| !own.iter().any(|it| it.allows_now(config, action)));
         let covers = |it: &Relationship| {
-            !ask.names_actions || (missing.is_empty() && ask.actions.iter().any(|id| it.allows(id)))
+            !ask.names_actions
+                || (missing.is_empty() && ask.actions.iter().any(|id| it.allows_now(config, id)))
         };
         let Some(mut in_force) = own.into_iter().find(covers) else {
             return Offer::make(tx, self, sign_in, &missing).map(Utterance::Vxp);
@@ -193,22 +195,31 @@ impl Respond {
     }
 }
 
+/// Newest first.
 fn open_questions(tx: &Tx, own: &[Relationship]) -> Result<Vec<Entry>> {
+    let in_force = own.iter().filter(|it| it.state(tx.now) == State::Active);
+    let relationship_keys = in_force.map(|it| it.key.clone()).collect();
+    let is_open = |entry: &Entry| entry.open_question().is_some_and(|it| tx.now < it.expires_at);
     let mut open = Vec::new();
-    for relationship in own.iter().filter(|it| it.state(tx.now) == State::Active) {
-        open.extend(Entry::unfinished(tx, &relationship.key)?);
+    for key in Entry::unfinished(tx, &relationship_keys)?.iter().rev() {
+        if let Some(mut entry) = tx.get::<Entry>(key)?.filter(is_open) {
+            // The company's metadata plays no part here, and can be most of an entry's memory.
+            entry.metadata = None;
+            open.push(entry);
+        }
     }
-    open.retain(|entry| entry.open_question().is_some_and(|it| tx.now < it.expires_at));
     Ok(open)
 }
 
+/// Among recent requests only, since it serves just to tell the agent why its answer is late.
 fn latest_question(tx: &Tx, own: &[Relationship]) -> Result<Option<Entry>> {
-    let is_question = |entry: &Entry| entry.question.is_some();
-    let mut latest = Vec::new();
+    let mut latest = None;
     for relationship in own {
-        latest.extend(tx.newest_until(&entry_prefix(&relationship.key), is_question)?.pop());
+        let recent = tx.page::<Entry>(&entry_prefix(&relationship.key), &PageRequest::default())?;
+        let question = recent.records.into_iter().find(|entry| entry.question.is_some());
+        latest = latest.into_iter().chain(question).max_by_key(|entry: &Entry| entry.created_at);
     }
-    Ok(latest.into_iter().filter(is_question).max_by_key(|entry| entry.created_at))
+    Ok(latest)
 }
 
 fn no_question(own: &[Relationship], alert_id: Option<String>) -> Response {

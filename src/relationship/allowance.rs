@@ -26,7 +26,17 @@ impl DailyAllowance {
     }
 
     pub fn exhausted_until(&self, now: Instant) -> Option<Instant> {
-        self.counting(now).min().filter(|_| self.remaining(now) == 0)
+        let mut ends: Vec<Instant> = self.counting(now).collect();
+        ends.sort();
+        // Charges that were carried over can be more than the limit.
+        let excess = ends.len().checked_sub(self.max_per_day as usize)?;
+        ends.get(excess).copied()
+    }
+
+    /// What a replaced relationship has used counts against the one that replaces it.
+    #[cfg(feature = "company")]
+    pub(crate) fn carry_over(&mut self, replaced: &Self, now: Instant) {
+        self.charges.extend(replaced.counting(now));
     }
 
     pub fn charge(&mut self, now: Instant) {

@@ -30,7 +30,7 @@ use crate::store::{Tx, UseCase};
 /// R7.
 const MESSAGE_SECONDS: u64 = HOUR;
 const DEFAULT_QUESTION_SECONDS: u64 = HOUR;
-pub(super) const MAX_QUESTION_SECONDS: u64 = 7 * DAY;
+const MAX_QUESTION_SECONDS: u64 = 7 * DAY;
 pub const MAX_SUMMARY_CHARS: usize = 500;
 const MAX_METADATA_KILOBYTES: usize = 4;
 
@@ -166,6 +166,11 @@ impl Initiate {
         }
 
         let mut relationship = self.relationship(tx)?;
+        gate::require_in_force(&relationship, tx.now)?;
+        relationship.recover_meanings(tx)?;
+        if let Some(action) = action {
+            relationship.require_unchanged(action)?;
+        }
         gate::pass(&relationship, &self.body.action, &self.body.target.customer_id, tx.now)?;
         let action = action.ok_or_else(|| {
             Code::ActionNotAuthorized.because("the action is no longer configured")
@@ -194,13 +199,18 @@ impl Initiate {
         Ok(Continue(Admitted { entry: Box::new(entry), relationship }))
     }
 
-    /// The limit plays no part in the choice. With none to use, the nearest one gives R6's reason.
+    /// The newest that is in force and has the action, whatever is left of its limit. If there is none,
+    /// it is the one that comes closest, so that R6's refusal tells the company why.
     fn relationship(&self, tx: &Tx) -> Result<Relationship> {
         if let Some(key) = &self.relationship_key {
             return Relationship::load(tx, key, None);
         }
-        let fit =
-            |it: &Relationship| (it.allows(&self.body.action), it.state(tx.now) == State::Active);
+        let fit = |it: &Relationship| {
+            (
+                it.allows_now(&tx.company.config, &self.body.action),
+                it.state(tx.now) == State::Active,
+            )
+        };
         let newest_first = tx.newest_until("", |it| fit(it) == (true, true))?;
         newest_first.into_iter().rev().max_by_key(fit).ok_or_else(gate::not_found)
     }

@@ -10,14 +10,21 @@ pub mod gate;
 #[cfg(feature = "company")]
 pub mod initiate;
 #[cfg(feature = "company")]
+pub(crate) mod meaning;
+#[cfg(feature = "company")]
 pub mod outbox;
 #[cfg(feature = "company")]
 pub mod question;
 #[cfg(feature = "company")]
 pub mod record;
 #[cfg(feature = "company")]
+mod replace;
+#[cfg(feature = "company")]
 pub mod reply;
 #[cfg(feature = "company")]
 pub mod revoke;
+#[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod stop;
 #[cfg(feature = "company")]
 pub mod terms;

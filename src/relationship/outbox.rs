@@ -1,14 +1,17 @@
 //! The record of one request that the company started (R7).
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::claims::CompanyRequest;
-use super::initiate::{MAX_QUESTION_SECONDS, Target};
+use super::initiate::Target;
 use super::question::{Question, QuestionState};
 use super::record::Relationship;
 use crate::backend::events::{EventKind, emit};
 use crate::clock::Instant;
+use crate::config::ActionKind;
 use crate::error::{Code, Error, Result};
 use crate::jose::Jws;
 use crate::json::merged;
@@ -92,6 +95,10 @@ pub(crate) fn entry_prefix(relationship_key: &str) -> String {
     format!("{relationship_key}.")
 }
 
+fn relationship_key_of(entry_key: &str) -> &str {
+    entry_key.split('.').next().unwrap_or_default()
+}
+
 impl Entry {
     /// As of now, even if the timer of its question's expiry has yet to fire.
     pub(super) fn load(tx: &mut Tx, key: &str) -> Result<Self> {
@@ -104,7 +111,15 @@ impl Entry {
     }
 
     pub(crate) fn relationship_key(&self) -> &str {
-        self.key.split('.').next().unwrap_or_default()
+        relationship_key_of(&self.key)
+    }
+
+    pub(super) fn kind(&self) -> ActionKind {
+        match (self.is_proposal, &self.question) {
+            (true, _) => ActionKind::Proposal,
+            (false, Some(_)) => ActionKind::Question,
+            (false, None) => ActionKind::Notice,
+        }
     }
 
     pub(super) fn is_delivering(&self) -> bool {
@@ -117,12 +132,20 @@ impl Entry {
         (!self.is_delivering() && self.open_question().is_none()).then_some(last)
     }
 
-    /// A relationship's entries that are still being delivered or wait for an answer.
-    pub(crate) fn unfinished(tx: &Tx, relationship_key: &str) -> Result<Vec<Self>> {
-        let too_old = |entry: &Self| entry.created_at.plus_seconds(MAX_QUESTION_SECONDS) < tx.now;
-        let mut entries = tx.newest_until(&entry_prefix(relationship_key), too_old)?;
-        entries.retain(|entry| entry.is_delivering() || entry.open_question().is_some());
-        Ok(entries)
+    /// The keys of these relationships' entries that are being delivered or wait for an answer.
+    pub(crate) fn unfinished(
+        tx: &Tx,
+        relationship_keys: &BTreeSet<String>,
+    ) -> Result<BTreeSet<String>> {
+        let mut keys = BTreeSet::new();
+        tx.for_each_job(|job| {
+            if let Job::Deliver(key) | Job::ExpireQuestion(key) = job
+                && relationship_keys.contains(relationship_key_of(&key))
+            {
+                keys.insert(key);
+            }
+        })?;
+        Ok(keys)
     }
 
     /// A relationship's newest entries, as of now.

@@ -6,11 +6,13 @@ use serde_json::{Value, json};
 use super::allowance::DailyAllowance;
 use super::claims::{Agreement, Claims, DailyLimit};
 use super::gate;
+use super::meaning::Meanings;
 use super::revoke::Revocation;
 use super::terms::Terms;
 use crate::backend::events::{EventKind, emit};
 use crate::clock::Instant;
 use crate::config::Config;
+use crate::consent::decision::Decision;
 use crate::error::Result;
 use crate::jose::Unsigned;
 use crate::json::merged;
@@ -54,6 +56,14 @@ pub struct Relationship {
     pub revoked: Option<Revocation>,
     /// How many requests it has carried.
     pub sent: u32,
+    #[serde(default)]
+    pub(super) meanings: Meanings,
+    /// The ids of the relationships that this one ended.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) replaces: Vec<String>,
+    /// The id of the relationship that ended this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) replaced_by: Option<String>,
 }
 
 impl Record for Relationship {
@@ -68,8 +78,9 @@ impl Relationship {
         party: Party,
         inbox: Inbox,
         terms: &Terms,
+        decision: &Decision,
     ) -> Result<Self> {
-        let relationship = Self {
+        let mut relationship = Self {
             key: key.clone(),
             id: tx.company.secrets.sealer.id(IdKind::Relationship, address, key)?,
             delegation_id: delegation.id.clone(),
@@ -85,9 +96,16 @@ impl Relationship {
             agreement_jti: tx.random(),
             revoked: None,
             sent: 0,
+            meanings: decision.meanings.clone(),
+            replaces: Vec::new(),
+            replaced_by: None,
         };
+        if decision.replaces {
+            relationship.replace_earlier(tx, decision)?;
+        }
         tx.put(&relationship.key, &relationship)?;
         emit(tx, EventKind::RelationshipCreated, relationship.company_view(tx.now))?;
+        relationship.yield_to_later_approval(tx, decision)?;
         Ok(relationship)
     }
 
@@ -137,6 +155,10 @@ impl Relationship {
             "limits": self.limits(),
             "expires_at": self.expires_at.rfc3339(),
         });
+        let view = match &self.replaced_by {
+            Some(id) => merged(view, json!({"replaced_by": id})),
+            None => view,
+        };
         match &self.revoked {
             Some(Revocation { by, at }) => {
                 merged(view, json!({"revoked": {"by": by, "at": at.rfc3339()}}))
@@ -157,7 +179,10 @@ impl Relationship {
             "created_at": self.created_at.rfc3339(),
             "remaining": self.remaining(now),
         });
-        let view = merged(self.agent_view(now), more);
+        let mut view = merged(self.agent_view(now), more);
+        if !self.replaces.is_empty() {
+            view = merged(view, json!({"replaces": self.replaces}));
+        }
         match self.inbox {
             Inbox::Url(_) => view,
             Inbox::Conversation(_) => merged(view, json!({"inbox": "poppy:conversation"})),

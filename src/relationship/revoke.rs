@@ -1,11 +1,14 @@
 //! R10: the person, the company or the agent ends a relationship, and with it all that is under way.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::outbox::{Entry, Failure};
 use super::question::QuestionState;
 use super::record::{ListRelationships, Relationship, State};
+use super::stop::Stop;
 use crate::backend::events::{EventKind, emit};
 use crate::clock::Instant;
 use crate::error::{Code, Error, Result};
@@ -31,35 +34,71 @@ pub struct Revocation {
     pub at: Instant,
 }
 
-/// One that has ended already stays as it ended.
-fn revoke_relationship(tx: &mut Tx, relationship: &mut Relationship, by: Revoker) -> Result<()> {
-    if relationship.state(tx.now) != State::Active {
-        return Ok(());
+/// What one call revokes. [`Self::finish`] then ends all that was under way, in one pass.
+#[must_use]
+pub(crate) struct Revoking {
+    by: Revoker,
+    relationship_keys: BTreeSet<String>,
+    delegation_keys: BTreeSet<String>,
+}
+
+impl Revoking {
+    pub fn by(by: Revoker) -> Self {
+        Self { by, relationship_keys: BTreeSet::new(), delegation_keys: BTreeSet::new() }
     }
-    relationship.revoked = Some(Revocation { by, at: tx.now });
-    tx.put(&relationship.key, relationship)?;
-    cancel_where(tx, "relationship_revoked", |operation| {
-        matches!(operation.origin, Origin::Company { .. })
-            && operation.delegation_key == relationship.key
-    })?;
-    for mut entry in Entry::unfinished(tx, &relationship.key)? {
-        entry.withdraw(tx, Failure::RelationshipRevoked, QuestionState::Revoked)?;
+
+    /// One that has ended already stays as it ended.
+    pub fn relationship(&mut self, tx: &mut Tx, relationship: &mut Relationship) -> Result<()> {
+        if relationship.state(tx.now) != State::Active {
+            return Ok(());
+        }
+        relationship.revoked = Some(Revocation { by: self.by, at: tx.now });
+        self.relationship_keys.insert(relationship.key.clone());
+        tx.put(&relationship.key, relationship)?;
+        emit(tx, EventKind::RelationshipRevoked, relationship.company_view(tx.now))
     }
-    emit(tx, EventKind::RelationshipRevoked, relationship.company_view(tx.now))
+
+    /// The caller revokes its relationships too (R10).
+    pub fn delegation(&mut self, tx: &mut Tx, delegation: &mut Delegation) -> Result<()> {
+        if delegation.revoked.is_some() {
+            return Ok(());
+        }
+        delegation.revoked = Some(Revocation { by: self.by, at: tx.now });
+        self.delegation_keys.insert(delegation.key.clone());
+        tx.put(&delegation.key, delegation)
+    }
+
+    pub fn finish(self, tx: &mut Tx) -> Result<()> {
+        let Self { relationship_keys, delegation_keys, .. } = self;
+        if !relationship_keys.is_empty() {
+            cancel_where(tx, "relationship_revoked", |operation| {
+                matches!(operation.origin, Origin::Company { .. })
+                    && relationship_keys.contains(&operation.delegation_key)
+            })?;
+            for key in Entry::unfinished(tx, &relationship_keys)? {
+                if let Some(mut entry) = tx.get::<Entry>(&key)? {
+                    entry.withdraw(tx, Failure::RelationshipRevoked, QuestionState::Revoked)?;
+                }
+            }
+        }
+        if !delegation_keys.is_empty() {
+            cancel_where(tx, "delegation_revoked", |operation| {
+                let mut keys = operation.accepted_under.iter().chain([&operation.delegation_key]);
+                keys.any(|key| delegation_keys.contains(key))
+            })?;
+        }
+        Ok(())
+    }
 }
 
 pub(crate) fn revoke_delegation(tx: &mut Tx, key: &str, by: Revoker) -> Result<Option<Delegation>> {
     let Some(mut delegation) = tx.get::<Delegation>(key)? else { return Ok(None) };
-    if delegation.revoked.is_none() {
-        delegation.revoked = Some(Revocation { by, at: tx.now });
-        tx.put(key, &delegation)?;
-        for mut relationship in delegation.relationships(tx)? {
-            revoke_relationship(tx, &mut relationship, by)?;
-        }
-        cancel_where(tx, "delegation_revoked", |operation| {
-            operation.delegation_key == key || operation.accepted_under.as_deref() == Some(key)
-        })?;
+    let mut revoking = Revoking::by(by);
+    revoking.delegation(tx, &mut delegation)?;
+    for mut relationship in delegation.relationships(tx)? {
+        revoking.relationship(tx, &mut relationship)?;
     }
+    revoking.finish(tx)?;
     Ok(Some(delegation))
 }
 
@@ -76,7 +115,9 @@ impl UseCase for RevokeRelationship {
 
     fn run(self, tx: &mut Tx) -> Result<Value> {
         let mut relationship = Relationship::load(tx, &self.key, self.party.as_ref())?;
-        revoke_relationship(tx, &mut relationship, self.by)?;
+        let mut revoking = Revoking::by(self.by);
+        revoking.relationship(tx, &mut relationship)?;
+        revoking.finish(tx)?;
         Ok(relationship.view_for(self.party.as_ref(), tx.now))
     }
 }
@@ -109,14 +150,7 @@ impl UseCase for RevokeAllRelationships {
     type Output = Value;
 
     fn run(self, tx: &mut Tx) -> Result<Value> {
-        for mut relationship in tx.all::<Relationship>("")? {
-            revoke_relationship(tx, &mut relationship, Revoker::Company)?;
-        }
-        for delegation in tx.all::<Delegation>("")? {
-            if delegation.redeemed.is_none() && delegation.granted.relationship.is_some() {
-                revoke_delegation(tx, &delegation.key, Revoker::Company)?;
-            }
-        }
+        Stop::AllContact.carry_out(tx)?;
         ListRelationships(self.0).run(tx)
     }
 }

@@ -51,6 +51,17 @@ impl Terms {
         Ok(Self { actions: distinct(actions), limits })
     }
 
+    /// R1 again, for a configuration that may have changed. `None` if no action is left.
+    pub(crate) fn within(&self, config: &Config) -> Option<Self> {
+        let mut actions = self.actions.clone();
+        actions.retain(|action| config.action(action).is_some());
+        let limits = SomeLimits {
+            max_per_day: Some(self.limits.max_per_day.into()),
+            duration_seconds: Some(self.limits.duration_seconds),
+        };
+        Self::asked(config, &actions, limits).ok()
+    }
+
     /// The person may allow less than was asked, never more. What they leave out stays as asked.
     pub fn narrowed(&self, actions: Option<&[String]>, limits: SomeLimits) -> Result<Self> {
         let actions = actions.unwrap_or(&self.actions);

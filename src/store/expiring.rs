@@ -36,9 +36,29 @@ impl Tx<'_> {
     }
 
     pub fn put_expiring<R: Record>(&mut self, key: &str, value: &R, until: Instant) -> Result<()> {
+        self.put_expiring_below(MAX_OBJECT_BYTES, key, value, until)
+    }
+
+    /// For what a revocation or an erasure stores, which a full object must not refuse.
+    pub(crate) fn put_expiring_even_if_full<R: Record>(
+        &mut self,
+        key: &str,
+        value: &R,
+        until: Instant,
+    ) -> Result<()> {
+        self.put_expiring_below(u64::MAX, key, value, until)
+    }
+
+    fn put_expiring_below<R: Record>(
+        &mut self,
+        max_object_bytes: u64,
+        key: &str,
+        value: &R,
+        until: Instant,
+    ) -> Result<()> {
         let path = path::<R>(key);
         if self.store.get(&path)?.is_none() {
-            self.require_smaller_than(MAX_OBJECT_BYTES)?;
+            self.require_smaller_than(max_object_bytes)?;
             self.schedule(Job::Forget(path.clone()), deletion_time(until))?;
         }
         self.store.put(

@@ -2,6 +2,7 @@
 
 mod buffered;
 mod expiring;
+mod jobs;
 mod memory;
 mod page;
 mod timers;
@@ -20,6 +21,7 @@ use crate::json::parse_own;
 pub use buffered::{Buffered, Writes};
 pub(crate) use expiring::Expiring;
 pub use memory::MemoryStore;
+pub(crate) use page::MAX_PAGE_BYTES;
 pub use page::{Page, PageRequest};
 pub use timers::{Job, Timer};
 pub(crate) use walk::{BATCH, Batch};

@@ -7,6 +7,8 @@ use crate::error::{Code, Result};
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 500;
+/// Parsed, a caller's JSON can take ten times its size, so a page of large records ends early.
+pub(crate) const MAX_PAGE_BYTES: usize = 1024 * 1024;
 /// Most searches end at the newest record, so they read few at a time.
 const SEARCH_STEP: usize = 8;
 
@@ -50,6 +52,16 @@ pub struct Page<R> {
     pub next: Option<String>,
 }
 
+/// How many of these rows it takes to fill a page.
+fn count_within_page(rows: &[(String, String)]) -> usize {
+    let mut bytes = 0;
+    let fills_page = |(_, json): &(String, String)| {
+        bytes += json.len();
+        bytes >= MAX_PAGE_BYTES
+    };
+    rows.iter().position(fills_page).map_or(rows.len(), |last| last + 1)
+}
+
 impl Tx<'_> {
     /// Records whose key starts with `prefix`.
     pub fn page<R: Record>(&self, prefix: &str, request: &PageRequest) -> Result<Page<R>> {
@@ -59,8 +71,9 @@ impl Tx<'_> {
             None => format!("{start}{KEY_END}"),
         };
         let mut rows = self.store.scan(&start..&end, Order::Descending, request.limit + 1)?;
-        let has_more = rows.len() > request.limit;
-        rows.truncate(request.limit);
+        let length = count_within_page(&rows).min(request.limit);
+        let has_more = rows.len() > length;
+        rows.truncate(length);
         let next = rows.last().filter(|_| has_more).and_then(|(key, _)| key.strip_prefix(&start));
         Ok(Page {
             next: next.map(str::to_owned),

@@ -19,7 +19,7 @@ fn one_approval_makes_one_relationship_for_one_claimant() {
     let mut world = World::new();
     let place = world.approve(details());
     let first = world.redeem(&place).unwrap().relationship.unwrap().0;
-    world.now = world.now.plus_seconds(MINUTE - 1);
+    world.now = world.now.plus_seconds(12 * MINUTE - 1);
     assert_eq!(world.redeem(&place).unwrap().relationship.unwrap().0, first);
 
     let claimant = Claimant { jkt: "another".into(), ..claimant() };

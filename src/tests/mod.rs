@@ -9,6 +9,7 @@ mod gate;
 mod last_checks;
 mod operations;
 mod retention;
+mod scale;
 mod simulation;
 mod terms;
 mod world;

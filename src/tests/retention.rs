@@ -187,7 +187,7 @@ fn an_erasure_that_was_cut_short_names_its_parties_again() {
     }
     let parties = world.run(Erase).unwrap();
     assert_eq!(parties.values().collect::<Vec<_>>(), [&[relationship]]);
-    assert_eq!(kinds(&world), "erasure spent");
+    assert_eq!(kinds(&world), "erasure spent stopped");
     assert_eq!(world.run(Erase).unwrap(), parties);
 
     world.run(ConfirmErasure(parties)).unwrap();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { capabilityEntry, newKey, relationshipEntry } from "../support/agent.js";
-import { MINUTE } from "../support/clock.js";
+import { DAY, MINUTE } from "../support/clock.js";
 import { atOnce, ok, refused, tally } from "../support/http.js";
 import { loanOf, unique } from "../support/setup.js";
 import { startWorld } from "../support/world.js";
@@ -73,10 +73,14 @@ test("R3: without the relationship, the rest of the consent is still granted", a
   assert.deepEqual(await relationshipsOf(customer), []);
 });
 
-test("authorization_details in the response holds the capabilities only", async () => {
-  const { tokens, customer } = await establish({ capability: true });
+test("RFC 9396 §7: authorization_details in the response holds all that is granted", async () => {
+  const { user, tokens, customer, path } = await establish({ capability: true });
   assert.partialDeepStrictEqual(tokens, { token_type: "DPoP", expires_in: 3600 });
-  assert.deepEqual(tokens.authorization_details, [capabilityEntry(loanOf(customer))]);
+  const capability = capabilityEntry(loanOf(customer));
+  const limits = { max_per_day: 3, duration_seconds: 30 * DAY };
+  assert.deepEqual(tokens.authorization_details, [capability, relationshipEntry({ limits })]);
+  ok(await company.delete(path));
+  assert.deepEqual(ok(await user.refresh(tokens)).authorization_details, [capability]);
 });
 
 test("O2: a capability over someone else's resource is refused to both sides", async () => {
@@ -101,7 +105,7 @@ test("only the agent that asked can redeem, and a refused try spends nothing", a
   assert.equal(ok(await user.redeem(device)).relationships.length, 1);
 });
 
-test("for a minute, the same claimant redeems again and gets the same relationship", async () => {
+test("the same claimant redeems again and gets the same relationship", async () => {
   const { user, device, customer, granted, tokens, path } = await establish();
   await edge.advance(30);
   const again = ok(await user.redeem(device));
@@ -113,7 +117,7 @@ test("for a minute, the same claimant redeems again and gets the same relationsh
   ok(await user.refresh(again));
   assert.equal((await relationshipsOf(customer)).length, 1);
 
-  await edge.advance(31);
+  await edge.advance(12 * MINUTE);
   refused(await user.redeem(device), 400, "invalid_grant");
 });
 

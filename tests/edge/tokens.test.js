@@ -59,8 +59,8 @@ test("a delegation lives as long as its relationship, and no longer than it must
   });
   await edge.advance(59 * DAY);
   assert.deepEqual(
-    ok(await user.refresh(tokens)).authorization_details ?? [],
-    [],
+    ok(await user.refresh(tokens)).authorization_details.map(({ identifier }) => identifier),
+    ["relationship"],
     "capabilities last 30 days",
   );
   ok(await user.reply(ok(await send(), 201), "keep"));

@@ -49,7 +49,10 @@ test("R8: a proposal delivers the quoted terms, and executes nothing", async () 
 
 test("R8: the relationship's own token accepts, with no capability, and the change is made once", async () => {
   const { customer, tokens, loan, send, read, accept, states, audit } = await link();
-  assert.equal(tokens.authorization_details?.[0], undefined);
+  assert.deepEqual(
+    tokens.authorization_details.map(({ identifier }) => identifier),
+    ["relationship"],
+  );
   const { outbox_id, content } = ok(await send({ metadata: { desk: 4 } }), 201);
   const view = ok(await read(content));
 

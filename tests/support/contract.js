@@ -32,7 +32,7 @@ const bodyOf = (described) => described.content["application/json"].schema;
 
 function checkText({ schema, required }, text, what) {
   if (text === null) return assert.ok(!required, `${what} is missing`);
-  check(schema, schema.type === "integer" ? Number(text) : text, what);
+  check(schema, ["integer", "boolean"].includes(schema.type) ? JSON.parse(text) : text, what);
 }
 
 export const operations = Object.entries(document.paths).flatMap(([path, item]) =>

@@ -4,9 +4,14 @@ use vxp_relationship::json::parse_own;
 use vxp_relationship::overview::render;
 use wasm_bindgen::prelude::*;
 
-/// `revoked` is the field of the revocation to confirm, or empty.
 #[wasm_bindgen(js_name = renderOverview)]
-pub fn render_overview(view: &str, revoked: &str) -> Result<String, JsError> {
-    let revoked = Some(revoked).filter(|field| !field.is_empty());
-    Ok(render::screen(&parse_own(view.as_bytes())?, revoked).into_string())
+pub fn render_overview(view: &str) -> Result<String, JsError> {
+    Ok(render::screen(&parse_own(view.as_bytes())?, None).into_string())
+}
+
+/// `stopped` is JSON: the stop's `field`, and its card's `name` and `host`.
+#[wasm_bindgen(js_name = renderOverviewAfterStop)]
+pub fn render_overview_after_stop(view: &str, stopped: &str) -> Result<String, JsError> {
+    let (view, stopped) = (parse_own(view.as_bytes())?, parse_own(stopped.as_bytes())?);
+    Ok(render::after_stop(&view, &stopped).into_string())
 }

@@ -81,7 +81,8 @@ async fn respond(visit: &Visit<'_>, typed_code: &str) -> Result<Response> {
     }
     match form {
         Some(fields) => {
-            decide(visit, person, &view, &fields, async |it| consent.decide(it).await).await
+            let record_replacing = async |submission| consent.decide(submission, true).await;
+            decide(visit, person, &view, &fields, record_replacing).await
         }
         None if view.prompt.is_none() => Ok(closed_page(visit, &view)),
         None => Ok(request_page(visit, 200, &view, &Fields::default(), "")),

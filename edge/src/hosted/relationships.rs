@@ -4,15 +4,16 @@ use maud::html;
 use vxp_relationship::company::path;
 use vxp_relationship::consent::form::Fields;
 use vxp_relationship::error::{Error, Result};
+use vxp_relationship::overview::compose::stopped;
 use vxp_relationship::overview::render;
-use vxp_relationship::overview::view::{DELEGATION_FIELD, RELATIONSHIP_FIELD};
+use vxp_relationship::overview::view::{DELEGATION_FIELD, RELATIONSHIP_FIELD, Stopped};
 use vxp_relationship::unicode::Url;
 
 use super::sign_in::{Step, Steps};
 use super::visit::Visit;
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
-use crate::overview::Person;
+use crate::overview::{Extent, Person};
 use crate::routes::method_not_allowed;
 
 pub async fn relationships(edge: &Edge, request: &Request) -> Result<Response> {
@@ -40,21 +41,24 @@ async fn respond(visit: &Visit<'_>) -> Result<Response> {
     let address = visit.edge.company.secrets.sealer.customer_address(&signed_in.customer_id);
     let person = Person { edge: visit.edge, address };
     // Revoking can be repeated, so reloading this answer does no harm.
-    let revoked = revoke(&person, &form.unwrap_or_default()).await?;
-    let view = person.overview(Some(&visit.locale)).await?;
+    let stopped = stop(&person, &form.unwrap_or_default()).await?;
+    let view = person.overview(Some(&visit.locale), Extent::WholeAgent).await?;
     let content = html! {
-        (render::screen(&view, revoked))
+        @match &stopped {
+            Some(stopped) => (render::after_stop(&view, stopped)),
+            None => (render::screen(&view, None)),
+        }
         p.links { button name="sign_out" { (visit.words().text("overview.sign_out")) } }
     };
     Ok(visit.page(200, &view.title, visit.post_form(content)))
 }
 
-/// Gives the field that it acted on.
-async fn revoke(person: &Person<'_>, fields: &Fields) -> Result<Option<&'static str>> {
+/// Takes the stop that the form names, if it names one.
+async fn stop(person: &Person<'_>, fields: &Fields) -> Result<Option<Stopped>> {
     if let Some(id) = fields.get(DELEGATION_FIELD) {
-        person.revoke_delegation(id)?.await.map(|_| Some(DELEGATION_FIELD))
+        Ok(Some(stopped(DELEGATION_FIELD, &person.disconnect(id).await?)))
     } else if let Some(id) = fields.get(RELATIONSHIP_FIELD) {
-        person.revoke_relationship(id)?.await.map(|_| Some(RELATIONSHIP_FIELD))
+        Ok(Some(stopped(RELATIONSHIP_FIELD, &person.stop_contact(id).await?)))
     } else {
         Ok(None)
     }

@@ -9,12 +9,12 @@ use vxp_relationship::consent::decision::{ListDecisions, RecordDecision};
 use vxp_relationship::consent::pending::{Decide, NoteConsent, OpenConsent, Poll, ReadConsent};
 use vxp_relationship::customer::erase::{ConfirmErasure, Erase};
 use vxp_relationship::customer::export::Export;
-use vxp_relationship::customer::party::{EraseFromParty, NextParty};
+use vxp_relationship::customer::party::{EraseFromParty, NextParty, PartiesAfter};
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::guard::{Count, Refund, Spend};
 use vxp_relationship::json::Tree;
 use vxp_relationship::oauth::client_cache::{IsNewClient, KeepClient, LookUpClient, StoreClient};
-use vxp_relationship::oauth::delegation::{Redeem, Refresh};
+use vxp_relationship::oauth::delegation::{IsConnected, Redeem, Refresh};
 use vxp_relationship::oauth::token::{Admit, Surrender};
 use vxp_relationship::operation::held::{FollowHeld, HoldRequest};
 use vxp_relationship::operation::negotiate::{Accept, Counter};
@@ -34,6 +34,7 @@ use vxp_relationship::relationship::reply::Reply;
 use vxp_relationship::relationship::revoke::{
     RevokeAllRelationships, RevokeDelegation, RevokeRelationship,
 };
+use vxp_relationship::relationship::stop::StopAgent;
 use vxp_relationship::store::{Tx, UseCase};
 
 use super::remote::unreadable;
@@ -103,7 +104,7 @@ calls! {
         // Party
         HoldRequest, FollowHeld,
         // Customer
-        ReadConnections,
+        ReadConnections, IsConnected, StopAgent, PartiesAfter,
         RecordDecision, ListDecisions, Redeem, Refresh, ReadRelationship, ListRelationships,
         RevokeRelationship, RevokeAllRelationships, RevokeDelegation, ReadEntry, ListEntries, CancelEntry,
         UseSignIn, ReadOffer, DecideOffer, NoteRead,

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use vxp_relationship::company::require_customer_id;
-use vxp_relationship::consent::decision::{ListDecisions, Submission};
+use vxp_relationship::consent::decision::{ListDecisions, NewDecision};
 use vxp_relationship::error::{Code, Error, Result, parse_body};
 use vxp_relationship::guard::Count;
 use vxp_relationship::idempotency;
@@ -26,7 +26,7 @@ use crate::consents::Consent;
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
 use crate::objects::{Call, Json, Pending, SendRequest};
-use crate::overview::Person;
+use crate::overview::{Extent, Person};
 
 pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<Response> {
     let authorization = request.header("authorization");
@@ -76,14 +76,23 @@ pub async fn route(edge: &Edge, request: &Request, segments: &[&str]) -> Result<
             api.relay(id, RevokeAllRelationships(api.page()?))?
         }
         ("DELETE", ["customers", customer_id, "relationships", id]) => {
-            let revoked = api.person(customer_id)?.revoke_relationship(id)?.await?;
+            let person = api.person(customer_id)?;
+            if api.extent()? == Extent::WholeAgent {
+                person.stop_contact(id).await?;
+            }
+            let revoked = person.revoke_relationship(id)?.await?;
             return Response::json(200, &json!({"relationships": [revoked]}));
         }
         ("DELETE", ["customers", customer_id, "delegations", id]) => {
-            return Response::json(200, &api.person(customer_id)?.revoke_delegation(id)?.await?);
+            let person = api.person(customer_id)?;
+            if api.extent()? == Extent::WholeAgent {
+                person.disconnect(id).await?;
+            }
+            return Response::json(200, &person.revoke_delegation(id)?.await?);
         }
         ("GET", ["customers", id, "overview"]) => {
-            let overview = api.person(id)?.overview(request.query("locale").as_deref()).await?;
+            let locale = request.query("locale");
+            let overview = api.person(id)?.overview(locale.as_deref(), api.extent()?).await?;
             return Response::json(200, &json!(overview));
         }
         ("DELETE", ["delegations", id]) => {
@@ -166,6 +175,14 @@ impl<'a> Api<'a> {
         Ok(Person { edge: self.edge, address: self.customer(customer_id)? })
     }
 
+    fn extent(&self) -> Result<Extent> {
+        match self.request.query("whole_agent").as_deref() {
+            None | Some("false") => Ok(Extent::OneApproval),
+            Some("true") => Ok(Extent::WholeAgent),
+            Some(_) => Err(Code::InvalidRequest.because("whole_agent: must be true or false")),
+        }
+    }
+
     pub fn page(&self) -> Result<PageRequest> {
         PageRequest::parse(
             self.request.query("limit").as_deref(),
@@ -216,8 +233,9 @@ impl<'a> Api<'a> {
     }
 
     async fn decide(&self, user_code: &str) -> Result<Response> {
-        let submission = Submission::parse(&self.request.body().await?)?;
+        let body: NewDecision = parse_body(&self.request.body().await?)?;
+        let (replace, submission) = (body.replace, body.submission()?);
         let consent = self.consent(user_code, &submission.customer_id).await?;
-        Response::json(200, &consent.decide(submission).await?.summary())
+        Response::json(200, &consent.decide(submission, replace).await?.summary())
     }
 }

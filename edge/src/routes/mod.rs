@@ -2,6 +2,7 @@
 
 mod agent;
 mod company;
+mod export;
 mod health;
 mod oauth;
 mod operations;

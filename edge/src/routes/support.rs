@@ -1,20 +1,16 @@
 //! The company's routes for running the service: undelivered events, export and erasure.
 
-use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 use vxp_relationship::backend::undelivered::{
     ListEvents, ReadEvent, ReplayEvents, event_not_found,
 };
 use vxp_relationship::customer::erase::{ConfirmErasure, Erase};
-use vxp_relationship::customer::export::{Export, Position};
-use vxp_relationship::customer::party::{EraseFromParty, NextParty};
+use vxp_relationship::customer::party::EraseFromParty;
 use vxp_relationship::error::Result;
-use vxp_relationship::json::merged;
-use vxp_relationship::operation::proof::ReadProof;
-use vxp_relationship::seal::{IdKind, Place};
-use vxp_relationship::store::PageRequest;
+use vxp_relationship::seal::IdKind;
 
-use super::company::{Api, Named, OPERATION};
+use super::company::{Api, Named};
+use super::export::export;
 use super::{health, method_not_allowed, not_found};
 use crate::http::Response;
 
@@ -43,39 +39,6 @@ pub(super) async fn route(api: &Api<'_>, segments: &[&str]) -> Result<Response> 
         _ => return Err(not_found()),
     };
     Ok(Response::relayed(200, answer.await?))
-}
-
-async fn export(api: &Api<'_>, customer_id: &str) -> Result<Value> {
-    let (edge, customer) = (api.edge, api.customer(customer_id)?);
-    let limit = PageRequest::parse(api.request.query("limit").as_deref(), None)?.limit();
-    let cursor = api.request.query("cursor");
-    let mut next = Some(Position::from_cursor(&edge.company, cursor.as_deref())?);
-    let mut records = Vec::new();
-    while let Some(from) = next.take_if(|_| records.len() < limit) {
-        let party = from.party.clone();
-        let object = party.as_ref().map_or_else(|| edge.customer(&customer), |it| edge.party(it));
-        let export = Export { customer: customer.clone(), from, limit: limit - records.len() };
-        let (found, more) = object.ask(&export).await?;
-        records.extend(found);
-        next = match more {
-            None => edge.customer(&customer).ask(&NextParty(party)).await?.map(Position::start_of),
-            more => more,
-        };
-    }
-    let records = try_join_all(records.into_iter().map(|record| with_proof(api, record))).await?;
-    let next = next.map(|position| position.to_cursor(&edge.company)).transpose()?;
-    Ok(json!({"records": records, "next": next}))
-}
-
-/// Reading a proof may have to sign it, which no transaction can wait for.
-async fn with_proof(api: &Api<'_>, record: Value) -> Result<Value> {
-    let operation_id = record.pointer("/data/operation_id").and_then(Value::as_str);
-    let Some(id) = operation_id.filter(|_| record.get("type") == Some(&json!("operation"))) else {
-        return Ok(record);
-    };
-    let Place { address, key } = api.locate(OPERATION, id)?;
-    let proof = api.edge.customer(&address).ask(&ReadProof { key, holder: None }).await?;
-    Ok(merged(record, json!({"proof": proof})))
 }
 
 async fn erase(api: &Api<'_>, customer_id: &str) -> Result<Value> {

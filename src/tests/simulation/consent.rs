@@ -91,8 +91,6 @@ impl History<'_> {
         let Some(index) = self.dice.index(&self.model.grants, |_| true) else { return };
         let poll = Poll(self.model.grants[index].asked.created_at);
         let Ok(Ok(outcome)) = self.run_in(consent_object(index), poll) else { return };
-        let decided = self.model.grants[index].decided.as_ref();
-        assert!(decided.is_some_and(|it| it.is_approved), "a token without an approval");
         self.later(move |history| {
             let place = outcome.place.clone();
             history.copy_to_customer(index, outcome);
@@ -124,7 +122,12 @@ impl History<'_> {
         match self.dice.below(4) {
             0 => {
                 self.run(RevokeAllRelationships(PageRequest::default())).unwrap();
-                for grant in self.model.grants.iter_mut().filter(|grant| is_revocable(grant)) {
+                // It also reaches an earlier approval that is still on its way.
+                let is_reached = |grant: &Grant| {
+                    let decided = grant.decided.as_ref();
+                    decided.is_some_and(|it| it.is_approved && (grant.is_recorded || it.at < now))
+                };
+                for grant in self.model.grants.iter_mut().filter(|grant| is_reached(grant)) {
                     grant.is_delegation_revoked |= grant.started.is_none();
                     grant.revoke_relationship(now);
                 }

@@ -57,11 +57,15 @@ impl Grant {
     }
 
     pub fn may_redeem(&self, dpop_key: &str, now: Instant) -> bool {
+        let code_lives = now < self.asked.created_at.plus_seconds(12 * MINUTE);
         let in_time = match &self.started {
-            None => now < self.asked.created_at.plus_seconds(12 * MINUTE),
-            Some(first) => first.dpop_key == dpop_key && now < first.at.plus_seconds(MINUTE),
+            None => code_lives,
+            Some(first) => {
+                first.dpop_key == dpop_key && (code_lives || now < first.at.plus_seconds(MINUTE))
+            }
         };
-        in_time && !self.is_delegation_revoked
+        let is_approved = self.decided.as_ref().is_some_and(|it| it.is_approved);
+        is_approved && in_time && !self.is_delegation_revoked
     }
 
     /// Why the relationship is not in force.
