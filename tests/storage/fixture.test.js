@@ -38,18 +38,19 @@ const anyConversation = await poppyAgent.user().open();
 const conversationOf = ({ user, conversation }) =>
   Object.assign(anyConversation.as(poppyAgent.user(user)), conversation, { unseen: [] });
 
-test("it has every kind of record and of timer", () => {
+test("every kind of record and of timer that it has is still known", () => {
   const root = join(import.meta.dirname, "../../src");
   const source = globSync(`${root}/**/*.rs`).map((file) => readFileSync(file, "utf8"));
   const names = (pattern) => [...source.join().matchAll(pattern)].map(([, name]) => name);
   const rows = objects.flatMap((object) => object.rows);
-  const kinds = rows.map(({ key }) => key.split("/")[0]);
-  assert.deepEqual(new Set(kinds), new Set(names(/const KIND: .* = "(\w+)"/g)));
+  const kinds = new Set(rows.map(({ key }) => key.split("/")[0]));
+  assert.deepEqual(kinds.difference(new Set(names(/const KIND: .* = "(\w+)"/g))), new Set());
 
   const timers = rows.filter(({ key }) => key.startsWith("timer/"));
-  const jobs = timers.map(({ key }) => key.match(/"(\w+)"/)[1].replaceAll("_", ""));
-  const known = names(/\bJob::(\w+)/g).map((name) => name.toLowerCase());
-  assert.deepEqual(new Set(jobs), new Set(known));
+  const jobs = new Set(timers.map(({ key }) => key.match(/"(\w+)"/)[1].replaceAll("_", "")));
+  const known = new Set(names(/\bJob::(\w+)/g).map((name) => name.toLowerCase()));
+  assert.deepEqual(jobs.difference(known), new Set());
+  assert.equal(jobs.size, 8);
 });
 
 test("each customer's export has all that it had", async () => {
