@@ -27,7 +27,9 @@ export class Relationships {
 
   /** The person asked for it. */
   async revoke({ customer_id, relationship_id }: Relationship): Promise<void> {
-    const { relationships } = await this.#api.revokeForPerson(customer_id, relationship_id);
+    const { relationships } = await this.#api.revokeForPerson(customer_id, relationship_id, {
+      whole_agent: true,
+    });
     for (const relationship of relationships) this.#save(relationship);
   }
 
