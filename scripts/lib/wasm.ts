@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { unlessFresh } from "./fresh.ts";
 import { outputOf, run } from "./process.ts";
 
-const TARGET = "wasm32-unknown-unknown";
+export const TARGET = "wasm32-unknown-unknown";
 const WASM_FEATURES = [
   "bulk-memory",
   "multivalue",
