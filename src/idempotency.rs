@@ -12,6 +12,13 @@ pub fn require_key(header: Option<String>) -> Result<String> {
     let key = key.ok_or_else(|| {
         Code::IdempotencyKeyRequired.because("the Idempotency-Key header is missing")
     })?;
+    // The runtime reads a header as UTF-8, and turns any other byte into this one character. Keys
+    // that differ only in such bytes could not be told apart.
+    if key.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(Code::InvalidRequest.because(
+            "Idempotency-Key: must be ASCII or UTF-8, not another encoding like Latin-1",
+        ));
+    }
     require_text("Idempotency-Key", &key, 255).map(|()| key)
 }
 

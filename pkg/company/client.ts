@@ -1,6 +1,7 @@
 // A typed client for the company's API. Each method is one call.
 
 import type { ConsentView, Overview } from "../consent/types.ts";
+import { idempotencyHeaders } from "./idempotency-key.ts";
 import type {
   ConsentEvidence,
   Exported,
@@ -39,7 +40,10 @@ export interface NewRequest {
 }
 
 export interface SendOptions {
-  /** Derive it from the cause, such as an order's fraud check, so that calling again is safe. */
+  /**
+   * Derive it from the cause, such as an order's fraud check, so that calling again is safe.
+   * It is 1 to 255 characters of any script, with no white space at either end.
+   */
   idempotencyKey: string;
   /** By default, the newest relationship in force of the target's customer that has the action. */
   relationshipId?: string;
@@ -88,12 +92,19 @@ export class CompanyApiError extends Error {
   }
 }
 
+const notAnIdentifier = (value: unknown) =>
+  new TypeError(`${JSON.stringify(value)} is not an identifier`);
+
+/** Half of a character has no UTF-8, so a URL cannot carry it. */
+function whole(value: string): string {
+  if (!value.isWellFormed()) throw notAnIdentifier(value);
+  return value;
+}
+
 function segment(value: string): string {
   // A URL would resolve these away, and the call would reach another route.
-  if (typeof value !== "string" || /^\.{0,2}$/.test(value)) {
-    throw new TypeError(`${JSON.stringify(value)} is not an identifier`);
-  }
-  return encodeURIComponent(value);
+  if (typeof value !== "string" || /^\.{0,2}$/.test(value)) throw notAnIdentifier(value);
+  return encodeURIComponent(whole(value));
 }
 
 export class CompanyClient {
@@ -109,7 +120,7 @@ export class CompanyClient {
     const { issuer, apiKey, fetch: send = fetch } = this.#options;
     const url = new URL(`${issuer}/company/v1/${path.map(segment).join("/")}`);
     for (const [name, value] of Object.entries(options.query ?? {})) {
-      if (value !== undefined) url.searchParams.set(name, String(value));
+      if (value !== undefined) url.searchParams.set(name, whole(String(value)));
     }
     const response = await send(url.href, {
       method,
@@ -135,7 +146,7 @@ export class CompanyClient {
         ? ["customers", request.target.customer_id]
         : ["relationships", relationshipId];
     const headers = {
-      "idempotency-key": idempotencyKey ?? "",
+      ...idempotencyHeaders(String(idempotencyKey ?? "")),
       ...(respondAsync && { prefer: "respond-async" }),
     };
     return this.#call("POST", [...through, "requests"], { headers, body: request });
@@ -264,7 +275,7 @@ export class CompanyClient {
     return this.#call("GET", ["customers", customerId, "export"], { query });
   }
 
-  /** Revokes and deletes everything. It cannot be undone. */
+  /** Revokes and deletes everything, for good. It answers the same if nothing was held. */
   eraseCustomer(customerId: string): Promise<{ customer_id: string; erased: true }> {
     return this.#call("DELETE", ["customers", customerId]);
   }
