@@ -70,6 +70,40 @@ test("an outbox and an export longer than a page come whole, and erasure needs -
   assert.deepEqual((await json("export", customer)).records, []);
 });
 
+test("a customer's id is taken as typed, and the edge's own ids as pasted", async () => {
+  const padded = await establish({ customer: "C-17  " });
+  const plain = await establish({ customer: "C-17" });
+  const listed = exited(await vxp("relationships", "C-17  "), 0, /"C-17  " .* white space/);
+  assert.ok(listed.includes(padded.id), listed);
+  exited(await vxp("revoke", "--all", "C-17  "), 0, /revoked by the company/);
+  exited(await vxp("erase", "C-17  ", "--yes"), 0, /Erased/);
+  refused(await company.get(padded.path), 404, "relationship_not_found");
+  assert.equal(ok(await company.get(plain.path)).state, "active");
+  exited(await vxp("revoke", ` ${plain.id}\r`), 0, /revoked by the company/);
+});
+
+test("erasing or revoking what is not there is not reported as done", async () => {
+  const { customer } = await establish();
+  exited(await vxp("revoke", "--all", `${customer}x`), 1, /no relationships/);
+  exited(await vxp("erase", `${customer} `, "--yes"), 1, /nothing to erase/);
+  assert.deepEqual(await json("erase", customer, "--yes"), { customer_id: customer, erased: true });
+  const again = exited(await vxp("erase", customer, "--yes", "--json"), 1);
+  assert.deepEqual(JSON.parse(again), { customer_id: customer, erased: false });
+  exited(await vxp("export", customer), 0, /holds nothing about/);
+});
+
+test("an erasure is judged by what is left, and a failed read does not prevent it", async (t) => {
+  const calls = [];
+  const stubborn = await serve(({ method }) => {
+    if (calls.push(method) === 1) return new Response(null, { status: 500 });
+    return Response.json({ erased: true, records: [{ type: "consent" }], next: null });
+  });
+  t.after(stubborn.close);
+  const flags = ["--yes", "--issuer", stubborn.url, "--secrets", ".prod.vars"];
+  exited(await vxp("erase", "someone", ...flags), 1, /still holds/);
+  assert.deepEqual(calls, ["GET", "DELETE", "GET"]);
+});
+
 test("events that the backend did not take are listed and replayed", async () => {
   const down = () => new Response(null, { status: 500 });
   exited(await vxp("health"), 0, /backend +ok/);

@@ -37,11 +37,11 @@ lasts ten minutes, and your backend can tell it by its metadata, {"test": true}.
     target: { type: "string", default: "test" },
     wait: { type: "boolean" },
   },
-  async run({ client, id, values, show }) {
+  async run({ client, customerId, values, show }) {
     const request = {
       action: values.action ?? firstQuestion(),
       summary: values.summary,
-      target: { id: values.target, customer_id: id },
+      target: { id: values.target, customer_id: customerId() },
       expires_in: LIFETIME_SECONDS,
       metadata: { test: true },
     };

@@ -40,7 +40,8 @@ export const events = supportCommand({
 Those still being retried, and those abandoned after three days.
 `,
   argument: "customer's id",
-  async run({ client, id, show }) {
+  async run({ client, customerId, show }) {
+    const id = customerId();
     const all = await everyPage("events", (page) => client.events(id, page));
     show({ events: all }, blocks(all, eventLines, "No event of this customer is waiting."));
   },
@@ -56,8 +57,8 @@ Each is sent at once, with the same webhook-id, and retried for three more days.
   --all           Every undelivered event of this customer`,
   argument: "event's id, or with --all a customer's",
   options: { all: { type: "boolean" } },
-  async run({ client, id, values, show }) {
-    const answer = await (values.all ? client.replayEvents(id) : client.replayEvent(id));
+  async run({ client, id, customerId, values, show }) {
+    const answer = await (values.all ? client.replayEvents(customerId()) : client.replayEvent(id));
     show(answer, [`Events being sent again: ${answer.replayed}`]);
   },
 });

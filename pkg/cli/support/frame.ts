@@ -9,8 +9,10 @@ import { connect, CONNECTION_HELP, CONNECTION_OPTIONS, type Connection } from ".
 
 export interface Call<Values> {
   client: CompanyClient;
-  /** The one argument. */
+  /** The one argument, as an id that the edge made. Those have no white space, so it is trimmed. */
   id: string;
+  /** The one argument, as a customer's id. "C-17" and "C-17 " can be two customers. */
+  customerId(): string;
   values: Values;
   /** Prints `lines`, or under --json `value`. */
   show(value: unknown, lines: string[]): void;
@@ -28,6 +30,11 @@ interface SupportCommand<O extends Options> {
   run(call: Call<ValuesOf<O>>): Promise<ExitCode | void>;
 }
 
+function asTyped(id: string): string {
+  if (id !== id.trim()) warn(`The id "${id}" is taken as typed, with its white space.`);
+  return id;
+}
+
 export function supportCommand<const O extends Options>(command: SupportCommand<O>): Command {
   const options: Options = { ...CONNECTION_OPTIONS, json: { type: "boolean" }, ...command.options };
   return {
@@ -36,15 +43,16 @@ export function supportCommand<const O extends Options>(command: SupportCommand<
     async run(args) {
       const { argument } = command;
       const { values, positionals } = parseArgs({ args, options, allowPositionals: !!argument });
-      const [id = "", ...more] = positionals.map((typed) => typed.trim());
+      const [typed = "", ...more] = positionals;
+      const id = typed.trim();
+      const customerId = () => asTyped(typed);
       if (argument && (!id || more.length > 0)) throw new UsageError(`name one ${argument}`);
       const client = connect(values as Connection);
       const show = (value: unknown, lines: string[]) =>
         values.json ? printJson(value) : lines.forEach((line) => print(line));
       try {
-        return (
-          (await command.run({ client, id, values: values as ValuesOf<O>, show })) ?? Exit.done
-        );
+        const call = { client, id, customerId, values: values as ValuesOf<O>, show };
+        return (await command.run(call)) ?? Exit.done;
       } catch (error) {
         if (!(error instanceof CompanyApiError) || error.status >= 500) throw error;
         warn(error.message);

@@ -1,16 +1,27 @@
 // `vxp relationships`, `vxp revoke` and `vxp outbox`
 
+import type { CompanyClient } from "../../company/client.ts";
+import { Exit } from "../command.ts";
 import { everyPage, supportCommand } from "./frame.ts";
 import { blocks, outboxLines, relationshipLines } from "./lines.ts";
 
 const NONE = "This customer has no relationships.";
 
+const relationshipsOf = (client: CompanyClient, customerId: string) =>
+  everyPage("relationships", (page) => client.relationships(customerId, page));
+
+/** The call itself answers with the first page only. */
+async function revokeAll(client: CompanyClient, customerId: string) {
+  await client.revokeAll(customerId);
+  return relationshipsOf(client, customerId);
+}
+
 export const relationships = supportCommand({
   summary: "List a customer's relationships",
   help: "Usage: vxp relationships CUSTOMER_ID [OPTIONS]\n\nNewest first, ended ones included.\n",
   argument: "customer's id",
-  async run({ client, id, show }) {
-    const all = await everyPage("relationships", (page) => client.relationships(id, page));
+  async run({ client, customerId, show }) {
+    const all = await relationshipsOf(client, customerId());
     show({ relationships: all }, blocks(all, relationshipLines, NONE));
   },
 });
@@ -25,11 +36,11 @@ It is recorded as the company's doing, and ends open questions and retries.
   --all           Every relationship of this customer`,
   argument: "relationship's id, or with --all a customer's",
   options: { all: { type: "boolean" } },
-  async run({ client, id, values, show }) {
-    const ended = values.all
-      ? (await client.revokeAll(id)).relationships
-      : [await client.revoke(id)];
-    show({ relationships: ended }, blocks(ended, relationshipLines, NONE));
+  async run({ client, id, customerId, values, show }) {
+    const after = values.all ? await revokeAll(client, customerId()) : [await client.revoke(id)];
+    show({ relationships: after }, blocks(after, relationshipLines, NONE));
+    const haveEnded = after.length > 0 && after.every(({ state }) => state !== "active");
+    return haveEnded ? Exit.done : Exit.refused;
   },
 });
 
