@@ -16,6 +16,12 @@ pub fn check_production_config(config: &str) -> Result<(), JsError> {
     checked.map_err(|cause| JsError::new(&cause))
 }
 
+/// What works but departs from the draft. A configuration with a mistake has no warnings.
+#[wasm_bindgen(js_name = configWarnings)]
+pub fn config_warnings(config: &str) -> Vec<String> {
+    parse_config(config).map(|config| config.warnings()).unwrap_or_default()
+}
+
 /// `variables` is a JSON object of strings. Throws, naming the secrets at fault.
 #[wasm_bindgen(js_name = checkSecrets)]
 pub fn check_secrets(variables: &str) -> Result<(), JsError> {

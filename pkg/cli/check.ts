@@ -42,7 +42,10 @@ export const check: Command = {
 
 Names any mistake or development setting in CONFIG (${CONFIG}), and any secret
 of FILE that is missing, malformed, or also in ${LOCAL_SECRETS}. When "wrangler dev"
-runs it, development settings are allowed.`,
+runs it, development settings are allowed.
+
+It warns, and still passes, if a ceiling is above the draft's, or if Poppy's approval
+page would be off the company's domain.`,
 
   async run(args) {
     const options = { secrets: { type: "string" } } as const;
@@ -60,7 +63,8 @@ runs it, development settings are allowed.`,
       rules.push(() => refuseDevelopmentKeys(secrets, requireSecrets(secrets, variables)));
     }
     const faults = rules.flatMap(causeOf);
-    warn(...faults);
+    const warnings = core().configWarnings(text);
+    warn(...faults, ...warnings.map((warning) => `Warning: ${file}: ${warning}`));
     if (faults.length > 0) return Exit.refused;
     print(secrets ? `${file} and ${secrets} are in order.` : `${file} is in order.`);
     return Exit.done;

@@ -1,8 +1,8 @@
-//! What the configuration's types cannot say.
+//! What the configuration's types cannot say: mistakes, and settings that deserve a warning.
 
 use std::collections::BTreeSet;
 
-use super::{Action, ActionKind, Config, Effect, MIN_RETENTION_SECONDS, Wording};
+use super::{Action, ActionKind, Ceilings, Config, Effect, MIN_RETENTION_SECONDS, Wording};
 use crate::clock::DAY;
 use crate::unicode::Url;
 use crate::url_guard::GuardedUrl;
@@ -178,4 +178,38 @@ fn check_wording(config: &Config, field: &str, wording: &Wording) -> Checked {
             &format!("must be 1 to {MAX_WORDING_CHARS} characters"),
         )
     })
+}
+
+impl Config {
+    /// Settings that work but depart from the draft. Each line starts with its field.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> Vec<String> {
+        // R1: the default ceilings are the draft's.
+        let (ours, draft) = (&self.ceilings, Ceilings::default());
+        let checks = [
+            advise_ceiling("max_per_day", ours.max_per_day.into(), draft.max_per_day.into()),
+            advise_ceiling("duration_seconds", ours.duration_seconds, draft.duration_seconds),
+            advise_approval_url(self),
+        ];
+        checks.into_iter().filter_map(Result::err).collect()
+    }
+}
+
+fn advise_ceiling(name: &str, ours: u64, draft: u64) -> Checked {
+    let advice = format!("{ours} is above the draft's ceiling of {draft} (R1)");
+    require(ours <= draft, &format!("ceilings.{name}"), &advice)
+}
+
+/// R13: Poppy's approval page is on the company's own domain. A subdomain and any port count.
+fn advise_approval_url(config: &Config) -> Checked {
+    let host_of = |url: &str| Some(Url::parse(url).ok()?.host_str()?.to_owned());
+    let url = config.url(crate::company::path::APPROVAL);
+    let host = host_of(&url).unwrap_or_default();
+    let domain = host_of(&format!("https://{}", config.domain())).unwrap_or_default();
+    let is_own = host == domain || host.ends_with(&format!(".{domain}"));
+    let advice = format!(
+        "Poppy's approval page, {url}, is not on company.domain (R13); \
+         use an issuer on {domain} or a subdomain of it"
+    );
+    require(is_own || !config.poppy.enabled, "issuer", &advice)
 }

@@ -99,6 +99,35 @@ test("check names each mistake of a configuration", async () => {
   }
 });
 
+test("check warns of what departs from the draft, and passes", async () => {
+  const folder = newFolder();
+  exited(await folder.vxp(["init", "--yes", "--issuer", "https://vxp.shop.example/x"]), 0);
+  const config = configIn(folder);
+  const at = (domain, enabled = true) => ({
+    company: { name: "Shop", domain },
+    poppy: { enabled },
+  });
+
+  for (const [members, fields] of [
+    [
+      { ceilings: { max_per_day: 10, duration_seconds: 7_776_000 }, ...at("Shop.example:8443") },
+      [],
+    ],
+    [
+      { ceilings: { max_per_day: 11, duration_seconds: 7_776_001 }, ...at(undefined) },
+      ["ceilings.max_per_day", "ceilings.duration_seconds"],
+    ],
+    [at("hop.example"), ["issuer"]],
+    [at("hop.example", false), []],
+  ]) {
+    folder.write("vxp.config.json", JSON.stringify({ ...config, ...members }));
+    const run = await folder.vxp(["check"]);
+    assert.equal(exited(run, 0), "vxp.config.json is in order.\n");
+    const warned = run.output.match(/(?<=^Warning: vxp\.config\.json: )[^:]+/gm) ?? [];
+    assert.deepEqual(warned, fields, run.output);
+  }
+});
+
 test("check names missing secrets, and those of development", async () => {
   const folder = newFolder();
   const check = (file) => folder.vxp(["check", "--secrets", file]);
