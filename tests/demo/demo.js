@@ -61,6 +61,7 @@ export async function startDemo(folder, port, flags = []) {
     state: join(folder, "state"),
     stop: run.stop,
     page: run.output.match(/Open the demo: +(\S+)/)[1],
+    discovery: run.output.match(/The store's edge +(\S+)/)[1],
     site: run.output.match(/The store's site +(\S+)/)[1],
     agent: run.output.match(/The agent +(\S+)/)[1],
     backend: `http://127.0.0.1:${edge + 3}/vxp/backend`,

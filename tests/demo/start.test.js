@@ -59,6 +59,32 @@ test("started again on the same state, the demo has the same keys and data", asy
   await eventually(() => allPortsClosed(second));
 });
 
+test("with --issuer-path, the store's issuer has that path and the demo works", async (t) => {
+  const demo = await startDemo(temporaryFolder(), undefined, ["--issuer-path", "/x/"]);
+  t.after(() => demo.stop());
+  const origin = `http://127.0.0.1:${demo.port}`;
+  const issuer = `${origin}/x`;
+  assert.partialDeepStrictEqual(demo.announced, { issuer, company_api: `${issuer}/company/v1` });
+  assert.equal((await call(demo.discovery)).issuer, issuer);
+  assert.equal((await call(`${origin}/.well-known/oauth-authorization-server/x`)).issuer, issuer);
+  assert.equal((await call(`${demo.page}/scenes/store`)).issuer, issuer);
+  for (const path of ["/relationships", "/assets/consent.js"]) {
+    assert.equal((await call(issuer + path)).status, 200, path);
+  }
+
+  const link = await relate(demo);
+  const send = (order) =>
+    demo.company(`/relationships/${link.relationship.id}/requests`, question(order), {
+      "idempotency-key": order,
+    });
+  assert.equal((await send("P-1042")).delivery, "entregado");
+  const [message] = (await owner(demo)).links[0].messages;
+  await owner(demo, `/${link.id}/answer`, { message_id: message.id, decision: "bloquear" });
+  await eventually(() => orderStatus(demo, "P-1042") === "held");
+  await owner(demo, `/${link.id}/revoke`, {});
+  assert.equal((await send("P-1043")).error, "relationship_revoked");
+});
+
 test("a mistake on the command line is named, without a stack trace", async (t) => {
   const folder = temporaryFolder();
   const other = await serve(() => new Response());
@@ -70,6 +96,7 @@ test("a mistake on the command line is named, without a stack trace", async (t) 
     [["--port"], /--port.* missing/],
     [["--port", "80a"], /--port takes a number from 1 to 65526, not "80a"/],
     [["--port", "65535"], /--port takes a number/],
+    [["--issuer-path", "/a/../b?c"], /--issuer-path takes a path such as \/vxp, not "\/a/],
     [["--port", busy, "--state", "state"], new RegExp(`Port ${busy}.* is in use`)],
   ]) {
     const run = launch(flags, folder);

@@ -28,6 +28,7 @@ interface Casting<Backend> {
   wranglerToml: string;
   secrets: Secrets;
   ports: { edge: number; backend: number };
+  issuerPath?: string;
   overrides?: object;
 }
 
@@ -38,9 +39,9 @@ const listen = (app: Hono, port: number) =>
 /** A company's backend on Node, with the mock phone for its provider, and its edge in workerd. */
 async function startCompany<Backend extends { app: Hono }>(
   state: string,
-  { name, create, wranglerToml, secrets, ports, overrides }: Casting<Backend>,
+  { name, create, wranglerToml, secrets, ports, issuerPath = "", overrides }: Casting<Backend>,
 ) {
-  const issuer = origin(ports.edge);
+  const issuer = origin(ports.edge) + issuerPath;
   const phone: Phone = {};
   const backend = create({
     databaseFile: resolve(state, `${name}.sqlite`),
@@ -69,7 +70,7 @@ async function startCompany<Backend extends { app: Hono }>(
 }
 
 export async function launch(options: Options, secrets: DemoSecrets): Promise<void> {
-  const { ports, state, ownLogin } = options;
+  const { ports, state, issuerPath, ownLogin } = options;
   const pages = { demo: resolve(state, "pages/demo"), agent: resolve(state, "pages/agent") };
   await bundlePage("www/demo", pages.demo);
   await bundlePage("examples/agent/page", pages.agent);
@@ -84,6 +85,7 @@ export async function launch(options: Options, secrets: DemoSecrets): Promise<vo
       wranglerToml: "wrangler.toml",
       secrets: secrets.edge,
       ports: { edge: ports.edge, backend: ports.store },
+      issuerPath,
       overrides: ownLogin ? ownPages : {},
     }),
     startCompany(state, {
@@ -116,7 +118,7 @@ export async function launch(options: Options, secrets: DemoSecrets): Promise<vo
   Open the demo:     ${origin(ports.page)}
 
   The verifier       ${origin(ports.page)}/verify/
-  The store's edge   ${store.issuer}/.well-known/vxp.json
+  The store's edge   ${origin(ports.edge)}/.well-known/vxp.json
   The store's site   ${account}/agents
   The hotel's edge   ${hotel.issuer}/.well-known/vxp.json
   The agent          ${agent.origin}  (its OWNER_SECRET is in secrets.json)

@@ -9,11 +9,12 @@ const DEFAULT_STATE = ".state";
 /** The demo may take this many ports after the edge's. */
 const FURTHER_PORTS = 9;
 const MAX_PORT = 65_535 - FURTHER_PORTS;
-const USAGE = `Usage: npm start -- [--port N] [--state DIR] [--own-login]
+const USAGE = `Usage: npm start -- [--port N] [--state DIR] [--issuer-path /PATH] [--own-login]
 
-  --port N     The edge's port (${DEFAULT_PORT}). The rest use N+1 to N+${FURTHER_PORTS}.
-  --state DIR  Where keys and data are kept (${DEFAULT_STATE} in the project).
-  --own-login  The store takes consent behind its own login, not on the hosted page.`;
+  --port N             The edge's port (${DEFAULT_PORT}). The rest use N+1 to N+${FURTHER_PORTS}.
+  --state DIR          Where keys and data are kept (${DEFAULT_STATE} in the project).
+  --issuer-path /PATH  A path for the store's issuer (none).
+  --own-login          The store takes consent behind its own login, not on the hosted page.`;
 
 function parseFlags() {
   try {
@@ -21,6 +22,7 @@ function parseFlags() {
       options: {
         port: { type: "string" },
         state: { type: "string" },
+        "issuer-path": { type: "string", default: "" },
         "own-login": { type: "boolean" },
         help: { type: "boolean", short: "h" },
       },
@@ -30,8 +32,18 @@ function parseFlags() {
   }
 }
 
+/** An issuer's path has a slash before each segment and none at its end, however it was typed. */
+function issuerPathOf(typed: string): string {
+  const segments = typed.trim().split("/").filter(Boolean);
+  if (!segments.every((segment) => /^[\w~-][\w.~-]*$/.test(segment))) {
+    fail(`--issuer-path takes a path such as /vxp, not "${typed}".`);
+  }
+  return segments.map((segment) => `/${segment}`).join("");
+}
+
 export function readOptions() {
-  const { port = String(DEFAULT_PORT), state, "own-login": ownLogin, help } = parseFlags();
+  const flags = parseFlags();
+  const { port = String(DEFAULT_PORT), state, "own-login": ownLogin, help } = flags;
   if (help) {
     console.log(USAGE);
     process.exit(0);
@@ -51,6 +63,7 @@ export function readOptions() {
       hotel: edge + 5,
     },
     state: state === undefined ? DEFAULT_STATE : typedPath(state),
+    issuerPath: issuerPathOf(flags["issuer-path"]),
     ownLogin,
   };
 }
