@@ -33,8 +33,15 @@ const sending = {
       name: "Idempotency-Key",
       in: "header",
       required: true,
-      description: "Scoped to the customer, and kept as long as its record.",
+      description:
+        "Up to 255 characters of ASCII or UTF-8. Scoped to the customer, and kept as long as its record.",
       schema: is.text(255),
+    },
+    {
+      name: "Idempotency-Key-Encoding",
+      in: "header",
+      description: "Says that the key is percent-encoded UTF-8. Its limit applies once decoded.",
+      schema: { type: "string", enum: ["percent"] },
     },
     {
       name: "Prefer",

@@ -5,7 +5,6 @@ use vxp_relationship::company::require_customer_id;
 use vxp_relationship::consent::decision::{ListDecisions, Submission};
 use vxp_relationship::error::{Code, Error, Result, parse_body};
 use vxp_relationship::guard::Count;
-use vxp_relationship::idempotency;
 use vxp_relationship::oauth::token::credential;
 use vxp_relationship::operation::proof::ReadProof;
 use vxp_relationship::operation::staff::{
@@ -25,6 +24,7 @@ use super::{method_not_allowed, not_found, support};
 use crate::consents::Consent;
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
+use crate::idempotency_key;
 use crate::objects::{Call, Json, Pending, SendRequest};
 use crate::overview::Person;
 
@@ -180,7 +180,7 @@ impl<'a> Api<'a> {
     /// A malformed call is refused before an unknown relationship is.
     async fn send(&self, destination: Result<(Address, Option<String>)>) -> Result<Response> {
         let bytes = self.request.body().await?;
-        let idempotency_key = idempotency::require_key(self.request.header("idempotency-key"))?;
+        let idempotency_key = idempotency_key::read(self.request)?;
         let body = Body::parse(&bytes)?;
         let (address, relationship_key) = destination?;
         let customer = self.edge.customer(&address);
