@@ -1,5 +1,12 @@
 //! What an object does when a timer is due.
 
+#[doc(hidden)]
+pub mod agenda;
+#[doc(hidden)]
+pub mod connections;
+#[cfg(test)]
+mod tests;
+
 use crate::backend::events::{self, EventPost};
 use crate::clock::MINUTE;
 use crate::customer::retention;

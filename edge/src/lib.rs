@@ -38,6 +38,13 @@ fn start() {
     }));
 }
 
+/// The same at every call from JavaScript, unless earlier wasm was cut off before it returned.
+#[wasm_bindgen(js_name = stackPosition)]
+pub fn stack_position() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
+
 /// The path of the configured issuer. Throws, naming the field, if the configuration has a mistake.
 #[wasm_bindgen(js_name = checkConfig)]
 pub fn check_config(config: &str) -> Result<String, JsError> {
@@ -67,11 +74,16 @@ pub async fn call_object(
     name: String,
     message: String,
 ) -> Result<String, JsError> {
-    // The message has its request's id.
-    let object = Object::new(&config, env, state, memory, String::new());
-    Ok(objects::answer(async { object?.serve(&name, &message).await }.await)?)
+    let served = async {
+        // The message has its request's id.
+        let object = Object::new(&config, env, state, memory, String::new())?;
+        object.ensure_armed()?;
+        object.serve(&name, &message).await
+    };
+    Ok(objects::answer(served.await)?)
 }
 
+/// The alarm's work. If it throws, the object's class tries again later, for as long as it takes.
 #[wasm_bindgen(js_name = wakeObject)]
 pub async fn wake_object(
     config: JsString,
@@ -79,7 +91,10 @@ pub async fn wake_object(
     state: ObjectState,
     memory: ObjectMemory,
 ) -> Result<(), JsError> {
-    let woken =
-        async { Object::new(&config, env, state, memory, platform::random_text()?)?.wake().await };
+    let woken = async {
+        // A deployment that cannot work now fails here, before any timer is touched.
+        let object = Object::new(&config, env, state, memory, platform::random_text()?)?;
+        object.wake().await
+    };
     woken.await.map_err(|error| JsError::new(&error.description))
 }

@@ -1,6 +1,6 @@
 //! The parts of the Workers runtime that we use. Each call that can throw returns a `Result`.
 
-use js_sys::{Array, Function, JsString, Promise, Set};
+use js_sys::{Array, Function, JsString, Map, Promise};
 use vxp_relationship::clock::Instant;
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::jose::base64url;
@@ -76,24 +76,19 @@ extern "C" {
     pub fn schema(this: &ObjectMemory) -> Option<u32>;
     #[wasm_bindgen(method, setter)]
     pub fn set_schema(this: &ObjectMemory, version: Option<u32>);
+    /// When the alarm rings, or `None` if that is not known.
     #[wasm_bindgen(method, getter)]
     pub fn alarm(this: &ObjectMemory) -> Option<f64>;
     #[wasm_bindgen(method, setter)]
-    pub fn set_alarm(this: &ObjectMemory, at: Option<f64>);
-    /// Counts the transactions that wrote.
+    pub fn set_alarm(this: &ObjectMemory, at: f64);
+    /// The core's `Agenda`, as JSON.
     #[wasm_bindgen(method, getter)]
-    pub fn revision(this: &ObjectMemory) -> u32;
+    pub fn agenda(this: &ObjectMemory) -> Option<String>;
     #[wasm_bindgen(method, setter)]
-    pub fn set_revision(this: &ObjectMemory, revision: u32);
-    /// Stores the draft that waits for its signature.
+    pub fn set_agenda(this: &ObjectMemory, json: Option<String>);
+    /// For each call that waits in this object, the function that wakes it and what it waits for.
     #[wasm_bindgen(method, getter)]
-    pub fn interrupt(this: &ObjectMemory) -> Option<Function>;
-    #[wasm_bindgen(method, setter)]
-    pub fn set_interrupt(this: &ObjectMemory, interrupt: Option<&Function>);
-
-    /// A function for each long poll that waits in this object.
-    #[wasm_bindgen(method, getter)]
-    pub fn readers(this: &ObjectMemory) -> Set;
+    pub fn waiters(this: &ObjectMemory) -> Map;
 
     #[wasm_bindgen(js_name = setTimeout)]
     pub fn set_timeout(callback: &Function, millis: f64) -> JsValue;

@@ -1,9 +1,11 @@
 // The Worker's handler and object classes. They hand every call to the Rust build.
 
 import { DurableObject } from "cloudflare:workers";
-import { callObject, checkConfig, handleRequest, initSync, wakeObject } from "../wasm/edge.js";
+import { callObject, checkConfig, handleRequest, wakeObject } from "../wasm/edge.js";
+import { wakeOrRetry } from "./alarm.ts";
 import { serveAsset } from "./assets.ts";
 import module from "./edge.wasm";
+import { inSoundInstance, startInstance } from "./instance.ts";
 
 export interface EdgeHandler {
   fetch(request: Request, env: object, context: ExecutionContext): Promise<Response>;
@@ -17,7 +19,7 @@ let configText = "";
  * A mistake in it throws, naming the field.
  */
 export function createEdge(config: object | string): EdgeHandler {
-  initSync({ module });
+  startInstance(module);
   const text = typeof config === "string" ? config : (JSON.stringify(config) ?? "");
   const issuerPath = checkConfig(text);
   configText = text;
@@ -29,19 +31,25 @@ export function createEdge(config: object | string): EdgeHandler {
 
   return {
     fetch: async (request, env, context) =>
-      asset(request) ?? handleRequest(text, env, context, request),
+      asset(request) ?? inSoundInstance(() => handleRequest(text, env, context, request)),
   };
 }
 
 class VxpObject extends DurableObject<object> {
-  readonly #memory = { revision: 0, readers: new Set() };
+  /** edge/src/platform.rs describes its members. */
+  readonly #memory = { alarm: undefined, waiters: new Map() };
 
   ask(name: string, message: string): Promise<string> {
-    return callObject(configText, this.env, this.ctx, this.#memory, name, message);
+    return inSoundInstance(() =>
+      callObject(configText, this.env, this.ctx, this.#memory, name, message),
+    );
   }
 
-  override alarm(): Promise<void> {
-    return wakeObject(configText, this.env, this.ctx, this.#memory);
+  override alarm(invocation?: AlarmInvocationInfo): Promise<void> {
+    this.#memory.alarm = undefined;
+    return wakeOrRetry(this.ctx.storage, invocation?.isRetry ?? false, () =>
+      inSoundInstance(() => wakeObject(configText, this.env, this.ctx, this.#memory)),
+    );
   }
 }
 

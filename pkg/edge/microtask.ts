@@ -1,4 +1,11 @@
+/** The tasks that have not run to their end. One that throws, or is terminated, stays here. */
+export const unfinishedTasks = new Set<Promise<void>>();
+
 /** Stands in for the global in the edge's bundle. Every await of the Rust build calls it, and workerd's is slow. */
 export function queueMicrotask(task: () => void): void {
-  void Promise.resolve().then(task);
+  const queued: Promise<void> = Promise.resolve().then(() => {
+    task();
+    unfinishedTasks.delete(queued);
+  });
+  unfinishedTasks.add(queued);
 }

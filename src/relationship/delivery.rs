@@ -31,6 +31,31 @@ pub enum Attempt {
     Append { key: String, number: usize, append: Box<Append>, first: Option<Box<Announcement>> },
 }
 
+impl Attempt {
+    /// The entry's key.
+    #[doc(hidden)]
+    pub fn key(&self) -> &str {
+        match self {
+            Self::Sign { key, .. } | Self::Post { key, .. } | Self::Append { key, .. } => key,
+        }
+    }
+}
+
+/// Leaves a new entry's first attempt to its timer, which fires when the inbox has room. It holds
+/// the entry's key, and the output is the outbox record.
+#[doc(hidden)]
+pub struct Enqueue(pub String);
+
+impl UseCase for Enqueue {
+    type Output = Value;
+
+    fn run(self, tx: &mut Tx) -> Result<Value> {
+        let mut entry = tx.get::<Entry>(&self.0)?.ok_or_else(super::outbox::not_found)?;
+        entry.set_due(tx, Some(tx.now))?;
+        entry.save(tx).map(|()| entry.view())
+    }
+}
+
 /// Authority is checked here, after the last await, in the transaction that records the attempt.
 pub struct BeginAttempt {
     pub key: String,

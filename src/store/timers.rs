@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::walk::just_after;
 use super::{KEY_END, Order, Record, Tx, decode, path};
 use crate::clock::Instant;
 use crate::error::{Error, Result};
@@ -38,13 +39,40 @@ impl Record for Timer {
     const KIND: &'static str = "timer";
 }
 
+/// A timer's key starts with its time, in this many digits.
+const TIME_DIGITS: usize = 15;
+
 impl Timer {
     fn key(&self) -> Result<String> {
-        Ok(format!(
-            "{:015}{}",
-            self.due.0,
-            serde_json::to_string(&self.job).map_err(Error::internal)?
-        ))
+        let job = serde_json::to_string(&self.job).map_err(Error::internal)?;
+        Ok(Self::first_position_at(self.due) + &job)
+    }
+
+    /// Sorts before the keys of the timers at `due`, and after those of earlier ones.
+    pub(crate) fn first_position_at(due: Instant) -> String {
+        format!("{:0TIME_DIGITS$}", due.0)
+    }
+}
+
+/// A timer as it is stored.
+pub(crate) struct TimerRow {
+    /// Its key.
+    pub position: String,
+    pub due: Instant,
+    /// `None` if this release cannot read it, as after a rollback.
+    pub timer: Option<Timer>,
+}
+
+impl TimerRow {
+    fn read(key: &str, json: &str) -> Self {
+        let millis = key.get(..TIME_DIGITS).and_then(|digits| digits.parse().ok());
+        // Firing deletes a timer by its key. One that is stored under another would fire forever.
+        let timer = decode::<Timer>(json).ok().filter(|it| it.key().is_ok_and(|own| own == key));
+        Self { position: key.into(), due: Instant(millis.unwrap_or(0)), timer }
+    }
+
+    pub fn next_position(&self) -> String {
+        just_after(&self.position)
     }
 }
 
@@ -80,12 +108,26 @@ impl Tx<'_> {
         due.map_or(Ok(()), |due| self.schedule(job, due))
     }
 
-    /// The earliest timers, due or not.
+    /// The earliest timers that can be read, due or not.
     pub fn timers(&self, limit: usize) -> Result<Vec<Timer>> {
-        let start = path::<Timer>("");
-        let rows =
-            self.store.scan(&start..&format!("{start}{KEY_END}"), Order::Ascending, limit)?;
-        rows.iter().map(|(_, json)| decode(json)).collect()
+        let (mut timers, mut position) = (Vec::new(), String::new());
+        while timers.len() < limit
+            && let Some(row) = self.timer_from(&position)?
+        {
+            position = row.next_position();
+            timers.extend(row.timer);
+        }
+        Ok(timers)
+    }
+
+    /// The first timer whose key is `position` or sorts after it.
+    pub(crate) fn timer_from(&self, position: &str) -> Result<Option<TimerRow>> {
+        let kind = path::<Timer>("");
+        let (start, end) = (path::<Timer>(position), format!("{kind}{KEY_END}"));
+        let row = self.store.scan(&start..&end, Order::Ascending, 1)?.pop();
+        Ok(row.map(|(path, json)| {
+            TimerRow::read(path.strip_prefix(&kind).unwrap_or_default(), &json)
+        }))
     }
 
     pub fn is_empty(&self) -> Result<bool> {

@@ -14,7 +14,7 @@ pub(crate) struct Batch<R> {
 }
 
 /// The first text that sorts after `key`, since no key has a control character.
-fn just_after(key: &str) -> String {
+pub(super) fn just_after(key: &str) -> String {
     format!("{key}\u{1}")
 }
 
@@ -60,7 +60,8 @@ impl Tx<'_> {
             let Some((last, _)) = rows.last() else { return Ok(()) };
             start = just_after(last);
             for (path, json) in &rows {
-                let timer = path.starts_with(&timers).then(|| decode::<Timer>(json)).transpose()?;
+                // A timer that cannot be read is deleted with the rest.
+                let timer = path.starts_with(&timers).then(|| decode::<Timer>(json).ok()).flatten();
                 let owner = match &timer {
                     Some(Timer { job: Job::Forget(owner), .. }) => owner,
                     _ => path,

@@ -18,10 +18,10 @@ export function temporaryFolder() {
 }
 
 /** As if the command were typed in the folder `typedIn`. */
-export function launch(flags, typedIn) {
+export function launch(flags, typedIn, env) {
   const child = spawn(process.execPath, ["scripts/start.ts", ...flags], {
     cwd: ROOT,
-    env: { ...process.env, INIT_CWD: typedIn },
+    env: { ...process.env, ...env, INIT_CWD: typedIn },
   });
   const run = {
     output: "",
@@ -38,14 +38,14 @@ export function launch(flags, typedIn) {
 }
 
 /** Keeps its state in `folder`/state. Without a `port`, it finds a free run of them. */
-export async function startDemo(folder, port, flags = []) {
+export async function startDemo(folder, port, flags = [], env = {}) {
   // Below the range that the system hands out by itself.
   const edge = port ?? randomInt(2000, 3000) * 10;
-  const run = launch(["--port", String(edge), "--state", "state", ...flags], folder);
+  const run = launch(["--port", String(edge), "--state", "state", ...flags], folder, env);
   await eventually(() => run.output.includes("Open the demo") || "code" in run, {
     timeout: 900_000,
   });
-  if (!port && run.output.includes("is in use")) return startDemo(folder, port, flags);
+  if (!port && run.output.includes("is in use")) return startDemo(folder, port, flags, env);
   const file = join(folder, "state/demo.json");
   if ("code" in run || !existsSync(file)) throw new Error(`The demo did not start:\n${run.output}`);
   const announced = JSON.parse(readFileSync(file, "utf8"));

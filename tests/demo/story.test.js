@@ -1,9 +1,10 @@
-// Clicks through the demo in Chromium.
+// Clicks through the demo in Chromium, with a clock in workerd that stands still as Cloudflare's does.
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { assertAccessible } from "../support/accessibility.js";
 import { launchBrowser, screenshot } from "../support/browser.js";
+import { standingClock } from "../support/standing-clock.js";
 import { approve, order, owner, question, row, startDemo, temporaryFolder } from "./demo.js";
 
 const DESKTOP = { width: 1280, height: 800 };
@@ -12,7 +13,7 @@ const PHONE = { width: 360, height: 740 };
 let demo;
 let browser;
 before(async () => {
-  demo = await startDemo(temporaryFolder());
+  demo = await startDemo(temporaryFolder(), undefined, [], standingClock());
   browser = await launchBrowser();
 });
 after(() => Promise.all([browser?.close(), demo?.stop()]));

@@ -1,10 +1,10 @@
-// Invariant 5. No input panics, so the test's Worker causes these.
+// Invariant 5. No input panics, so the test's Worker causes these, and terminations too.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DAY } from "../support/clock.js";
 import { eventually } from "../support/eventually.js";
-import { ok } from "../support/http.js";
+import { atOnce, ok, tally } from "../support/http.js";
 import { storedObjects, wakeAll } from "../support/storage.js";
 import { startWorld } from "../support/world.js";
 
@@ -38,6 +38,31 @@ test("the first call after a panic may be an object's", async () => {
   assert.equal(JSON.parse(before).Err.status, 404);
   await panic();
   assert.equal(await ask(), before);
+});
+
+for (const when of ["running", "queued"]) {
+  test(`the next request works after an invocation is terminated with wasm ${when}`, async () => {
+    const { user, send } = await establish();
+    const question = ok(await send(), 201);
+    const message = JSON.stringify({ request_id: "r", admit: null, call: "no-such-entry" });
+    const post = (path, body) =>
+      fetch(edge.origin + path, { method: "POST", body: JSON.stringify(body) });
+    const terminate = async () =>
+      assert.equal((await post("/__terminate", { when, name: "ReadEntry", message })).status, 500);
+
+    await terminate();
+    ok(await user.reply(question, "keep"));
+    await terminate();
+    const answer = await post("/__ask", { name: "ReadEntry", message });
+    assert.equal((await answer.json()).Err.status, 404);
+  });
+}
+
+test("calls at once do not replace the instance", async () => {
+  const { path } = await establish();
+  edge.logs.length = 0;
+  assert.deepEqual(tally(await atOnce(20, () => company.get(path))), { 200: 20 });
+  assert.ok(!edge.logs.includes(NEW_INSTANCE));
 });
 
 test("a delivery that is under way during another call's panic is taken over", async () => {

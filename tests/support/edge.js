@@ -45,6 +45,8 @@ export class Edge {
    * Starts on the same port and state. For this run, `config` and `secrets` replace top-level
    * members, every signature waits for a fetch of the URL `signingGate`, objects throw at the
    * calls named in `failingCalls`, and they panic in a scan that starts at the key `panickingScan`.
+   * The first `terminatedAlarms` are terminated, the first `panickingAlarms` trap, no alarm waits
+   * longer than `maxAlarmDelayMs`, and with `failingMigration` a migration stops halfway.
    */
   async start({ config, secrets, ...faults } = {}) {
     const bindings = Object.entries({ ...this.secrets, ...secrets }).filter(([, value]) => value);

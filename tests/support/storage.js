@@ -1,4 +1,4 @@
-// What a stopped edge has on disk, read without the product.
+// What a stopped edge has on disk, read and changed without the product.
 
 import { globSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -20,6 +20,16 @@ export const storedObjects = (folder) =>
       rows: rowsOf(join(folder, file)),
     }))
     .filter(({ rows }) => rows.length > 0);
+
+/** The object that has `text` in one of its records. */
+export const objectHolding = (folder, text) =>
+  storedObjects(folder).find(({ rows }) => rows.some(({ value }) => value.includes(text)));
+
+/** Runs one statement in an object's database, and gives its rows. */
+export function query(folder, { file }, statement, ...bindings) {
+  using database = new DatabaseSync(join(folder, file));
+  return database.prepare(statement).all(...bindings);
+}
 
 /** Rings each object's alarm. Moving the clock does not, since alarms keep their real time. */
 export async function wakeAll(edge, objects) {

@@ -1,7 +1,7 @@
 //! The I/O of Poppy conversations: calls between a Party and a Customer object, and long polls.
 
-use js_sys::{Function, Promise};
 use serde_json::{Value, json};
+use vxp_relationship::clock::Instant;
 use vxp_relationship::error::Result;
 use vxp_relationship::poppy::append::{Announcement, Append, FinishAnnouncement};
 use vxp_relationship::poppy::errand::{Errand, FinishErrand, Purpose};
@@ -10,15 +10,14 @@ use vxp_relationship::poppy::read::ReadEvents;
 use vxp_relationship::poppy::respond::{Respond, Response, outcome};
 use vxp_relationship::poppy::utterance::Utterance;
 use vxp_relationship::relationship::delivery::InboxAnswer;
-use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
 
 use super::{Object, Steps};
 use crate::outbound::UNREACHABLE;
-use crate::platform::{clear_timeout, now, set_timeout};
+use crate::platform::now;
 
 /// A read past these is answered at once, which Poppy allows.
 const MAX_WAITING_READS: u32 = 32;
+const EVENT_LOGGED: &str = "a conversation has a new event";
 
 /// The output is the conversation's id.
 impl Steps for Post {
@@ -39,8 +38,7 @@ impl Steps for ReadEvents {
         let deadline = now().plus_seconds(self.wait_seconds);
         loop {
             let read = object.run(&self)?;
-            let millis_left = deadline.0.saturating_sub(now().0);
-            if !read.is_worth_waiting || !object.wait_for_event(millis_left).await {
+            if !read.is_worth_waiting || !object.wait_for_event(deadline).await {
                 object.try_errand(read.errand).await;
                 return Ok(read.body);
             }
@@ -112,24 +110,12 @@ impl Object {
     }
 
     /// False if the time ran out, or too many wait already.
-    async fn wait_for_event(&self, millis: u64) -> bool {
-        let readers = self.memory.readers();
-        if millis == 0 || readers.size() >= MAX_WAITING_READS {
-            return false;
-        }
-        let mut wake = JsValue::UNDEFINED.unchecked_into();
-        let woken = Promise::new(&mut |resolve, _| wake = resolve);
-        let timer = set_timeout(&wake, millis as f64);
-        readers.add(&wake);
-        let by_event = JsFuture::from(woken).await.is_ok_and(|value| value.is_truthy());
-        readers.delete(&wake);
-        clear_timeout(&timer);
-        by_event
+    async fn wait_for_event(&self, deadline: Instant) -> bool {
+        self.memory.waiters().size() < MAX_WAITING_READS
+            && self.wait_for(EVENT_LOGGED, deadline).await
     }
 
     fn wake_readers(&self) {
-        for reader in self.memory.readers().values().into_iter().flatten() {
-            reader.unchecked_into::<Function>().call1(&JsValue::NULL, &true.into()).ok();
-        }
+        self.notify(EVENT_LOGGED);
     }
 }

@@ -5,7 +5,7 @@ use std::thread::LocalKey;
 
 use js_sys::JsString;
 use vxp_relationship::error::{Error, Result};
-use vxp_relationship::store::{Order, Store, Writes};
+use vxp_relationship::store::{Order, Store};
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::platform::{Row, Sql, thrown};
@@ -17,16 +17,13 @@ const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 "];
 const NO_TABLES: u32 = 0;
-/// A statement takes 100 parameters at most.
-const MAX_ROWS_PER_INSERT: usize = 50;
 
-const INSERT: &str = "INSERT OR REPLACE INTO records VALUES (?, ?)";
 const SET_VERSION: &str = "UPDATE schema SET version = ?";
 
 // Kept as JavaScript strings, to save decoding each of them at every use.
 thread_local! {
     static GET: JsString = "SELECT value FROM records WHERE key = ?".into();
-    static PUT: JsString = INSERT.into();
+    static PUT: JsString = "INSERT OR REPLACE INTO records VALUES (?, ?)".into();
     static DELETE: JsString = "DELETE FROM records WHERE key = ?".into();
     static SCAN: JsString = "SELECT * FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?".into();
     static SCAN_BACK: JsString = "SELECT * FROM records WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT ?".into();
@@ -39,13 +36,12 @@ type Query = &'static LocalKey<JsString>;
 pub struct SqlStore {
     sql: Sql,
     schema: u32,
-    has_written: bool,
 }
 
 impl SqlStore {
-    /// `known_schema` saves looking it up.
+    /// Call it inside a transaction, since it may migrate. `known_schema` saves looking it up.
     pub fn open(sql: Sql, known_schema: Option<u32>) -> Result<Self> {
-        let mut store = Self { sql, schema: known_schema.unwrap_or(NO_TABLES), has_written: false };
+        let mut store = Self { sql, schema: known_schema.unwrap_or(NO_TABLES) };
         if known_schema.is_none() && store.select(&HAS_SCHEMA, &[])?.len() > 0 {
             store.schema =
                 store.select(&VERSION, &[])?.next().map_or(NO_TABLES, |row| row.version());
@@ -58,26 +54,6 @@ impl SqlStore {
         self.schema
     }
 
-    pub fn has_written(&self) -> bool {
-        self.has_written
-    }
-
-    pub fn write_all(&mut self, writes: &Writes) -> Result<()> {
-        let mut bindings: Vec<JsValue> = Vec::new();
-        for (key, value) in writes {
-            match value {
-                Some(value) => bindings.extend([key.into(), value.into()]),
-                None => self.delete(key)?,
-            }
-        }
-        for bindings in bindings.chunks(2 * MAX_ROWS_PER_INSERT) {
-            self.migrate()?;
-            let query = INSERT.to_owned() + &", (?, ?)".repeat(bindings.len() / 2 - 1);
-            self.execute(&query.into(), bindings)?;
-        }
-        Ok(())
-    }
-
     fn migrate(&mut self) -> Result<()> {
         let newer = || Error::internal("this object was written by a newer release");
         for migration in MIGRATIONS.get(self.schema as usize..).ok_or_else(newer)? {
@@ -88,8 +64,7 @@ impl SqlStore {
         Ok(())
     }
 
-    fn execute(&mut self, query: &JsString, bindings: &[JsValue]) -> Result<()> {
-        self.has_written = true;
+    fn execute(&self, query: &JsString, bindings: &[JsValue]) -> Result<()> {
         self.sql.exec(query, bindings).map(drop).map_err(thrown)
     }
 

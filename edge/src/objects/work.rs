@@ -7,24 +7,31 @@ use vxp_relationship::operation::execute::{FinishStep, Step};
 use vxp_relationship::relationship::delivery::{
     Attempt, BeginAttempt, FinishAttempt, InboxAnswer, NO_CONVERSATION,
 };
-use vxp_relationship::relationship::outbox::Entry;
 use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
-use vxp_relationship::store::UseCase;
 use vxp_relationship::url_guard::GuardedUrl;
 use vxp_relationship::wake::Work;
 
 use super::Object;
+use super::connection::Connection;
 use crate::backend;
 use crate::outbound::{Destination, Outbound, UNREACHABLE};
 
 const MAX_INBOX_ANSWER_BYTES: usize = 4096;
 
 impl Object {
-    pub(super) fn start(&self, work: Work) -> Result<()> {
+    /// Work that posts holds its `connection` until it ends.
+    pub(super) fn start(&self, work: Work, connection: Option<Connection>) -> Result<()> {
         let object = self.clone();
         self.edge.in_background(async move {
+            let _connection = connection;
             match work {
-                Work::Deliver(attempt) => object.deliver(attempt, None).await.map(drop),
+                Work::Deliver(attempt) => {
+                    let key = attempt.key().to_owned();
+                    let delivered = object.deliver(attempt).await;
+                    // The request that queued this attempt may be waiting for it.
+                    object.notify(&key);
+                    delivered.map(drop)
+                }
                 Work::Operate(step) => object.operate(step).await,
                 Work::Announce(announcement) => object.announce(&announcement).await,
                 Work::Errand(errand) => object.run_errand(errand).await,
@@ -34,13 +41,7 @@ impl Object {
     }
 
     /// One attempt. The output is the outbox record, or `None` if the attempt was not allowed to start.
-    /// `stored` is its entry, if that has only just been written.
-    pub(super) async fn deliver(
-        &self,
-        mut attempt: Attempt,
-        stored: Option<Box<Entry>>,
-    ) -> Result<Option<Value>> {
-        let revision = self.memory.revision();
+    pub(super) async fn deliver(&self, mut attempt: Attempt) -> Result<Option<Value>> {
         let (key, number, answer) = loop {
             match attempt {
                 Attempt::Sign { key, message } => {
@@ -59,21 +60,17 @@ impl Object {
                 }
             }
         };
-        let stored = stored.filter(|_| self.memory.revision() == revision);
-        self.finish(FinishAttempt { key, number, answer }, stored).map(Some)
+        self.finish(FinishAttempt { key, number, answer }).map(Some)
     }
 
-    fn finish(&self, attempt: FinishAttempt, stored: Option<Box<Entry>>) -> Result<Value> {
+    fn finish(&self, attempt: FinishAttempt) -> Result<Value> {
         let failure = match attempt.answer {
             InboxAnswer::Http { status: 200..300, .. } | InboxAnswer::Logged => None,
             InboxAnswer::Http { status, .. } => Some((Some(status), None)),
             InboxAnswer::NoConversation => Some((None, Some(NO_CONVERSATION))),
             InboxAnswer::None(reason) => Some((None, Some(reason))),
         };
-        let record = self.run_with(|tx| match stored {
-            Some(entry) => attempt.of(tx, *entry),
-            None => attempt.run(tx),
-        })?;
+        let record = self.run(attempt)?;
         if let Some((status, error)) = failure {
             let fields =
                 json!({"outbox_id": record.get("outbox_id"), "status": status, "error": error});
@@ -104,22 +101,25 @@ impl Object {
         while let Some(Step { key, purpose, call }) = next {
             let fields = json!({"call": call.kind, "operation_id": call.data.get("operation_id")});
             let answer = backend::ask(&self.edge, call).await;
+            let answer = answer.and_then(|answer| purpose.check(&answer).map(|()| answer));
+            let retry_after = answer.as_ref().err().and_then(|error| error.retry_after);
             let answer = answer
                 .inspect_err(|error| self.edge.log().failure("backend_call_failed", error, fields))
                 .ok();
-            next = self.run(FinishStep { key, purpose, answer })?;
+            let finish = FinishStep { key, purpose, answer };
+            next = self.run_with(|tx| finish.honouring(tx, retry_after))?;
         }
         Ok(())
     }
 
     async fn send_event(&self, EventPost { key, id, body }: EventPost) -> Result<()> {
-        let posted = backend::post(&self.edge, &id, &body).await;
-        let accepted = posted
-            .inspect_err(|error| {
-                self.edge.log().failure("event_failed", error, json!({"event_id": id}))
-            })
-            .is_ok();
-        if self.run(FinishEvent { key, accepted })? {
+        let failure = backend::post(&self.edge, &id, &body).await.err();
+        if let Some(error) = &failure {
+            self.edge.log().failure("event_failed", error, json!({"event_id": id}));
+        }
+        let finish = FinishEvent { key, accepted: failure.is_none() };
+        let retry_after = failure.and_then(|error| error.retry_after);
+        if self.run_with(|tx| finish.honouring(tx, retry_after))? {
             self.edge.log().error("event_abandoned", json!({"event_id": id}));
         }
         Ok(())
