@@ -2,9 +2,9 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use vxp_relationship::backend::answer::{parse, refusal};
 use vxp_relationship::backend::{BackendCall, envelope, signature_headers, unavailable};
 use vxp_relationship::error::Result;
-use vxp_relationship::json::parse_object;
 use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
 
 use crate::deployment::Edge;
@@ -25,9 +25,10 @@ pub async fn post(edge: &Edge, id: &str, body: &str) -> Result<Result<Vec<u8>>> 
         max_answer_bytes: MAX_ANSWER_BYTES,
     };
     let answer = request.send().await.map_err(unavailable)?;
-    let (is_success, status) = (answer.is_success(), answer.status());
-    let body = answer.body().map_err(unavailable);
-    if is_success { Ok(body) } else { Err(unavailable(format!("it answered {status}"))) }
+    if !answer.is_success() {
+        return Err(refusal(answer.status(), answer.header("retry-after").as_deref(), now()));
+    }
+    Ok(answer.body().map_err(unavailable))
 }
 
 async fn post_call(edge: &Edge, kind: &str, data: Value) -> Result<Result<Vec<u8>>> {
@@ -40,10 +41,7 @@ pub async fn tell(edge: &Edge, kind: &str, data: Value) -> Result<()> {
 }
 
 pub async fn call<T: DeserializeOwned>(edge: &Edge, kind: &str, data: Value) -> Result<T> {
-    // The parser's message could quote personal data.
-    parse_object(&post_call(edge, kind, data).await??).map_err(|_| {
-        unavailable(format!("its answer to {kind} does not have the documented shape"))
-    })
+    parse(kind, &post_call(edge, kind, data).await??)
 }
 
 pub async fn ask(edge: &Edge, BackendCall { kind, data }: BackendCall) -> Result<Value> {

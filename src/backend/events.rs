@@ -116,12 +116,22 @@ impl UseCase for FinishEvent {
     type Output = bool;
 
     fn run(self, tx: &mut Tx) -> Result<bool> {
+        self.honouring(tx, None)
+    }
+}
+
+impl FinishEvent {
+    /// As `run`, but a retry waits at least the seconds that the backend asked for.
+    #[doc(hidden)]
+    pub fn honouring(self, tx: &mut Tx, retry_after: Option<u64>) -> Result<bool> {
         let Some(mut event) = tx.get::<Event>(&self.key)? else { return Ok(false) };
         if self.accepted {
             tx.reschedule(Job::SendEvent(self.key.clone()), &mut event.due, None)?;
             return tx.delete::<Event>(&self.key).map(|()| false);
         }
-        let retry = (tx.now < event.retry_until).then(|| after_failures(tx, event.attempts, HOUR));
+        let asked = tx.now.plus_seconds(retry_after.unwrap_or(0));
+        let retry = (tx.now < event.retry_until)
+            .then(|| after_failures(tx, event.attempts, HOUR).max(asked));
         save(tx, &self.key, event, retry).map(|()| retry.is_none())
     }
 }

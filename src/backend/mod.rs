@@ -1,5 +1,7 @@
 //! What the edge posts to the company's backend, signed as Standard Webhooks specifies.
 
+#[doc(hidden)]
+pub mod answer;
 pub mod events;
 pub mod undelivered;
 

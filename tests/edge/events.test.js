@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { Webhook } from "standardwebhooks";
-import { DAY } from "../support/clock.js";
+import { DAY, HOUR } from "../support/clock.js";
 import { eventually } from "../support/eventually.js";
 import { ok } from "../support/http.js";
 import { loanOf, newBackendSecret, unique } from "../support/setup.js";
@@ -64,6 +64,23 @@ describe("events", { concurrency: true }, () => {
       const { customer } = await establishFacing(response);
       const [first, second] = await eventually(() => created(customer)[1] && created(customer));
       assert.deepEqual([second.id, second.text, second.url], [first.id, first.text, backend.url]);
+    });
+  }
+
+  const RETRY_AFTER = {
+    seconds: [() => "600", 600],
+    "a date": [() => new Date(Date.now() + 900_000).toUTCString(), 900],
+    "a year, which counts as an hour": [() => String(365 * DAY), HOUR],
+  };
+  for (const [form, [header, seconds]] of Object.entries(RETRY_AFTER)) {
+    test(`an event waits for the backend's Retry-After of ${form}`, async () => {
+      const busy = new Response(null, { status: 429, headers: { "retry-after": header() } });
+      const { customer } = await establishFacing(busy);
+      const { id } = await eventually(() => created(customer)[0]);
+      await edge.logged("event_failed", id);
+      const { next_attempt_at } = ok(await company.get(`/events/${id}`));
+      const minutes = (Date.parse(next_attempt_at) - Date.now()) / 60_000;
+      assert.equal(Math.round(minutes), seconds / 60);
     });
   }
 
