@@ -7,8 +7,8 @@ use super::Answer;
 use super::quote::{reason, require_bounded};
 use super::record::{Lock, Operation, Origin, Sent, request_not_found};
 use super::state::State;
-use crate::backend::BackendCall;
 use crate::backend::events::{EventKind, emit};
+use crate::backend::{BackendCall, answer, unavailable};
 use crate::clock::{HOUR, Instant, MINUTE};
 use crate::error::Result;
 use crate::json::convert;
@@ -272,6 +272,46 @@ impl UseCase for FinishStep {
                 operation.finish_read_back(tx, started_at, read).map(|()| None)
             }
         }
+    }
+}
+
+impl FinishStep {
+    /// As `run`, but the next read-back waits at least the seconds that the backend asked for.
+    #[doc(hidden)]
+    pub fn honouring(self, tx: &mut Tx, retry_after: Option<u64>) -> Result<Option<Step>> {
+        let key = self.key.clone();
+        let next = self.run(tx)?;
+        if let Some(seconds) = retry_after
+            && let Some(mut operation) = Operation::find(tx, &key)?
+            && let Some(due) = operation.due
+        {
+            let asked = tx.now.plus_seconds(seconds.min(MAX_READ_DELAY_SECONDS));
+            operation.set_due(tx, Some(due.max(asked)))?;
+            operation.save(tx)?;
+        }
+        Ok(next)
+    }
+}
+
+impl Purpose {
+    /// Says what is wrong with an answer that [`FinishStep`] would count as none.
+    #[doc(hidden)]
+    pub fn check(self, body: &Value) -> Result<()> {
+        if self != Self::Execute {
+            let read: ReadBack = answer::read("operation.read_back", body)?;
+            return require_bounded("observed", &read.observed).map_err(|error| {
+                unavailable(format!("in its answer to operation.read_back, {}", error.description))
+            });
+        }
+        // Serde cannot say which member of a tagged enum is at fault, unless it is the tag.
+        if body.get("status").is_some_and(|status| status == "refused")
+            && body.get("reason").is_some_and(|reason| !reason.is_string() && !reason.is_null())
+        {
+            return Err(unavailable(
+                "in its answer to operation.execute, reason: must be a string",
+            ));
+        }
+        answer::read::<Executed>("operation.execute", body).map(drop)
     }
 }
 

@@ -6,7 +6,6 @@ use serde_json::{Map, Value, json};
 use crate::backend::{BackendCall, unavailable};
 use crate::config::Config;
 use crate::error::{Code, Result, require_text};
-use crate::json::convert;
 use crate::json::merged;
 use crate::proof::issue::is_provable;
 use crate::relationship::gate::target_not_found;
@@ -87,11 +86,7 @@ impl Quote {
                 .because("the company offers no such terms")
                 .with("reason", reason(refusal)));
         }
-        // The parser's own message could quote personal data.
-        let mut quote: Self = convert(&answer).map_err(|error| {
-            let path = if error.path.is_empty() { "." } else { &error.path };
-            unavailable(format!("its quote lacks a member, or is malformed at {path}"))
-        })?;
+        let mut quote: Self = crate::backend::answer::read("operation.quote", &answer)?;
         quote
             .complete()
             .map_err(|error| unavailable(format!("in its quote, {}", error.description)))?;

@@ -101,7 +101,7 @@ pub struct Operation {
     /// The latest read-back.
     pub observed: Option<Map<String, Value>>,
     pub chain: Chain,
-    due: Option<Instant>,
+    pub(super) due: Option<Instant>,
 }
 
 impl Record for Operation {

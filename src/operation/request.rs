@@ -183,7 +183,7 @@ pub fn read_result(request: &AgentRequest, answer: &Value) -> Result<Answer> {
     super::quote::require_found(answer)?;
     let result = answer
         .get("result")
-        .ok_or_else(|| crate::backend::unavailable("its answer has no result"))?;
+        .ok_or_else(|| crate::backend::unavailable("in its answer, result: must be present"))?;
     Ok((200, json!({"operation": request.capability, "effect": Effect::Read, "result": result})))
 }
 

@@ -96,7 +96,7 @@ test("so does the company's proposal", async () => {
 test("a quote that could not be signed or kept is the backend's fault, and says why", async (t) => {
   t.after(() => (loan.quote = {}));
   const faults = [
-    [{ summary: undefined }, /lacks a member/],
+    [{ summary: undefined }, /summary: must be present/],
     [{ summary: "x".repeat(501) }, /summary/],
     [{ review_required: "yes" }, /review_required/],
     [{ precondition: "x".repeat(5000) }, /precondition/],

@@ -108,14 +108,14 @@ test("R6 again: a revocation during the quote leaves no proposal", async () => {
   assert.deepEqual(user.messages, []);
 });
 
-test("R6 again: eight proposals quoted at once against a limit of three give three", async () => {
-  const { user, loan, send } = await link({ limits: { max_per_day: 3 } });
+test("R6 again: eight proposals quoted at once against a limit of two give two", async () => {
+  const { user, loan, send } = await link({ limits: { max_per_day: 2 } });
   const resume = pause(loan, "quote");
   const sending = atOnce(8, () => send());
-  await eventually(() => loan.calls("quote").length >= 4);
+  await eventually(() => loan.calls("quote").length >= 3);
   resume();
-  assert.deepEqual(tally(await sending), { 201: 3, "429 relationship_limit_exceeded": 5 });
-  assert.equal(user.messages.length, 3);
+  assert.deepEqual(tally(await sending), { 201: 2, "429 relationship_limit_exceeded": 6 });
+  assert.equal(user.messages.length, 2);
 });
 
 test("a quote that is refused or fails charges nothing and leaves its key free", async () => {

@@ -11,7 +11,6 @@ use vxp_relationship::proof::issue::{ToSign, keys_of};
 use vxp_relationship::relationship::reply::{RecordReply, Reply};
 
 use super::{Object, Steps};
-use crate::backend;
 use crate::deployment::sign_with;
 
 impl Steps for Reply {
@@ -27,6 +26,7 @@ impl Steps for Accept {
     type Output = Answer;
 
     async fn run_in(self, object: &Object) -> Result<Answer> {
+        let _connection = object.connect_for_operation().await?;
         match object.run(self)? {
             Accepted::Answered(answer) => Ok(answer),
             Accepted::Execute(step) => {
@@ -45,7 +45,7 @@ impl Steps for Counter {
         loop {
             match object.run(self.clone())? {
                 Countered::Answered(answer) => return Ok(answer),
-                Countered::Ask(call) => self.quoted = Some(backend::ask(&object.edge, call).await?),
+                Countered::Ask(call) => self.quoted = Some(object.ask_backend(call).await?),
             }
         }
     }
@@ -55,6 +55,7 @@ impl Steps for Review {
     type Output = Value;
 
     async fn run_in(self, object: &Object) -> Result<Value> {
+        let _connection = object.connect_for_operation().await?;
         let read = ReadOperation(self.key.clone());
         if let Some(execution) = object.run(self)? {
             object.operate(execution).await?;
@@ -67,6 +68,7 @@ impl Steps for Settle {
     type Output = Value;
 
     async fn run_in(self, object: &Object) -> Result<Value> {
+        let _connection = object.connect_for_operation().await?;
         let key = self.key.clone();
         if let Some(read_back) = object.run(self)? {
             object.operate(read_back).await?;
