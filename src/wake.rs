@@ -9,6 +9,7 @@ mod tests;
 
 use crate::backend::events::{self, EventPost};
 use crate::clock::MINUTE;
+use crate::consent::pending::{self, Outcome};
 use crate::customer::retention;
 use crate::error::Result;
 use crate::operation::execute::{self, Step};
@@ -46,7 +47,32 @@ impl UseCase for Fire {
             Job::ExpireQuestion(key) => question::expire(tx, &key).map(|()| None)?,
             Job::Sweep => retention::sweep(tx).map(|()| None)?,
             Job::Forget(path) => tx.forget(path).map(|()| None)?,
+            // `Work` cannot carry it, so it is left to the agent's next poll.
+            Job::CopyDecision => None,
         })
+    }
+}
+
+/// All that a timer can start.
+#[doc(hidden)]
+pub enum Task {
+    Work(Work),
+    CopyDecision(Box<Outcome>),
+}
+
+/// [`Fire`], for a host that can do every [`Task`].
+#[doc(hidden)]
+pub struct StartTask(pub Timer);
+
+impl UseCase for StartTask {
+    type Output = Option<Task>;
+
+    fn run(self, tx: &mut Tx) -> Result<Option<Task>> {
+        if self.0.job != Job::CopyDecision {
+            return Ok(Fire(self.0).run(tx)?.map(Task::Work));
+        }
+        tx.unschedule(Job::CopyDecision, self.0.due)?;
+        Ok(pending::retry_copy(tx)?.map(|outcome| Task::CopyDecision(Box::new(outcome))))
     }
 }
 

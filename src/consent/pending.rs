@@ -11,8 +11,9 @@ use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::oauth::details::Details;
 use crate::oauth::device::{INTERVAL_SECONDS, LIFETIME_SECONDS};
+use crate::retry::LEASE_SECONDS;
 use crate::seal::Place;
-use crate::store::{Record, Tx, UseCase};
+use crate::store::{Job, Record, Tx, UseCase};
 
 /// An approval at the last moment can still be redeemed at the next poll.
 const REDEEM_GRACE_SECONDS: u64 = 2 * MINUTE;
@@ -169,8 +170,17 @@ impl UseCase for Decide {
         let outcome =
             Outcome { place, approved: self.0.granted().is_some(), uncopied: Some(self.0) };
         pending.outcome = Some(outcome.clone());
+        tx.schedule(Job::CopyDecision, tx.now.plus_seconds(LEASE_SECONDS))?;
         pending.save(tx).map(|()| outcome)
     }
+}
+
+/// The decision that the customer's object still lacks, if any. The timer is set again until it has it.
+pub(crate) fn retry_copy(tx: &mut Tx) -> Result<Option<Outcome>> {
+    let outcome = Pending::load(tx)?.and_then(|pending| pending.outcome);
+    let Some(outcome) = outcome.filter(|it| it.uncopied.is_some()) else { return Ok(None) };
+    tx.schedule(Job::CopyDecision, tx.now.plus_seconds(LEASE_SECONDS))?;
+    Ok(Some(outcome))
 }
 
 #[derive(Serialize, Deserialize)]

@@ -27,6 +27,8 @@ pub enum Job {
     Forget(String),
     /// Delete a customer's records whose retention period is over.
     Sweep,
+    /// Hand a Consent object's decision to its customer, if the call that took it did not.
+    CopyDecision,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

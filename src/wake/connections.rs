@@ -35,7 +35,7 @@ impl Lane {
             Job::Deliver(key) => Some(Self::of_entry(key)),
             Job::SendEvent(_) => Some(Self::Events),
             Job::Operation(_) => Some(Self::Operations),
-            Job::Announce(_) | Job::Errand(_) => None,
+            Job::Announce(_) | Job::Errand(_) | Job::CopyDecision => None,
             Job::ExpireQuestion(_) | Job::Forget(_) | Job::Sweep => None,
         }
     }

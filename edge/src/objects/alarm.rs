@@ -7,7 +7,7 @@ use vxp_relationship::json::parse_own;
 use vxp_relationship::store::Timer;
 use vxp_relationship::wake::agenda::{Agenda, TURNS_PER_ALARM, Turn, alarm_time, moved_alarm};
 use vxp_relationship::wake::connections::Lane;
-use vxp_relationship::wake::{Fire, Postpone};
+use vxp_relationship::wake::{Postpone, StartTask, Task};
 
 use super::Object;
 use crate::platform::{now, thrown};
@@ -34,9 +34,10 @@ impl Object {
     }
 
     fn fire(&self, timer: Timer) -> Result<()> {
-        match self.run_without_arming(Fire(timer.clone())) {
+        match self.run_without_arming(StartTask(timer.clone())) {
             Ok(None) => Ok(()),
-            Ok(Some(work)) => {
+            Ok(Some(Task::CopyDecision(outcome))) => self.start_copying(*outcome),
+            Ok(Some(Task::Work(work))) => {
                 let connection = Lane::of(&timer.job).and_then(|lane| self.connect(lane));
                 self.start(work, connection)
             }

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 use vxp_relationship::backend::events::{EventPost, FinishEvent};
+use vxp_relationship::consent::decision::RecordDecision;
+use vxp_relationship::consent::pending::{NoteConsent, Outcome};
 use vxp_relationship::error::Result;
 use vxp_relationship::operation::execute::{FinishStep, Step};
 use vxp_relationship::relationship::delivery::{
@@ -37,6 +39,16 @@ impl Object {
                 Work::Errand(errand) => object.run_errand(errand).await,
                 Work::SendEvent(event) => object.send_event(event).await,
             }
+        })
+    }
+
+    pub(super) fn start_copying(&self, Outcome { place, uncopied, .. }: Outcome) -> Result<()> {
+        let Some(decision) = uncopied else { return Ok(()) };
+        let object = self.clone();
+        self.edge.in_background(async move {
+            let customer = object.edge.customer(&place.address);
+            customer.ask(&RecordDecision { place, decision }).await?;
+            object.run(NoteConsent::Copied)
         })
     }
 
