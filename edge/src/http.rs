@@ -50,9 +50,10 @@ impl Request {
         media_type(&self.headers)
     }
 
-    /// Cloudflare sets this header, whatever the caller sent.
+    /// Cloudflare sets `CF-Connecting-IP`, whatever the caller sent.
     pub fn visitor(&self) -> String {
-        guard::visitor(&self.header("cf-connecting-ip").unwrap_or_default())
+        let address = self.header("cf-connecting-ip").unwrap_or_default();
+        guard::visitor_or_zone(&address, self.header("cf-worker").as_deref())
     }
 
     pub async fn body(&self) -> Result<Vec<u8>> {

@@ -30,6 +30,11 @@ impl Role {
             Self::User => Code::InvalidGrant.because(format!("assertion: {cause}")),
         }
     }
+
+    #[doc(hidden)]
+    pub fn replayed(self) -> Error {
+        self.refusal("its jti has been used")
+    }
 }
 
 #[derive(Deserialize)]

@@ -10,6 +10,8 @@ use crate::unicode::Url;
 use crate::url_guard::GuardedUrl;
 
 pub const FETCH_TIMEOUT_SECONDS: u64 = 5;
+#[doc(hidden)]
+pub const RETRY_PAUSE_MILLIS: u32 = 500;
 pub const MAX_DOCUMENT_BYTES: usize = 64 * 1024;
 /// An assertion without a `kid` is tried against each key.
 const MAX_KEYS: usize = 20;
@@ -32,6 +34,33 @@ impl From<DocumentError> for Error {
     fn from(DocumentError { reason, detail }: DocumentError) -> Self {
         Code::InvalidClient
             .because(format!("the agent's metadata or keys are unusable ({reason}): {detail}"))
+    }
+}
+
+/// A fetch that gave no usable documents.
+#[doc(hidden)]
+pub struct FetchFailure {
+    pub error: DocumentError,
+    /// `None` if no answer's status bears on the failure.
+    pub status: Option<u16>,
+}
+
+impl From<DocumentError> for FetchFailure {
+    fn from(error: DocumentError) -> Self {
+        Self { error, status: None }
+    }
+}
+
+impl FetchFailure {
+    /// A timeout is not retried: the caller has waited long enough.
+    pub fn is_worth_retrying(&self) -> bool {
+        self.error.reason == "unreachable" || matches!(self.status, Some(429 | 500..600))
+    }
+
+    /// A copy stands in for a server that is down, but not for one that refuses us or serves a mistake.
+    pub fn fall_back_on(self, copy: Option<Client>) -> Result<Client> {
+        let is_outage = self.is_worth_retrying() || self.error.reason == "timeout";
+        copy.filter(|_| is_outage).ok_or_else(|| self.error.into())
     }
 }
 

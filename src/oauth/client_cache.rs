@@ -6,9 +6,15 @@ use super::client::Client;
 use crate::clock::{HOUR, Instant, MINUTE};
 use crate::company::Company;
 use crate::error::Result;
+use crate::guard::Count;
 use crate::store::{Record, Tx, UseCase};
 
-const FRESH_SECONDS: u64 = 5 * MINUTE;
+/// How long an isolate uses a copy that it has read.
+pub(super) const REMEMBERED_SECONDS: u64 = 30;
+/// With an isolate's time added, a withdrawn key works for five minutes at most.
+const FRESH_SECONDS: u64 = 5 * MINUTE - REMEMBERED_SECONDS;
+/// So many requests for consent in ten minutes fetch anew. The rest share a fetch for each gap.
+const FETCHES_FOR_CONSENT: u32 = 10;
 const REFETCH_GAP_SECONDS: u64 = MINUTE;
 /// Anyone can cause a first copy. Half of the object stays free for the records of known agents' calls.
 const NEW_COPIES_UP_TO_BYTES: u64 = 128 * 1024 * 1024;
@@ -61,6 +67,38 @@ impl UseCase for LookUpClient {
         copy.next_refetch = tx.now.plus_seconds(REFETCH_GAP_SECONDS);
         tx.put_expiring(&key, &copy, until)?;
         Ok(Lookup::Refetch(copy.client))
+    }
+}
+
+/// Decides whether a first call or a request for consent by this `client_id` fetches its documents.
+#[doc(hidden)]
+pub struct PlanFetch(pub String);
+
+#[doc(hidden)]
+pub enum FetchPlan {
+    /// Nothing is authenticated yet, so a visitor can cause only so many of these.
+    FetchUnknown,
+    /// The fallback is the stored copy, while that is fresh.
+    Fetch {
+        fallback: Option<Client>,
+    },
+    Use(Client),
+}
+
+impl UseCase for PlanFetch {
+    type Output = FetchPlan;
+
+    fn run(self, tx: &mut Tx) -> Result<FetchPlan> {
+        let Some((copy, _)) = tx.get_expiring::<Copy>(&key(tx.company, &self.0))? else {
+            return Ok(FetchPlan::FetchUnknown);
+        };
+        let age = copy.fetched_at.seconds_until(tx.now);
+        let fetches =
+            Count::new(tx.company, "fetches for consent", &[&self.0], FETCHES_FOR_CONSENT);
+        if age < REFETCH_GAP_SECONDS && !fetches.allows(tx)? {
+            return Ok(FetchPlan::Use(copy.client));
+        }
+        Ok(FetchPlan::Fetch { fallback: (age < FRESH_SECONDS).then_some(copy.client) })
     }
 }
 

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { UnsecuredJWT, decodeJwt } from "jose";
-import { newKey, published } from "../support/agent.js";
+import * as openid from "openid-client";
+import { newKey, published, relationshipEntry } from "../support/agent.js";
 import { now } from "../support/clock.js";
 import { atOnce, ok, refused, tally } from "../support/http.js";
 import { startWorld } from "../support/world.js";
 
-const { edge, agent, newAgent, establish } = await startWorld();
+const { edge, company, agent, newAgent, approve, establish } = await startWorld();
 const user = await agent.user();
 const presenting = (client_assertion) => ({ form: { client_assertion } });
 
@@ -127,6 +128,64 @@ test("a user assertion is used once", async () => {
   const form = { assertion: await user.assertion() };
   ok(await user.session({ form }));
   refused(await user.session({ form }), 400, "invalid_grant", /jti/);
+});
+
+test("openid-client, which sends one user assertion with every poll, gets its relationship", async () => {
+  const config = await openid.discovery(
+    new URL(edge.issuer),
+    agent.clientId,
+    undefined,
+    openid.PrivateKeyJwt({ key: agent.key.privateKey, kid: agent.key.kid }),
+    { algorithm: "oauth2", execute: [openid.allowInsecureRequests] },
+  );
+  const resource = edge.endpoint;
+  const authorization_details = JSON.stringify([relationshipEntry()]);
+  const device = await openid.initiateDeviceAuthorization(config, {
+    resource,
+    authorization_details,
+  });
+
+  const statuses = [];
+  config[openid.customFetch] = async (...request) => {
+    const response = await fetch(...request);
+    if (statuses.push(response.status) === 2) ok(await company.decide(device.user_code, "slow"));
+    // The edge's clock does the waiting between polls.
+    await edge.advance(device.interval);
+    return response;
+  };
+  const tokens = await openid.pollDeviceAuthorizationGrant(
+    config,
+    { ...device, interval: 0.01 },
+    { resource, assertion: await user.assertion() },
+    { DPoP: openid.getDPoPHandle(config, user.key) },
+  );
+  assert.deepEqual(statuses, [400, 400, 200]);
+  assert.equal(tokens.relationships.length, 1);
+});
+
+test("a user assertion redeems one device code, also when the response was lost", async () => {
+  const [first, second] = await atOnce(2, () => approve({ user }));
+  const form = { assertion: await user.assertion() };
+  ok(await user.redeem(first.device, { form }));
+  for (let call = 0; call < 2; call++)
+    refused(await user.redeem(second.device, { form }), 400, "invalid_grant", /jti/);
+  refused(await user.session({ form }), 400, "invalid_grant", /jti/);
+  ok(await user.redeem(first.device, { form }));
+  ok(await user.redeem(second.device));
+});
+
+test("a replayed client assertion redeems and revokes nothing", async () => {
+  const used = presenting(await agent.assertion());
+  ok(await user.session(used));
+  const { device, customer } = await approve({ user });
+  refused(await user.redeem(device, used), 401, "invalid_client", /jti/);
+  assert.doesNotMatch(
+    JSON.stringify(ok(await company.get(`/customers/${customer}/relationships`))),
+    /rel_/,
+  );
+  const tokens = ok(await user.redeem(device));
+  refused(await agent.revoke(tokens.refresh_token, used), 401, "invalid_client", /jti/);
+  ok(await user.refresh(tokens));
 });
 
 test("one agent cannot use up another's jti", async () => {

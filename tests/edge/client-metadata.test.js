@@ -150,3 +150,43 @@ test("behind a bot challenge, live agreements go on, a new request fails, and th
   agent.routes = routes;
   ok(await agent.requestConsent());
 });
+
+/** The route answers 503 this many times, and then as before. */
+function failAtFirst(agent, path, times) {
+  const usual = agent.routes[path];
+  agent.routes[path] = () => (times-- > 0 ? new Response(null, { status: 503 }) : usual());
+}
+
+test("300 first consents at once share a few fetches, and one 503 fails none", async () => {
+  const agent = await newAgent();
+  await agent.metadata();
+  failAtFirst(agent, "/agent.json", 1);
+  assert.deepEqual(tally(await atOnce(300, () => agent.requestConsent())), { 200: 300 });
+  assert.ok(agent.hits.length <= 30, `${agent.hits.length} fetches`);
+});
+
+test("while an agent's server is down, a new request uses a fresh copy, but not an old one", async () => {
+  const agent = await newAgent();
+  ok(await agent.requestConsent());
+  failAtFirst(agent, "/jwks.json", Infinity);
+  ok(await agent.requestConsent());
+  await edge.advance(5 * MINUTE + 1);
+  refused(await agent.requestConsent(), 401, "invalid_client", /503/);
+});
+
+test("a server that refuses the edge fails the next new request at once", async () => {
+  const agent = await newAgent();
+  await establish({ user: await agent.user() });
+  agent.routes["/agent.json"] = challenge;
+  refused(await agent.requestConsent(), 401, "invalid_client", /403/);
+});
+
+test("an approved agent's withdrawn key also stops working after five minutes", async () => {
+  const agent = await newAgent();
+  const { user } = await establish({ user: await agent.user() });
+  agent.keys = [published(await newKey())];
+  await edge.advance(4 * MINUTE + 20);
+  ok(await user.session());
+  await edge.advance(41);
+  refused(await user.session(), 401, "invalid_client");
+});

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
+import { newKey } from "../support/agent.js";
 import { MINUTE } from "../support/clock.js";
 import { atOnce, ok, refused, tally } from "../support/http.js";
 import { startWorld } from "../support/world.js";
@@ -10,7 +11,7 @@ const rate_limits = {
   device_requests_per_client: 5,
   code_misses_per_customer: 3,
 };
-const { edge, company, agent, newAgent } = await startWorld({ config: { rate_limits } });
+const { edge, company, agent, newAgent, establish } = await startWorld({ config: { rate_limits } });
 const user = await agent.user();
 
 // The addresses are only header values, from the ranges kept for documentation.
@@ -26,7 +27,7 @@ function limited(answer) {
   assert.ok(wait >= 1 && wait <= 10 * MINUTE, `Retry-After: ${wait}`);
 }
 
-test("OAuth calls are limited per visitor, until the window passes", async () => {
+test("a new agent's OAuth calls are limited per visitor, until the window passes", async () => {
   ok(await user.session(from("192.0.2.2")));
   const answers = await atOnce(20, () => user.session(from("192.0.2.1")));
   assert.deepEqual(tally(answers), { 200: 12, "429 rate_limited": 8 });
@@ -40,6 +41,51 @@ test("an IPv6 visitor is its /64", async () => {
   for (let host = 1; host <= 12; host++) ok(await user.session(from(`2001:db8:0:1::${host}`)));
   limited(await user.session(from("2001:db8:0:1:ffff::1")));
   ok(await user.session(from("2001:db8:0:2::1")));
+});
+
+test("each zone on Workers is a visitor, and nobody else can claim to be one", async () => {
+  const WORKERS = "2a06:98c0:3600::103";
+  const call = (address, zone) =>
+    user.session({ headers: { "cf-connecting-ip": address, "cf-worker": zone } });
+  const counts = { 200: 12, "429 rate_limited": 1 };
+  assert.deepEqual(tally(await atOnce(13, () => call(WORKERS, "one.example"))), counts);
+  ok(await call(WORKERS, "other.example"));
+  assert.deepEqual(tally(await atOnce(13, (n) => call("192.0.2.6", `${n}.example`))), counts);
+});
+
+test("an approved agent refreshes and revokes, whatever else comes from its address", async () => {
+  const [known, here] = [await newAgent(), from("192.0.2.7")];
+  const { user: person, tokens } = await establish({ user: await known.user() });
+  const device = ok(await known.requestConsent(undefined, here));
+  for (const poll of await atOnce(15, () => person.redeem(device, here))) ok(poll, 400);
+
+  const key = await newKey();
+  const forged = async () =>
+    person.session({ ...here, form: { client_assertion: await known.assertion({}, { key }) } });
+  const forgeries = await atOnce(13, forged);
+  assert.deepEqual(tally(forgeries), { "401 invalid_client": 12, "429 rate_limited": 1 });
+  limited(await user.session(here));
+
+  ok(await person.refresh(tokens, here));
+  ok(await known.revoke(tokens.refresh_token, here));
+});
+
+test("a new agent's polls do not keep it from its first approval", async () => {
+  const [newcomer, here] = [await newAgent(), from("192.0.2.8")];
+  const person = await newcomer.user();
+  const [idle, device] = await atOnce(2, () => newcomer.requestConsent(undefined, here));
+  for (const poll of await atOnce(15, () => person.redeem(ok(idle), here))) ok(poll, 400);
+  ok(await company.decide(ok(device).user_code, "first"));
+  ok(await person.redeem(ok(device), here));
+});
+
+test("polls with a code that has run out are counted like any other call", async () => {
+  const person = await (await newAgent()).user();
+  const device = ok(await person.agent.requestConsent());
+  await newWindow();
+  await newWindow();
+  const polls = await atOnce(13, () => person.redeem(device, from("192.0.2.9")));
+  assert.deepEqual(tally(polls), { "400 expired_token": 12, "429 rate_limited": 1 });
 });
 
 test("a visitor cannot make the edge fetch without end", async () => {

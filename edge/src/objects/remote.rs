@@ -5,7 +5,7 @@ use futures_util::future::{FutureExt, LocalBoxFuture};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use vxp_relationship::error::{Code, Error, Result};
-use vxp_relationship::guard::{Count, Refund, Spend};
+use vxp_relationship::guard::{Count, IsSpent, Refund, Spend};
 use vxp_relationship::json::parse_own;
 use vxp_relationship::oauth::client_cache;
 use vxp_relationship::oauth::token::{Admit, Grant};
@@ -15,7 +15,7 @@ use wasm_bindgen_futures::JsFuture;
 
 use super::Call;
 use crate::deployment::Edge;
-use crate::platform::{Namespace, thrown};
+use crate::platform::{Namespace, random_u64, thrown};
 
 const CONSENT: &str = "VXP_CONSENT";
 const CUSTOMER: &str = "VXP_CUSTOMER";
@@ -131,7 +131,7 @@ impl Edge {
     }
 
     /// The first character of a random or hashed key picks one of 64 shards.
-    fn guard(&self, key: &str) -> Remote<'_> {
+    pub fn guard(&self, key: &str) -> Remote<'_> {
         self.remote(GUARD, key.chars().take(1).collect())
     }
 
@@ -149,8 +149,17 @@ impl Edge {
         self.guard(&once.key).ask(once)
     }
 
+    pub fn is_spent(&self, once: &Spend) -> Pending<'_, bool> {
+        self.guard(&once.key).ask(&IsSpent(once.key.clone()))
+    }
+
     pub fn count(&self, counter: &Count) -> Pending<'_, ()> {
         self.guard(&counter.key).ask(counter)
+    }
+
+    /// For a counter that all of one agent's users share.
+    pub async fn count_spread(&self, counter: Count) -> Result<()> {
+        self.count(&counter.spread(&self.company, random_u64()?)).await
     }
 
     pub fn refund(&self, counter: Count) -> Pending<'_, ()> {

@@ -2,7 +2,7 @@
 
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard::{Count, Spend};
-use vxp_relationship::oauth::dpop;
+use vxp_relationship::oauth::{call_limits, dpop};
 use vxp_relationship::poppy::conversation::Caller;
 use vxp_relationship::poppy::post::{Body, Post, Route};
 use vxp_relationship::poppy::read::{ReadEvents, parse_wait};
@@ -69,10 +69,11 @@ async fn post(edge: &Edge, request: &Request, path: &str, route: Route) -> Resul
     let body = Body::parse(&edge.company, route, &request.body().await?)?;
     if caller.account.is_none() {
         // Anyone can run an agent, and each of these posts is stored.
+        let visitor = request.visitor();
+        count_if_new(edge, &caller.party.client_id, &visitor).await?;
         let limit = edge.company.config.rate_limits.signed_out_posts_per_visitor;
         let what = "signed-out posts from this address";
-        edge.count(&Count::new(&edge.company, what, &[&request.visitor()], limit)).await?;
-        count_if_new(edge, &caller.party.client_id, &request.visitor()).await?;
+        edge.count_spread(Count::new(&edge.company, what, &[&visitor], limit)).await?;
     }
     let (home, status) = (home_of(edge, &caller), body.status());
     let cursor = wait.and(request.query("cursor"));
@@ -118,15 +119,22 @@ async fn verify_session(edge: &Edge, request: &Request, call: &dpop::Call<'_>) -
     let header = request.header("poppy-session");
     let presented = Presented::parse(header.as_deref())?;
     let (company, visitor) = (&edge.company, request.visitor());
-    let limit = company.config.rate_limits.poppy_calls_per_visitor;
-    edge.count(&Count::new(company, "conversation calls from this address", &[&visitor], limit))
-        .await?;
-    let mut agent =
-        Agent::named(edge, &presented.client_id, &visitor).await.map_err(session::of_client)?;
-    let delegation =
-        agent.verify(async |client| presented.verify_delegation(&WebCrypto, client).await).await?;
-    agent.client.require_own_keys().map_err(session::of_client)?;
-    presented.verify(&WebCrypto, company, delegation, call, now()).await
+    let verified: Result<(Session, bool)> = async {
+        let agent = Agent::named(edge, &presented.client_id, &visitor).await;
+        let mut agent = agent.map_err(session::of_client)?;
+        let delegation = agent
+            .verify(async |client| presented.verify_delegation(&WebCrypto, client).await)
+            .await?;
+        agent.client.require_own_keys().map_err(session::of_client)?;
+        let session = presented.verify(&WebCrypto, company, delegation, call, now()).await?;
+        Ok((session, agent.is_approved))
+    }
+    .await;
+    let is_approved = verified.as_ref().is_ok_and(|(_, is_approved)| *is_approved);
+    if !is_approved {
+        edge.count(&call_limits::poppy_call(company, call.method, &visitor)).await?;
+    }
+    verified.map(|(session, _)| session)
 }
 
 async fn prove_possession(
