@@ -1,11 +1,12 @@
 //! Signing in to a hosted page with a one-time code (O1).
 //!
-//! Nothing is stored per sign-in. How far a browser has come travels with it, sealed and bound to that
-//! browser and to what it signs in for. So whoever else holds the link shares nothing with the person.
+//! How far a browser has come travels with it, sealed and bound to that browser and to what it signs in
+//! for. So whoever else holds the link shares nothing with the person.
 
 use serde::{Deserialize, Serialize};
 
 use super::contact::{CODE_DIGITS, ContactKind};
+use super::one_time_code::Ticket;
 use crate::clock::{Instant, MINUTE};
 use crate::config::Config;
 use crate::error::Result;
@@ -17,7 +18,7 @@ pub const TRIES_PER_CODE: u32 = 5;
 
 const PREFIX: &str = "sgn_";
 /// Every sealed state has this size, so that it does not tell whether it names a customer.
-const PADDED_BYTES: usize = 1024;
+const PADDED_BYTES: usize = 1280;
 
 /// Fetch Metadata where the browser sends it, and `Origin` where it does not. A page without a referrer
 /// posts `Origin: null`, and other clients send neither: for those the form's token decides alone.
@@ -41,12 +42,27 @@ pub fn code_from_random(random: u64) -> String {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Challenge {
-    /// Names the counters of its tries and of its one use.
+    /// Names the counter of its tries.
     pub id: String,
     /// `None` when no code was sent. Then none is right.
     customer_id: Option<String>,
     channel: ContactKind,
     code_hash: String,
+    #[serde(default)]
+    ticket: Option<Ticket>,
+}
+
+impl Challenge {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_ticket(self, ticket: Ticket) -> Self {
+        Self { ticket: Some(ticket), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn ticket(&self) -> Ticket {
+        self.ticket.clone().unwrap_or_else(|| Ticket::unshared(&self.id))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,7 +118,7 @@ impl SignIn<'_> {
         channel: ContactKind,
         code: &str,
     ) -> Challenge {
-        Challenge { code_hash: self.code_hash(&id, code), id, customer_id, channel }
+        Challenge { code_hash: self.code_hash(&id, code), id, customer_id, channel, ticket: None }
     }
 
     /// The caller counts the try before, and the use after.
@@ -147,7 +163,10 @@ mod tests {
     }
 
     fn challenge(sign_in: &SignIn, customer: Option<&str>) -> Challenge {
-        sign_in.challenge("id".into(), customer.map(Into::into), ContactKind::Phone, "123456")
+        let id = sign_in.sealer.hash("id", &[]);
+        sign_in
+            .challenge(id.clone(), customer.map(Into::into), ContactKind::Phone, "123456")
+            .with_ticket(Ticket::unshared(&id))
     }
 
     #[test]

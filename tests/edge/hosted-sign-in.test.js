@@ -118,32 +118,80 @@ test("a code works once", async () => {
   assert.match((await person.submit({ code })).body, /can no longer be used/);
 });
 
-test("sends are limited per contact, alike for customers and strangers", async () => {
+test("past a contact's limit nothing is sent, and customers and strangers are not told", async () => {
   const { link, customer } = await ask();
   for (const contact of [customer.email, stranger()]) {
     const pages = await atOnce(3, () => new Visitor().askForCode(link, contact));
-    assert.deepEqual(statuses(pages), [200, 200, 429]);
-    assert.ok(pages.some(({ headers }) => Number(headers.get("retry-after")) > 0));
+    assert.deepEqual(statuses(pages), [200, 200, 200]);
   }
+  await laterSendArrives();
+  assert.equal(customer.sent().length, LIMITS.sends_per_contact);
 });
 
-test("sends are limited per customer and per request, without saying so", async () => {
-  const { link, customer } = await ask();
-  const others = [newCustomer(), newCustomer()];
-  for (const contact of [
-    customer.email,
-    customer.email,
-    customer.phone,
-    ...others.map((it) => it.email),
-  ]) {
-    ok(await new Visitor().askForCode(link, contact));
+test("past a request's limit no code is sent again, but each person gets a first", async () => {
+  const { link } = await ask();
+  const people = [newCustomer(), newCustomer(), newCustomer()];
+  for (const { email } of people.flatMap((person) => [person, person])) {
+    ok(await new Visitor().askForCode(link, email));
   }
-  await eventually(() => customer.sent().length >= 2 && others[0].sent().length);
   await laterSendArrives();
   assert.deepEqual(
-    [customer, ...others].map((it) => it.sent().length),
-    [2, 1, 0],
+    people.map((it) => it.sent().length),
+    [2, 1, 1],
   );
+});
+
+const ACCOUNT_PAGE = `${world.edge.issuer}/relationships`;
+const SIGNED_IN = /No agent is connected/;
+const newestCode = (customer) => customer.sent().at(-1).data.code;
+
+/** Asks for the customer's code from a new address, and spends all of its tries. */
+async function guessWrong(customer, visitor = new Visitor()) {
+  await visitor.askForCode(ACCOUNT_PAGE, customer.email);
+  const code = otherThan((await eventually(() => customer.sent()[0])).data.code);
+  await atOnce(5, () => visitor.submit({ code }));
+}
+
+test("strangers' requests and guesses leave the person a code that works, each time", async () => {
+  const customer = newCustomer();
+  for (let round = 0; round < 2; round++) {
+    await atOnce(4, () => guessWrong(customer));
+    const persistent = new Visitor();
+    for (let again = 0; again < 4; again++) await guessWrong(customer, persistent);
+    const person = new Visitor();
+    ok(await person.askForCode(ACCOUNT_PAGE, customer.email));
+    assert.match(ok(await person.submit({ code: newestCode(customer) })), SIGNED_IN);
+  }
+  assert.equal(customer.sent().length, 2 * LIMITS.sends_per_contact);
+});
+
+test("guesses are capped for a contact, and do not touch the tries of whoever asked in time", async () => {
+  const [customer, early, late] = [newCustomer(), new Visitor(), new Visitor()];
+  await early.askForCode(ACCOUNT_PAGE, customer.email);
+  await atOnce(6, () => guessWrong(customer));
+  await late.askForCode(ACCOUNT_PAGE, customer.email);
+  assert.match(ok(await late.submit({ code: newestCode(customer) }), 400), /is not right/);
+  assert.match(ok(await early.submit({ code: newestCode(customer) })), SIGNED_IN);
+});
+
+test("a used code signs in no second browser", async () => {
+  const [customer, browsers] = [newCustomer(), [new Visitor(), new Visitor()]];
+  for (const browser of browsers) await browser.askForCode(ACCOUNT_PAGE, customer.email);
+  const code = await customer.code();
+  const pages = await Promise.all(browsers.map((browser) => browser.submit({ code })));
+  assert.deepEqual(statuses(pages), [200, 400]);
+});
+
+test("codes for requests, or to the email, do not use up the account page's or the phone's", async () => {
+  const { link, customer } = await ask();
+  await atOnce(3, () => new Visitor().askForCode(link, customer.email));
+  await eventually(() => customer.sent().length === 2);
+  await atOnce(3, () => new Visitor().askForCode(ACCOUNT_PAGE, customer.email));
+  await eventually(() => customer.sent().length === 4);
+  const person = new Visitor();
+  await person.askForCode(ACCOUNT_PAGE, customer.phone);
+  const { code } = (await eventually(() => customer.sent()[4])).data;
+  assert.match(ok(await person.submit({ code })), SIGNED_IN);
 });
 
 test("sends, guesses and unknown user codes are limited per visitor", async () => {

@@ -6,22 +6,23 @@ use serde_json::json;
 use vxp_relationship::company::require_customer_id;
 use vxp_relationship::consent::contact::{Contact, parse_code};
 use vxp_relationship::consent::form::Fields;
+use vxp_relationship::consent::one_time_code::{AskForCode, Message, ShareTry, UseCode};
 use vxp_relationship::consent::sign_in::{
-    Challenge, LIFETIME_SECONDS, Progress, SignIn, SignedIn, TRIES_PER_CODE, code_from_random,
-    sole_customer,
+    Challenge, Progress, SignIn, SignedIn, TRIES_PER_CODE, sole_customer,
 };
 use vxp_relationship::error::{Code, Result};
-use vxp_relationship::guard::{Count, Spend};
+use vxp_relationship::guard::Count;
 
 use super::page::Field;
 use super::visit::Visit;
 use crate::backend;
 use crate::http::Response;
-use crate::platform::{now, random_text, random_u64};
+use crate::platform::{now, random_text};
 
 /// What differs between signing in to answer one request and signing in to review an account.
 struct Goal {
-    /// Each has its own, so that reviewing does not end the sign-in of a request in another tab.
+    /// Each has its own, so that reviewing does not end the sign-in of a request in another tab. The name
+    /// also keeps their codes apart, so that requests never use up the way to revoke.
     cookie: &'static str,
     /// The key of the message that carries the code.
     code_text: &'static str,
@@ -137,38 +138,34 @@ impl<'a> Steps<'a> {
         edge.count(&self.visit.counter("codes for this visitor", limits.sends_per_visitor)).await?;
         let found: Found =
             backend::call(edge, "customers.find", json!({"contact": contact})).await?;
-        let (what, limit) = ("codes for this contact", limits.sends_per_contact);
-        edge.count(&Count::new(&edge.company, what, &[&contact.value], limit)).await?;
-
-        let (id, code) = (random_text()?, code_from_random(random_u64()?));
-        let customer_id = self.recipient(found, &id).await?;
-        if let Some(customer_id) = &customer_id {
-            self.send_in_background(customer_id, &contact, &code)?;
-        }
-        let challenge = self.rules.challenge(id, customer_id, contact.kind, &code);
-        self.advance(Progress::Challenged(challenge))
-    }
-
-    /// These limits refuse in silence, since only a customer can reach them. Anyone else is counted under
-    /// `stand_in`: that takes the same calls, and uses up nothing of the person's.
-    async fn recipient(&self, found: Found, stand_in: &str) -> Result<Option<String>> {
-        let limits = &self.visit.edge.company.config.rate_limits;
-        let customer = sole_customer(found.customer_ids)
+        // R13: on an offer's page, any other customer is treated as a stranger.
+        let customer_id = sole_customer(found.customer_ids)
             .filter(|id| require_customer_id("customer_ids", id).is_ok())
             .filter(|id| self.only_customer.is_none_or(|only| only == id));
 
-        let whose = customer.as_deref().unwrap_or(stand_in);
-        let allowed =
-            self.allows("codes for this customer", whose, limits.sends_per_contact).await?;
-        let customer = customer.filter(|_| allowed);
-        if !self.goal.is_one_request {
-            return Ok(customer);
+        let sealer = self.rules.sealer;
+        let ask = AskForCode::new(sealer, self.goal.cookie, &contact, customer_id.as_deref());
+        let (ticket, message) = edge.guard(&ask.key).ask(&ask).await?;
+        let (id, code) = (random_text()?, ticket.code(sealer)?);
+        let may_send = self.may_send(message, customer_id.is_some(), &id).await?;
+        if let Some(customer_id) = customer_id.as_ref().filter(|_| may_send) {
+            self.send_in_background(customer_id, &contact, &code)?;
         }
+        let challenge = self.rules.challenge(id, customer_id, contact.kind, &code);
+        self.advance(Progress::Challenged(challenge.with_ticket(ticket)))
+    }
 
-        let whose = if customer.is_some() { self.rules.purpose } else { stand_in };
-        let allowed =
-            self.allows("codes for this request", whose, limits.sends_per_consent).await?;
-        Ok(customer.filter(|_| allowed))
+    /// A request's limit holds back only repeats, or the link's holder could keep a first code from the
+    /// person. What is not sent is counted under `stand_in`, so that every caller takes the same calls.
+    async fn may_send(&self, message: Message, is_customer: bool, stand_in: &str) -> Result<bool> {
+        let is_wanted = is_customer && message != Message::Withheld;
+        if !self.goal.is_one_request {
+            return Ok(is_wanted);
+        }
+        let whose = if is_wanted { self.rules.purpose } else { stand_in };
+        let limit = self.visit.edge.company.config.rate_limits.sends_per_consent;
+        let is_within_limit = self.allows("codes for this request", whose, limit).await?;
+        Ok(is_wanted && (is_within_limit || message == Message::First))
     }
 
     /// The time that sending takes would tell a customer from a stranger.
@@ -193,11 +190,16 @@ impl<'a> Steps<'a> {
         if !self.allows("tries of this code", &challenge.id, TRIES_PER_CODE).await? {
             return spent();
         }
-        let Some(person) = self.rules.answer(challenge, &code) else {
+        // Past the shared tries the page is that of a wrong code. Another would show that two spellings
+        // of a phone are one customer's.
+        let ticket = challenge.ticket();
+        let guard = edge.guard(&ticket.key);
+        let share = ShareTry { ticket: ticket.clone(), visitor: self.visit.request.visitor() };
+        let may_try = guard.ask(&share).await?;
+        let Some(person) = self.rules.answer(challenge, &code).filter(|_| may_try) else {
             return Ok(self.code_page(400, Some("code.wrong")));
         };
-        let until = self.rules.now.plus_seconds(LIFETIME_SECONDS);
-        if !edge.spend(&Spend::new(&edge.company, "sign-in code", &[&challenge.id], until)).await? {
+        if !guard.ask(&UseCode(ticket)).await? {
             return spent();
         }
         self.advance(Progress::SignedIn(person))
