@@ -94,6 +94,9 @@ extern "C" {
     /// A function for each long poll that waits in this object.
     #[wasm_bindgen(method, getter)]
     pub fn readers(this: &ObjectMemory) -> Set;
+    /// A promise for each fetch of an agent's documents that is under way in this object.
+    #[wasm_bindgen(method, getter)]
+    pub fn fetches(this: &ObjectMemory) -> js_sys::Map;
 
     #[wasm_bindgen(js_name = setTimeout)]
     pub fn set_timeout(callback: &Function, millis: f64) -> JsValue;

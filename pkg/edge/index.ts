@@ -34,7 +34,7 @@ export function createEdge(config: object | string): EdgeHandler {
 }
 
 class VxpObject extends DurableObject<object> {
-  readonly #memory = { revision: 0, readers: new Set() };
+  readonly #memory = { revision: 0, readers: new Set(), fetches: new Map() };
 
   ask(name: string, message: string): Promise<string> {
     return callObject(configText, this.env, this.ctx, this.#memory, name, message);

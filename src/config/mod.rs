@@ -253,10 +253,10 @@ impl Default for RateLimits {
         Self {
             oauth_calls_per_visitor: 60_000,
             document_fetches_per_visitor: 100,
-            device_requests_per_client: 6000,
-            requests_per_client: 6000,
+            device_requests_per_client: 120_000,
+            requests_per_client: 120_000,
             poppy_calls_per_visitor: 60_000,
-            signed_out_posts_per_visitor: 1000,
+            signed_out_posts_per_visitor: 120_000,
             new_agent_requests_per_visitor: 600,
             new_agent_requests: 6000,
             code_misses_per_visitor: 20,

@@ -10,6 +10,9 @@ pub mod form;
 #[cfg(feature = "company")]
 pub mod language;
 #[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod one_time_code;
+#[cfg(feature = "company")]
 pub mod pending;
 pub mod render;
 #[cfg(feature = "company")]

@@ -1,6 +1,10 @@
 //! The authorization server: who the agent is, what it asks for, and its tokens.
 
+#[doc(hidden)]
+pub mod approved_clients;
 pub mod assertion;
+#[doc(hidden)]
+pub mod call_limits;
 pub mod client;
 pub mod client_cache;
 pub mod delegation;

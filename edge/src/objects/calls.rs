@@ -6,12 +6,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use vxp_relationship::backend::undelivered::{ListEvents, ReadEvent, ReplayEvents};
 use vxp_relationship::consent::decision::{ListDecisions, RecordDecision};
+use vxp_relationship::consent::one_time_code::{AskForCode, ShareTry, UseCode};
 use vxp_relationship::consent::pending::{Decide, NoteConsent, OpenConsent, Poll, ReadConsent};
 use vxp_relationship::customer::erase::{ConfirmErasure, Erase};
 use vxp_relationship::customer::export::Export;
 use vxp_relationship::customer::party::{EraseFromParty, NextParty};
 use vxp_relationship::error::{Error, Result};
-use vxp_relationship::guard::{Count, Refund, Spend};
+use vxp_relationship::guard::{Count, IsSpent, Refund, Spend};
 use vxp_relationship::json::Tree;
 use vxp_relationship::oauth::client_cache::{IsNewClient, KeepClient, LookUpClient, StoreClient};
 use vxp_relationship::oauth::delegation::{Redeem, Refresh};
@@ -37,7 +38,7 @@ use vxp_relationship::relationship::revoke::{
 use vxp_relationship::store::{Tx, UseCase};
 
 use super::remote::unreadable;
-use super::{Json, Object, Pending, SendRequest};
+use super::{FetchClient, Json, Object, Pending, SendRequest};
 
 pub trait Call: Serialize + DeserializeOwned {
     const NAME: &'static str;
@@ -94,6 +95,7 @@ calls! {
     one_transaction:
         // Guard
         Count, Refund, Spend, LookUpClient, StoreClient, KeepClient, IsNewClient,
+        IsSpent, AskForCode, ShareTry, UseCode,
         // Guard or Customer
         Admit, Surrender,
         // Support, in a Customer or a Party
@@ -109,6 +111,7 @@ calls! {
         UseSignIn, ReadOffer, DecideOffer, NoteRead,
         CheckRequest, Propose, FollowRequest, ReadOperation, ListUnsettled;
     several_steps:
+        FetchClient,
         Post, ReadEvents, Append, Respond,
         SendRequest, Reply, Accept, Counter, Review, Settle, ReadProof;
 }

@@ -4,6 +4,7 @@
 mod calls;
 mod conversations;
 mod draft;
+mod fetch_client;
 mod host;
 mod remote;
 mod send;
@@ -12,6 +13,7 @@ mod steps;
 mod work;
 
 pub use calls::{Call, Steps};
+pub use fetch_client::FetchClient;
 pub use host::Object;
 pub use remote::{BINDINGS, Json, Pending, Remote, answer};
 pub use send::SendRequest;

@@ -59,15 +59,11 @@ pub(super) async fn route(
 
 impl Caller<'_> {
     /// These cost storage or a call to the backend, and an agent can invent any number of people.
-    fn count_request(&self) -> Pending<'_, ()> {
-        let company = &self.edge.company;
+    async fn count_request(&self) -> Result<()> {
+        let (company, client_id) = (&self.edge.company, &self.holder.party.client_id);
         let limit = company.config.rate_limits.requests_per_client;
-        self.edge.count(&Count::new(
-            company,
-            "requests by this agent",
-            &[&self.holder.party.client_id],
-            limit,
-        ))
+        let requests = Count::new(company, "requests by this agent", &[client_id], limit);
+        self.edge.count_spread(requests).await
     }
 
     fn party_address(&self) -> Address {
