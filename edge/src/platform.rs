@@ -89,6 +89,9 @@ extern "C" {
     /// For each call that waits in this object, the function that wakes it and what it waits for.
     #[wasm_bindgen(method, getter)]
     pub fn waiters(this: &ObjectMemory) -> Map;
+    /// A promise for each fetch of an agent's documents that is under way in this object.
+    #[wasm_bindgen(method, getter)]
+    pub fn fetches(this: &ObjectMemory) -> Map;
 
     #[wasm_bindgen(js_name = setTimeout)]
     pub fn set_timeout(callback: &Function, millis: f64) -> JsValue;

@@ -37,7 +37,7 @@ export function createEdge(config: object | string): EdgeHandler {
 
 class VxpObject extends DurableObject<object> {
   /** edge/src/platform.rs describes its members. */
-  readonly #memory = { alarm: undefined, waiters: new Map() };
+  readonly #memory = { alarm: undefined, waiters: new Map(), fetches: new Map() };
 
   ask(name: string, message: string): Promise<string> {
     return inSoundInstance(() =>

@@ -5,6 +5,7 @@ mod alarm;
 mod calls;
 mod connection;
 mod conversations;
+mod fetch_client;
 mod host;
 mod remote;
 mod send;
@@ -14,6 +15,7 @@ mod waiting;
 mod work;
 
 pub use calls::{Call, Steps};
+pub use fetch_client::FetchClient;
 pub use host::Object;
 pub use remote::{BINDINGS, Json, Pending, Remote, answer};
 pub use send::SendRequest;
