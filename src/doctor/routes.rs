@@ -12,6 +12,7 @@ const KEEP_HEADERS: &str = "Let the proxy pass on the Worker's headers unchanged
 
 pub(super) fn examine(exam: &mut Exam, metadata: &Metadata) -> Result<(), Stop> {
     let url = |path: &str| format!("{}{path}", metadata.issuer);
+    health(exam, &url("/health"))?;
     // A refusal that only the Worker would word shows that it was reached, and changes nothing.
     for (what, path, code) in [
         ("the token endpoint", path::TOKEN, Code::MethodNotAllowed),
@@ -23,6 +24,22 @@ pub(super) fn examine(exam: &mut Exam, metadata: &Metadata) -> Result<(), Stop> 
         expect_refusal(exam, what, &url(path), code)?;
     }
     consent_page(exam, &url(path::CONSENT))
+}
+
+/// Agents do not need this route, so a proxy that keeps it back is no fault.
+fn health(exam: &mut Exam, url: &str) -> Result<(), Stop> {
+    let answer = answer(exam, url)?;
+    if answer.status == 503 {
+        let mend = "Read the Worker's log. No other route can be examined until health passes.";
+        return Err(exam.blocked(unexpected(url, answer), mend));
+    }
+    let report = answer.json();
+    let warnings = report.get("warnings").and_then(Value::as_array).into_iter().flatten();
+    for warning in warnings.filter_map(Value::as_str) {
+        let mend = "Undo the change, or accept it with POST /company/v1/health/accept.";
+        exam.warning(warning.into(), mend);
+    }
+    Ok(())
 }
 
 fn expect_refusal(exam: &mut Exam, what: &str, url: &str, code: Code) -> Result<(), Stop> {

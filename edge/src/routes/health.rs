@@ -1,12 +1,15 @@
 //! Whether the deployment works: a free answer for anyone, and a thorough one for the company.
 
 use futures_util::future::join3;
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use vxp_relationship::backend::envelope;
 use vxp_relationship::backend::undelivered::ListEvents;
 use vxp_relationship::config::Secrets;
-use vxp_relationship::error::{Code, Result};
+use vxp_relationship::error::{Code, Result, parse_body};
+use vxp_relationship::identity::Change;
 use vxp_relationship::jose::Unsigned;
+use vxp_relationship::json::merged;
 use vxp_relationship::store::PageRequest;
 
 use super::method_not_allowed;
@@ -16,11 +19,12 @@ use crate::http::{Request, Response};
 use crate::platform::{now, random_text};
 
 /// A request gets this far only if the configuration, the secrets and the bindings are in order.
-pub fn alive(request: &Request) -> Result<Response> {
-    match request.method.as_str() {
-        "GET" | "HEAD" => Response::json(200, &json!({"status": "ok"})),
-        _ => method_not_allowed("GET"),
+pub async fn alive(edge: &Edge, request: &Request) -> Result<Response> {
+    if !matches!(request.method.as_str(), "GET" | "HEAD") {
+        return method_not_allowed("GET");
     }
+    edge.require_sealing_key().await?;
+    Response::json(200, &with_warnings(edge, json!({"status": "ok"})).await?)
 }
 
 pub async fn check(edge: &Edge) -> Result<Value> {
@@ -34,11 +38,34 @@ pub async fn check(edge: &Edge) -> Result<Value> {
     if !faults.is_empty() {
         return Err(Code::TemporarilyUnavailable.because(faults.join("; ")).with("checks", checks));
     }
-    Ok(json!({"status": "ok", "version": env!("CARGO_PKG_VERSION"), "checks": checks}))
+    let report = json!({"status": "ok", "version": env!("CARGO_PKG_VERSION"), "checks": checks});
+    with_warnings(edge, report).await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Acceptance {
+    changed: Change,
+}
+
+/// The operator says that the key or the issuer now in use is meant.
+pub async fn accept(edge: &Edge, request: &Request) -> Result<Value> {
+    let Acceptance { changed } = parse_body(&request.body().await?)?;
+    edge.record_identity(Some(changed)).await?;
+    edge.log().warn("change_accepted", json!({"changed": changed}));
+    Ok(json!({"accepted": changed}))
+}
+
+async fn with_warnings(edge: &Edge, report: Value) -> Result<Value> {
+    Ok(match edge.issuer_change().await? {
+        Some(warning) => merged(report, json!({"warnings": [warning]})),
+        None => report,
+    })
 }
 
 /// No customer has the empty id, and reading stores nothing.
 async fn read_storage(edge: &Edge) -> Result<()> {
+    edge.require_sealing_key().await?;
     let nobody = edge.company.secrets.sealer.customer_address("");
     edge.customer(&nobody).ask(&ListEvents(PageRequest::default())).await.map(drop)
 }

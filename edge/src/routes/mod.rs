@@ -21,6 +21,8 @@ use crate::hosted;
 use crate::http::{Request, Response};
 use crate::log::{Log, route_name};
 
+const PAGES: [&str; 3] = [path::APPROVAL, path::CONSENT, path::RELATIONSHIPS];
+
 pub async fn respond(
     edge: Result<Edge>,
     request: web_sys::Request,
@@ -49,11 +51,21 @@ async fn route(edge: &Edge, request: &Request) -> Result<Response> {
         .map_err(|_| Code::InvalidRequest.because("the path must be percent-encoded UTF-8"))?;
     let segments: Vec<&str> = segments.iter().map(AsRef::as_ref).collect();
 
+    if needs_sealing_key(&segments)
+        && let Err(error) = edge.require_sealing_key().await
+    {
+        let page = PAGES.into_iter().find(|page| *page == path);
+        return match page {
+            Some(page) => hosted::unavailable(edge, request, page, &error),
+            None => Err(error),
+        };
+    }
+
     let has_poppy = edge.company.config.poppy.enabled;
     match (path, segments.as_slice()) {
         (_, ["company", "v1", rest @ ..]) => company::route(edge, request, rest).await,
         (_, ["vxp", rest @ ..]) => agent::route(edge, request, path, rest).await,
-        (_, ["health"]) => health::alive(request),
+        (_, ["health"]) => health::alive(edge, request).await,
         (_, ["poppy", "c", rest @ ..]) if has_poppy => {
             poppy::route(edge, request, path, rest).await
         }
@@ -65,6 +77,14 @@ async fn route(edge: &Edge, request: &Request) -> Result<Response> {
         (path::CONSENT, _) => hosted::consent(edge, request).await,
         _ => public::route(edge, request, path),
     }
+}
+
+/// All but the public documents, and the routes that report and mend a changed key.
+fn needs_sealing_key(segments: &[&str]) -> bool {
+    !matches!(
+        segments,
+        [".well-known" | "keys" | "operator" | "health", ..] | ["company", "v1", "health", ..]
+    )
 }
 
 fn not_found() -> Error {

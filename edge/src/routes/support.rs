@@ -23,6 +23,9 @@ const EVENT: Named = (IdKind::Event, event_not_found);
 pub(super) async fn route(api: &Api<'_>, segments: &[&str]) -> Result<Response> {
     let answer = match (api.request.method.as_str(), segments) {
         ("GET", ["health"]) => return Response::json(200, &health::check(api.edge).await?),
+        ("POST", ["health", "accept"]) => {
+            return Response::json(200, &health::accept(api.edge, api.request).await?);
+        }
         ("GET", ["customers", id, "events"]) => api.relay(id, ListEvents(api.page()?))?,
         ("POST", ["customers", id, "events", "replay"]) => api.relay(id, ReplayEvents(None))?,
         ("GET", ["events", id]) => api.about(EVENT, id, ReadEvent)?,
@@ -36,7 +39,10 @@ pub(super) async fn route(api: &Api<'_>, segments: &[&str]) -> Result<Response> 
         (_, ["health"] | ["events", _] | ["customers", _, "events" | "export"]) => {
             return method_not_allowed("GET");
         }
-        (_, ["events", _, "replay"] | ["customers", _, "events", "replay"]) => {
+        (
+            _,
+            ["health", "accept"] | ["events", _, "replay"] | ["customers", _, "events", "replay"],
+        ) => {
             return method_not_allowed("POST");
         }
         (_, ["customers", _]) => return method_not_allowed("DELETE"),

@@ -1,0 +1,93 @@
+//! The sealing key and the issuer that the stored data was made under, and whether they have changed.
+//!
+//! Under another key every customer's address leads to an empty object, so a revocation or an erasure
+//! would succeed and do nothing. The record lives in an object whose name does not depend on the key.
+
+use serde::{Deserialize, Serialize};
+
+use crate::company::Company;
+use crate::error::{Code, Result};
+use crate::store::{Record, Tx, UseCase};
+
+const RECORD_KEY: &str = "deployment";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    /// A keyed hash of a constant, which tells nothing of the key.
+    key_fingerprint: String,
+    issuer: String,
+}
+
+impl Record for Identity {
+    const KIND: &'static str = "identity";
+}
+
+impl Identity {
+    pub fn of(company: &Company) -> Self {
+        Self {
+            key_fingerprint: company.secrets.sealer.hash("fingerprint", &[]),
+            issuer: company.config.issuer.clone(),
+        }
+    }
+
+    pub fn require_key_of(&self, recorded: &Self) -> Result<()> {
+        if self.key_fingerprint == recorded.key_fingerprint {
+            return Ok(());
+        }
+        Err(Code::TemporarilyUnavailable.because(
+            "VXP_SEALING_KEY is not the key that this deployment's data was stored under; \
+             put that key back",
+        ))
+    }
+
+    /// A warning, if the issuer is not the recorded one.
+    pub fn issuer_change_from(&self, recorded: &Self) -> Option<String> {
+        let (old, new) = (&recorded.issuer, &self.issuer);
+        (old != new).then(|| {
+            format!("the issuer has changed from {old} to {new}, and earlier agreements name the old one")
+        })
+    }
+}
+
+/// The output is `None` until the deployment has had a customer.
+#[derive(Serialize, Deserialize)]
+pub struct ReadIdentity;
+
+impl UseCase for ReadIdentity {
+    type Output = Option<Identity>;
+
+    fn run(self, tx: &mut Tx) -> Result<Option<Identity>> {
+        tx.get(RECORD_KEY)
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    SealingKey,
+    Issuer,
+}
+
+/// The first identity is recorded whole. After that, only a change that the operator accepts is.
+#[derive(Serialize, Deserialize)]
+pub struct RecordIdentity {
+    /// The caller's own, since the object may run with other secrets during a deploy.
+    pub current: Identity,
+    pub accepted: Option<Change>,
+}
+
+impl UseCase for RecordIdentity {
+    type Output = Identity;
+
+    fn run(self, tx: &mut Tx) -> Result<Identity> {
+        let Self { current, accepted } = self;
+        let mut recorded = tx.get(RECORD_KEY)?.unwrap_or_else(|| current.clone());
+        match accepted {
+            Some(Change::SealingKey) => recorded.key_fingerprint = current.key_fingerprint,
+            Some(Change::Issuer) => recorded.issuer = current.issuer,
+            None => {}
+        }
+        tx.put(RECORD_KEY, &recorded)?;
+        Ok(recorded)
+    }
+}
