@@ -2,6 +2,7 @@
 // from a message or an answer, so credentials can go nowhere else.
 
 import * as oauth from "oauth4webapi";
+import { stringifyExactly } from "../shared/json.ts";
 import type { Context } from "./context.ts";
 import { AgentError, asRefusal } from "./error.ts";
 import { bodyOf, send } from "./http.ts";
@@ -26,7 +27,7 @@ export async function request(context: Context, peer: Peer, call: Call, tokens?:
   const { method, signal } = call;
   const url = new URL([peer.company.endpoint, ...call.path.map(encodeURIComponent)].join("/"));
   url.search = String(new URLSearchParams(call.query));
-  const body = call.body && JSON.stringify(call.body);
+  const body = call.body && stringifyExactly(call.body);
   const headers = new Headers({
     accept: "application/json",
     ...(body && { "content-type": "application/json" }),

@@ -1,5 +1,7 @@
 //! Reading and joining JSON objects.
 
+#[cfg(feature = "company")]
+mod numbers;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -10,6 +12,8 @@ mod typed;
 use serde::de::{DeserializeOwned, Error as _};
 use serde_json::{Map, Value};
 
+#[cfg(feature = "company")]
+pub(crate) use numbers::require_exact_numbers;
 pub use tree::Tree;
 #[cfg(feature = "company")]
 pub(crate) use typed::convert;
