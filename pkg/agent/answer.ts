@@ -5,7 +5,21 @@ import { AgentError, asRefusal } from "./error.ts";
 import { loadLink, loadMessage } from "./links.ts";
 import { PATHS } from "./polling.ts";
 import { keepReceipt } from "./receipt.ts";
-import type { Answer, MessageRef } from "./types.ts";
+import type { StoredLink } from "./records.ts";
+import type { Answer, MessageRef, Question } from "./types.ts";
+
+/** The answer that the company has recorded, unverified. After a lost response it is an earlier one. */
+async function reply(context: Context, link: StoredLink, question: Question, decision: string) {
+  try {
+    const receipt = await PATHS[link.via].reply(context, link, question, decision);
+    return { decision, receipt } as Answer;
+  } catch (error) {
+    const { code, body } = asRefusal(error);
+    const hasReceipt = typeof body.decision === "string" && typeof body.receipt === "string";
+    if (code !== "already_answered" || !hasReceipt) throw error;
+    return question.answer ?? ({ decision: body.decision, receipt: body.receipt } as Answer);
+  }
+}
 
 export async function answer(context: Context, ref: MessageRef, decision: string): Promise<Answer> {
   const { records } = context;
@@ -20,14 +34,15 @@ export async function answer(context: Context, ref: MessageRef, decision: string
   const link = await loadLink(records, question.link_id);
   const key = [link.id, question.id];
   let given = await records.get("unverified", key);
-  if (given?.decision !== decision) {
-    const receipt = await PATHS[link.via].reply(context, link, question, decision);
-    given = { decision, receipt } as Answer;
-  }
+  if (given?.decision !== decision) given = await reply(context, link, question, decision);
   const outcome = await keepReceipt(context, link, question, given).catch(asRefusal);
-  // A company gives a receipt once, so one that cannot be judged yet is held for the next try.
+  // A company need not give a receipt twice, so one that cannot be judged yet is held for the next try.
   const isUnjudged = outcome instanceof AgentError && outcome.status === 503;
   await records.transact((tx) => tx.put("unverified", key, isUnjudged ? given : undefined));
   if (outcome instanceof AgentError) throw outcome;
+  if (outcome.decision !== decision) {
+    const cause = `the question has been answered with ${outcome.decision}`;
+    throw new AgentError(409, "already_answered", cause, { ...outcome });
+  }
   return outcome;
 }

@@ -51,6 +51,9 @@ pub fn outcome(reply: &Reply, result: Result<Value>) -> Result<Utterance> {
             Ok(Utterance::Vxp(Payload::ReplyReceipt { alert_id, decision, receipt }))
         }
         Err(error) if error.status >= 500 => Err(error),
+        Err(error) if error.code == Code::AlreadyAnswered => {
+            Ok(Utterance::AlreadyAnswered { alert_id, recorded: error.members })
+        }
         Err(error) => Ok(refusal(Some(alert_id), error)),
     }
 }

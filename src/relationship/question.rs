@@ -68,11 +68,13 @@ impl Question {
         ])
     }
 
+    /// The refusal has the receipt, for an agent that lost the response to its answer.
     pub(super) fn require_unanswered(&self) -> Result<()> {
         match &self.decision {
             Some(decision) => Err(Code::AlreadyAnswered
                 .because("the question has been answered")
-                .with("decision", decision.clone())),
+                .with("decision", decision.clone())
+                .with("receipt", json!(self.receipt))),
             None => Ok(()),
         }
     }

@@ -94,6 +94,17 @@ test("a receipt for anything but the answer given is not kept", async (t) => {
   assert.equal((await agent.messages(link.id))[0].answer, undefined);
 });
 
+test("the receipt in a 409 is verified like any other", async (t) => {
+  const { company, link, message } = await received(t);
+  const receipt = await company.signed("receipt", { decision: "confirm" });
+  const body = { error: "already_answered", decision: "block" };
+  company.on[REPLIES] = () => Response.json(body, { status: 409 });
+  await assert.rejects(agent.answer(message, "block"), { code: "already_answered" });
+  body.receipt = receipt;
+  await assert.rejects(agent.answer(message, "block"), { code: "invalid_receipt" });
+  assert.equal((await agent.messages(link.id))[0].answer, undefined);
+});
+
 test("a receipt that comes while the keys are down is verified at the next try", async (t) => {
   const { company, message } = await received(t);
   const key = await newKey();

@@ -141,3 +141,40 @@ test("hours later it refreshes, reads what was logged and answers; in the end it
   const { state, poll_at } = await agent.poll(link.id);
   assert.deepEqual([state, poll_at], ["expired", undefined]);
 });
+
+test("an answer whose response was lost is recovered, on either path", async (t) => {
+  const { agent, close } = await inNode();
+  t.after(close);
+  const realFetch = fetch;
+  let isLosing = false;
+  t.mock.method(globalThis, "fetch", async (url, init) => {
+    const response = await realFetch(url, init);
+    if (isLosing && /\/(replies|messages)$/.test(String(url))) throw new TypeError("lost");
+    return response;
+  });
+
+  async function natively() {
+    const { id: customer } = newCustomer();
+    const { id, consent } = await agent.ask({ company: domain, person: unique("ana") });
+    ok(await company.decide(consent.user_code, customer));
+    await agent.poll(id);
+    const record = ok(await company.send(`/customers/${customer}`, requestBody(customer)), 201);
+    return { record, message: (await agent.messages(id))[0] };
+  }
+  const inConversation = async () => (await relate(agent)).deliver();
+
+  for (const deliver of [natively, inConversation]) {
+    for (const second of ["keep", "return"]) {
+      const { record, message } = await deliver();
+      isLosing = true;
+      await assert.rejects(agent.answer(message, "keep"), { code: "company_unreachable" });
+      isLosing = false;
+      const { receipt } = (await outbox(record, ({ question }) => question.receipt)).question;
+      const recorded = { decision: "keep", receipt };
+      const outcome = await agent.answer(message, second).catch((error) => error.body);
+      const refusal = second === "keep" ? {} : { error: "already_answered" };
+      assert.partialDeepStrictEqual(outcome, { ...recorded, ...refusal });
+      assert.deepEqual((await agent.messages(message.link_id))[0].answer, recorded);
+    }
+  }
+});

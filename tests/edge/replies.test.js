@@ -137,6 +137,19 @@ test("a withdrawn question takes no answer, and an answered one cannot be withdr
   assert.equal(refused(await company.cancel(answered), 409, "already_answered").decision, "return");
 });
 
+test("a repeated answer gets the receipt of the one that counted, and a stranger does not", async () => {
+  const { customer, user, path, question } = await asked();
+  const { receipt } = ok(await user.reply(question, "keep"));
+  for (const decision of ["keep", "return"]) {
+    const refusal = refused(await user.reply(question, decision), 409, "already_answered");
+    assert.deepEqual([refusal.decision, refusal.receipt], ["keep", receipt]);
+  }
+  const stranger = (await establish({ customer })).user;
+  const body = { alert_id: question.content.alert_id, decision: "keep" };
+  const answer = await stranger.call("POST", `${path}/replies`, body);
+  assert.equal(refused(answer, 404, "relationship_not_found").receipt, undefined);
+});
+
 test("invariant 4: of concurrent answers, one counts", async () => {
   const { user, question } = await asked();
   const answers = await atOnce(20, (index) => user.reply(question, index % 2 ? "keep" : "return"));
