@@ -3,23 +3,9 @@
 use url::Host;
 
 use crate::unicode::Url;
+use crate::verify::is_public_name;
 
 const MAX_URL_BYTES: usize = 512;
-
-/// Names that never resolve publicly (RFC 6761, RFC 6762, RFC 7686, RFC 8375), or by custom.
-const PRIVATE_SUFFIXES: [&str; 11] = [
-    "localhost",
-    "local",
-    "localdomain",
-    "internal",
-    "intranet",
-    "lan",
-    "home",
-    "corp",
-    "arpa",
-    "onion",
-    "invalid",
-];
 
 /// A URL that may be fetched.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,12 +51,6 @@ fn is_loopback(host: &Host<&str>) -> bool {
         Host::Ipv4(address) => address.is_loopback(),
         Host::Ipv6(address) => address.is_loopback(),
     }
-}
-
-fn is_public_name(name: &str) -> bool {
-    name.trim_end_matches('.')
-        .rsplit_once('.')
-        .is_some_and(|(_, suffix)| !PRIVATE_SUFFIXES.contains(&suffix))
 }
 
 #[cfg(test)]

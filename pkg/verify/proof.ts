@@ -10,6 +10,9 @@ import type { ProofOptions, ProofPackage, ProofVerdict } from "./proof-types.ts"
 const MAX_COPIED_CHARS = 2 ** 20 + 1;
 const MAX_MATERIAL_CHARS = 2 ** 21;
 
+/** A proof holds at any time, so `now` is true of every verdict. */
+const OPTIONS = ["issuer", "domain", "material", "clientId", "operation", "now"];
+
 function jsonText(value: unknown): string {
   try {
     return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
@@ -36,13 +39,18 @@ export function judgeOf(proof: ProofPackage | string, options: ProofOptions) {
  * Nothing is kept between calls, since a log's checkpoint must be the current one.
  *
  * @throws {WasmLoadError} The WebAssembly could not be started.
- * @throws {TypeError} An option is wrong.
+ * @throws {TypeError} An option is wrong, or is not one that a proof is checked against.
  */
 export async function verifyProof(
   proof: ProofPackage | string,
   options: ProofOptions,
 ): Promise<ProofVerdict> {
   const given = { ...options };
+  for (const [name, value] of Object.entries(given)) {
+    if (value !== undefined && !OPTIONS.includes(name)) {
+      throw new TypeError(`a proof cannot be checked against the option ${name}`);
+    }
+  }
   checkTexts(given, ["issuer", "domain", "clientId"]);
   const saved = given.material === undefined ? undefined : jsonText(given.material).trim();
   if (saved && saved.length > MAX_MATERIAL_CHARS) {

@@ -1,6 +1,8 @@
 //! The few things that anchoring needs to know of a URL. A full parser would take half of the browser
 //! build's size, so this one refuses every spelling that a fetch could read differently.
 
+use super::is_public_name;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Address<'a> {
     pub scheme: &'a str,
@@ -45,12 +47,9 @@ impl<'a> Address<'a> {
             || (self.is_loopback() && next.is_loopback())
     }
 
-    /// Not an IP address in any notation, a bare machine name, or a name for this machine.
+    /// Whether the host is a public name, by the rule of the edge's URL guard.
     pub fn has_domain_name(&self) -> bool {
-        self.host.trim_end_matches('.').rsplit_once('.').is_some_and(|(_, suffix)| {
-            suffix.starts_with(|c: char| c.is_ascii_alphabetic())
-                && !suffix.eq_ignore_ascii_case("localhost")
-        })
+        is_public_name(self.host)
     }
 }
 

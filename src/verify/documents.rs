@@ -73,6 +73,22 @@ impl Documents {
         Some(Anchor::issuer(text_at(&self.material, &["anchor", "issuer"])?))
     }
 
+    /// Other verifiers compare an anchor's `card` or `domain` with further documents. A verdict that
+    /// passed over such a member would seem to vouch for it.
+    pub(crate) fn require_no_unchecked_anchor(&self, used: &Anchor) -> Result<(), Unanchored> {
+        let saved = self.material.get("anchor").and_then(Value::as_object);
+        for (name, value) in saved.into_iter().flatten() {
+            let is_used_domain =
+                name == "domain" && value.as_str().and_then(Anchor::domain).as_ref() == Some(used);
+            if name != "issuer" && !value.is_null() && !is_used_domain {
+                return Err(Refused(
+                    ["the material's anchor.", name, " cannot be checked"].concat(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Passes a URL that comes from `issuer`, if it is safe to fetch or will not be fetched.
     pub fn admit<'a>(&self, url: &'a str, issuer: &str) -> Result<&'a str, Unanchored> {
         let without_query = url.split_once('?').map_or(url, |(start, _)| start);

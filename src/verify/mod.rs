@@ -9,6 +9,7 @@ mod check;
 pub(crate) mod compare;
 mod documents;
 mod fault;
+mod host_name;
 mod keys;
 
 pub use address::Address;
@@ -17,6 +18,7 @@ pub use check::{Audience, Check, Valid, read_header};
 pub use compare::{ExpectedAnswer, HeldAgreement};
 pub use documents::{Defect, Documents, Unanchored};
 pub use fault::{Fault, Reason};
+pub(crate) use host_name::is_public_name;
 pub use keys::RelationshipKeys;
 
 #[cfg(test)]

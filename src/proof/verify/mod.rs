@@ -40,7 +40,9 @@ pub struct ProofCheck<'a, B> {
 impl<B: Verifier> ProofCheck<'_, B> {
     /// After a failure that names a [`Failure::missing_document`], add that and ask again.
     pub async fn package(&self, json: &str) -> Result<Proven, Failure> {
-        let metadata = self.anchor.ok_or(Failure::of("no_anchor"))?.metadata(self.documents)?;
+        let anchor = self.anchor.ok_or(Failure::of("no_anchor"))?;
+        self.documents.require_no_unchecked_anchor(anchor)?;
+        let metadata = anchor.metadata(self.documents)?;
         let signers = Signers::discover(&metadata, self.documents)?;
         let company = metadata.issuer.as_str();
 
