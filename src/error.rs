@@ -201,7 +201,9 @@ impl Error {
 
 /// Reads a request's JSON body.
 pub fn parse_body<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    crate::json::parse_naming_fields(bytes).map_err(|cause| Code::InvalidRequest.because(cause))
+    let refusal = |cause: String| Code::InvalidRequest.because(cause);
+    crate::json::require_exact_numbers(bytes, |_| true).map_err(refusal)?;
+    crate::json::parse_naming_fields(bytes).map_err(refusal)
 }
 
 /// Bounds an object that is the caller's to fill. It is stored and listed inside other objects, and

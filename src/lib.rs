@@ -33,6 +33,9 @@ pub mod guard;
 #[cfg(feature = "company")]
 pub mod idempotency;
 #[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod identity;
+#[cfg(feature = "company")]
 pub mod oauth;
 #[cfg(feature = "company")]
 pub mod operation;

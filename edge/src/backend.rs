@@ -2,7 +2,9 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use vxp_relationship::backend::{BackendCall, envelope, signature_headers, unavailable};
+use vxp_relationship::backend::{
+    BackendCall, envelope, require_exact_answer, signature_headers, unavailable,
+};
 use vxp_relationship::error::Result;
 use vxp_relationship::json::parse_object;
 use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
@@ -40,8 +42,10 @@ pub async fn tell(edge: &Edge, kind: &str, data: Value) -> Result<()> {
 }
 
 pub async fn call<T: DeserializeOwned>(edge: &Edge, kind: &str, data: Value) -> Result<T> {
+    let answer = post_call(edge, kind, data).await??;
+    require_exact_answer(kind, &answer)?;
     // The parser's message could quote personal data.
-    parse_object(&post_call(edge, kind, data).await??).map_err(|_| {
+    parse_object(&answer).map_err(|_| {
         unavailable(format!("its answer to {kind} does not have the documented shape"))
     })
 }

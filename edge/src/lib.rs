@@ -7,6 +7,7 @@ mod consents;
 mod deployment;
 mod hosted;
 mod http;
+mod identity;
 mod intl;
 mod log;
 mod objects;

@@ -1,5 +1,7 @@
 // Others' text must not move the cursor, start a line of its own, or reverse what follows it.
 
+import { stringifyExactly } from "../shared/json.ts";
+
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
 function printable(line: string): string {
@@ -18,5 +20,5 @@ export function warn(...lines: string[]): void {
 
 /** The escapes are JSON's own, so a program reads back the same value. */
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2).split("\n").map(printable).join("\n"));
+  console.log(stringifyExactly(value, 2).split("\n").map(printable).join("\n"));
 }

@@ -2,6 +2,7 @@
 
 import { Webhook } from "standardwebhooks";
 import { boundedText } from "../shared/body.ts";
+import { parseExactly, stringifyExactly } from "../shared/json.ts";
 import type { Json, JsonObject, Operation, OutboxRecord, Relationship } from "./records.ts";
 import { refusal } from "./refusal.ts";
 
@@ -104,7 +105,8 @@ function verified(webhooks: Webhook[], body: string, request: Request): Post | E
   let failure = new Error("no secret is configured");
   for (const webhook of webhooks) {
     try {
-      return webhook.verify(body, Object.fromEntries(request.headers)) as Post;
+      webhook.verify(body, Object.fromEntries(request.headers));
+      return parseExactly(body) as Post;
     } catch (error) {
       failure = error as Error;
     }
@@ -130,7 +132,8 @@ export function createBackendHandler(
     const name = type as keyof Calls;
     if (!calls[name])
       return refusal(501, "not_implemented", `this backend has no function for ${type}`);
-    return Response.json((await calls[name](data)) ?? {});
+    const answer = stringifyExactly((await calls[name](data)) ?? {});
+    return new Response(answer, { headers: { "content-type": "application/json" } });
   }
 
   return async (request) => {

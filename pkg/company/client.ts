@@ -1,6 +1,7 @@
 // A typed client for the company's API. Each method is one call.
 
 import type { ConsentView, Overview } from "../consent/types.ts";
+import { parseExactly, stringifyExactly } from "../shared/json.ts";
 import type {
   ConsentEvidence,
   Exported,
@@ -118,11 +119,14 @@ export class CompanyClient {
         "content-type": "application/json",
         ...options.headers,
       },
-      body: JSON.stringify(options.body),
+      body: options.body && stringifyExactly(options.body),
       redirect: "manual",
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    const body = await response.json().catch(() => null);
+    const body = await response
+      .text()
+      .then(parseExactly)
+      .catch(() => null);
     if (!response.ok || !body) throw new CompanyApiError(response, (body ?? {}) as JsonObject);
     return body as T;
   }
@@ -241,6 +245,11 @@ export class CompanyClient {
   /** Tries storage, the signing keys and your backend. A failure throws, with `body.checks`. */
   health(): Promise<Health> {
     return this.#call("GET", ["health"]);
+  }
+
+  /** Says that a change is meant. Accepting a sealing key gives up all data stored under the last. */
+  acceptChange(changed: "issuer" | "sealing_key"): Promise<{ accepted: typeof changed }> {
+    return this.#call("POST", ["health", "accept"], { body: { changed } });
   }
 
   /** Those that your backend has not taken. */

@@ -146,6 +146,8 @@ export interface Health {
   status: "ok";
   version: string;
   checks: Record<"storage" | "signing" | "backend", "ok" | "failed">;
+  /** What needs your attention though the service goes on, such as a changed issuer. */
+  warnings?: string[];
 }
 
 /** Newest first, except in an export. `next` is the cursor of the following page, or null on the last. */

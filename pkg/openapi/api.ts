@@ -231,6 +231,13 @@ const running: Routes = {
     description: "If one fails, the answer is 503 with `checks`.",
     answer: ref("Health"),
   },
+  "POST /health/accept": {
+    id: "acceptChange",
+    summary: "Say that a changed issuer or sealing key is meant",
+    description: "Accepting a sealing key gives up all that was stored under the earlier one.",
+    body: object({ changed: is.choice("issuer", "sealing_key") }),
+    answer: object({ accepted: is.choice("issuer", "sealing_key") }),
+  },
   "GET /customers/{customer_id}/events": {
     id: "events",
     summary: "List a customer's events that your backend has not taken",

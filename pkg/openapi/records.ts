@@ -229,7 +229,10 @@ const support: Members = {
     ),
   ),
   Checks: object({ storage: check, signing: check, backend: check }),
-  Health: object({ status: choice("ok"), version: string, checks: ref("Checks") }),
+  Health: object(
+    { status: choice("ok"), version: string, checks: ref("Checks") },
+    { warnings: list(string) },
+  ),
 };
 
 export const records: Members = { ...relationships, ...operations, ...support };

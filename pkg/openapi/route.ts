@@ -25,6 +25,7 @@ export const error = is.object(
   { error: is.about("A stable code.", is.string), error_description: is.string },
   {
     decision: is.about("With `already_answered`.", is.string),
+    receipt: is.about("With `already_answered`, for a question.", is.string),
     reason: is.about("With `quote_unavailable`: your backend's own.", is.string),
     state: is.about("With `not_waiting`.", is.ref("OperationState")),
     observed: is.nullable(is.about("With `read_back_mismatch`.", is.anyObject)),

@@ -47,3 +47,12 @@ pub fn signature_headers(
         ("webhook-signature", signatures.join(" ")),
     ]
 }
+
+/// Refuses an answer with a number that would change, in the members that are stored or passed on.
+#[doc(hidden)]
+pub fn require_exact_answer(kind: &str, answer: &[u8]) -> crate::error::Result<()> {
+    let is_kept =
+        |name: &[u8]| matches!(name, b"terms" | b"precondition" | b"observed" | b"result");
+    crate::json::require_exact_numbers(answer, is_kept)
+        .map_err(|cause| unavailable(format!("in its answer to {kind}, {cause}")))
+}

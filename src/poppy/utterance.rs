@@ -11,6 +11,7 @@ use crate::consent::language::{Intl, same_language};
 use crate::consent::words::{Words, plain_line};
 use crate::error::Code;
 use crate::jose::Jws;
+use crate::json::merged;
 use crate::relationship::claims::DailyLimit;
 use crate::relationship::initiate::MAX_SUMMARY_CHARS;
 use crate::relationship::terms::Limits;
@@ -69,6 +70,11 @@ pub enum Utterance {
     SignIn,
     NoHandoff,
     Failed,
+    /// A `reply_error` that also has the `decision` and the `receipt` of the answer that counted.
+    AlreadyAnswered {
+        alert_id: String,
+        recorded: Map<String, Value>,
+    },
 }
 
 /// An agent reads these texts first, and localizes numbers and times for its own user.
@@ -110,6 +116,12 @@ impl Utterance {
         let text = match self {
             Self::Vxp(payload) => {
                 return json!({"text": payload.text(words), "data": {DATA_KEY: payload}});
+            }
+            Self::AlreadyAnswered { alert_id, recorded } => {
+                let (alert_id, error) = (Some(alert_id.clone()), Code::AlreadyAnswered);
+                let refusal = Payload::ReplyError { alert_id, error, options: None };
+                let payload = merged(json!(refusal), json!(recorded));
+                return json!({"text": refusal.text(words), "data": {DATA_KEY: payload}});
             }
             Self::AskBack(open) => {
                 let key = if open.len() == 1 { "poppy.unclear" } else { "poppy.which" };

@@ -102,6 +102,17 @@ test("a host name is found in capitals and with a final dot", async () => {
   exited(await doctor(`LocalHost.:${port}/`), 0, /ok +localhost:\d+ and the issuer/);
 });
 
+test("a changed sealing key is a fault, and a changed issuer a warning", async () => {
+  const changed = { error_description: "VXP_SEALING_KEY is not the key" };
+  const health = `${new URL(edge.config.issuer).pathname.replace(/\/$/, "")}/health`;
+  await edge.restart();
+  faults = { [health]: () => Response.json(changed, { status: 503 }) };
+  exited(await doctor(), 1, /health answered 503: VXP_SEALING_KEY/);
+  faults = { [health]: () => Response.json({ warnings: ["the issuer has changed"] }) };
+  exited(await doctor(), 0, /warning +the issuer has changed/);
+  faults = {};
+});
+
 test("missing secrets, a server that is down and a mistyped domain are each told apart", async () => {
   await edge.restart({ secrets: { VXP_SEALING_KEY: null } });
   exited(await doctor(), 1, /answered 503.*\n.*vxp check --secrets/);

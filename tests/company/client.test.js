@@ -111,6 +111,7 @@ test("staff review and settle an operation", async (t) => {
 
 test("support replays an event whose function threw, then exports and erases", async () => {
   assert.equal((await client.health()).checks.backend, "ok");
+  assert.equal((await client.acceptChange("issuer")).accepted, "issuer");
   const customer = unique("customer");
   refusedCustomers.add(customer);
   await establish({ customer });

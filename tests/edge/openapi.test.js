@@ -242,6 +242,7 @@ test("an operation through a counter, a review and a settlement", async () => {
 
 test("health, undelivered events, export and erasure", async (t) => {
   ok(await call("GET /health"));
+  ok(await call("POST /health/accept", { changed: "issuer" }));
   failOnce("health.checked");
   refused(await call("GET /health"), 503, "temporarily_unavailable");
 

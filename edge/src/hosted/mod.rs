@@ -6,8 +6,10 @@ mod page;
 mod relationships;
 mod request;
 mod sign_in;
+mod unavailable;
 mod visit;
 
 pub use approval::approval;
 pub use consent::consent;
 pub use relationships::relationships;
+pub use unavailable::unavailable;

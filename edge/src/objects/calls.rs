@@ -12,6 +12,7 @@ use vxp_relationship::customer::export::Export;
 use vxp_relationship::customer::party::{EraseFromParty, NextParty};
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::guard::{Count, Refund, Spend};
+use vxp_relationship::identity::{ReadIdentity, RecordIdentity};
 use vxp_relationship::json::Tree;
 use vxp_relationship::oauth::client_cache::{IsNewClient, KeepClient, LookUpClient, StoreClient};
 use vxp_relationship::oauth::delegation::{Redeem, Refresh};
@@ -37,6 +38,7 @@ use vxp_relationship::relationship::revoke::{
 use vxp_relationship::store::{Tx, UseCase};
 
 use super::remote::unreadable;
+use super::sql::NO_TABLES;
 use super::{Json, Object, Pending, SendRequest};
 
 pub trait Call: Serialize + DeserializeOwned {
@@ -94,6 +96,7 @@ calls! {
     one_transaction:
         // Guard
         Count, Refund, Spend, LookUpClient, StoreClient, KeepClient, IsNewClient,
+        ReadIdentity, RecordIdentity,
         // Guard or Customer
         Admit, Surrender,
         // Support, in a Customer or a Party
@@ -117,12 +120,25 @@ impl Object {
     pub async fn serve(mut self, name: &str, message: &str) -> Result<Json> {
         let mut message = Tree::parse(message.as_bytes()).map_err(|_| unreadable(name))?;
         self.edge.request_id = message.take("request_id").read().unwrap_or_default();
+        if !message.take("to_customer").read::<bool>().unwrap_or_default() {
+            return self.dispatch(name, message).await;
+        }
+        // After a deploy, a busy object keeps its old secrets for longer than the Worker does.
+        self.edge.require_sealing_key().await?;
+        let output = self.dispatch(name, message).await;
+        if self.memory.schema().is_some_and(|version| version != NO_TABLES) {
+            self.edge.record_first_identity().await;
+        }
+        output
+    }
+
+    async fn dispatch(&self, name: &str, mut message: Tree<'_>) -> Result<Json> {
         let admit: Option<Admit> = message.take("admit").read().map_err(|_| unreadable(name))?;
         admit.map_or(Ok(()), |admit| self.run(admit))?;
         let call = message.take("call");
         match HANDLERS.iter().find(|(known, _)| *known == name) {
             Some((_, Handler::Transaction(run))) => self.run_with(|tx| run(tx, call)),
-            Some((_, Handler::Steps(start))) => start(&self, call)?.await,
+            Some((_, Handler::Steps(start))) => start(self, call)?.await,
             None => Err(Error::internal(format!("unknown call {name}"))),
         }
     }

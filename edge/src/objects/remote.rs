@@ -1,4 +1,4 @@
-//! Calling an object from outside it. The message is `{"request_id", "admit", "call"}`, and the answer
+//! Calling an object from outside it. The message is `{"request_id", "admit", "to_customer", "call"}`, and the answer
 //! is `{"Ok": output}` or `{"Err": error}`.
 
 use futures_util::future::{FutureExt, LocalBoxFuture};
@@ -84,7 +84,10 @@ impl<'a> Remote<'a> {
 
     fn message(&self, Json(call): &Json) -> Result<String> {
         let (Json(id), Json(admit)) = (Json::of(&self.edge.request_id)?, Json::of(&self.admit)?);
-        Ok(format!(r#"{{"request_id":{id},"admit":{admit},"call":{call}}}"#))
+        let to_customer = self.binding == CUSTOMER;
+        Ok(format!(
+            r#"{{"request_id":{id},"admit":{admit},"to_customer":{to_customer},"call":{call}}}"#
+        ))
     }
 }
 
@@ -133,6 +136,11 @@ impl Edge {
     /// The first character of a random or hashed key picks one of 64 shards.
     fn guard(&self, key: &str) -> Remote<'_> {
         self.remote(GUARD, key.chars().take(1).collect())
+    }
+
+    /// Its name is no shard's, and does not depend on the sealing key.
+    pub fn identity_guard(&self) -> Remote<'_> {
+        self.remote(GUARD, "identity".into())
     }
 
     pub fn client_guard(&self, client_id: &str) -> Remote<'_> {

@@ -16,7 +16,7 @@ const MIGRATIONS: [&str; 1] = ["
     INSERT INTO schema VALUES (0);
     CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 "];
-const NO_TABLES: u32 = 0;
+pub const NO_TABLES: u32 = 0;
 /// A statement takes 100 parameters at most.
 const MAX_ROWS_PER_INSERT: usize = 50;
 

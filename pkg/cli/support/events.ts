@@ -23,7 +23,9 @@ export const health = supportCommand({
   async run({ client, show }) {
     try {
       const answer = await client.health();
-      show(answer, block(`Healthy, at version ${answer.version}`, Object.entries(answer.checks)));
+      const warnings = (answer.warnings ?? []).map((text): [string, string] => ["warning", text]);
+      const rows = [...Object.entries(answer.checks), ...warnings];
+      show(answer, block(`Healthy, at version ${answer.version}`, rows));
       return Exit.done;
     } catch (error) {
       if (!(error instanceof CompanyApiError && error.body.checks)) throw error;
