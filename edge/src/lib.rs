@@ -8,6 +8,7 @@ mod deployment;
 mod hosted;
 mod http;
 mod idempotency_key;
+mod identity;
 mod intl;
 mod log;
 mod objects;
@@ -95,6 +96,7 @@ pub async fn wake_object(
     let woken = async {
         // A deployment that cannot work now fails here, before any timer is touched.
         let object = Object::new(&config, env, state, memory, platform::random_text()?)?;
+        object.edge.require_sealing_key().await?;
         object.wake().await
     };
     woken.await.map_err(|error| JsError::new(&error.description))

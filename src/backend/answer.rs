@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::unavailable;
 use crate::clock::{HOUR, Instant};
 use crate::error::{Error, Result};
-use crate::json::Tree;
+use crate::json::{Tree, require_exact_numbers};
 use crate::retry::parse_retry_after;
 
 /// A longer `Retry-After` counts as this, so that one wrong header cannot hold work up for days.
@@ -26,6 +26,8 @@ pub fn refusal(status: u16, retry_after: Option<&str>, now: Instant) -> Error {
 pub fn parse<T: DeserializeOwned>(kind: &str, body: &[u8]) -> Result<T> {
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     let is_object = body.trim_ascii_start().starts_with(b"{");
+    require_exact_numbers(body, is_kept)
+        .map_err(|cause| unavailable(format!("in its answer to {kind}, {cause}")))?;
     let Some(tree) = Tree::parse(body).ok().filter(|_| is_object) else {
         return Err(unavailable(format!("its answer to {kind} must be a JSON object in UTF-8")));
     };
@@ -33,6 +35,11 @@ pub fn parse<T: DeserializeOwned>(kind: &str, body: &[u8]) -> Result<T> {
         let fault = describe(&tree.path_at_fault(), &error.to_string());
         unavailable(format!("in its answer to {kind}, {fault}"))
     })
+}
+
+/// The members that are stored or passed on, and whose numbers must therefore not change.
+fn is_kept(name: &[u8]) -> bool {
+    matches!(name, b"terms" | b"precondition" | b"observed" | b"result")
 }
 
 /// The same for an answer that is already parsed.

@@ -13,6 +13,7 @@ use vxp_relationship::customer::export::Export;
 use vxp_relationship::customer::party::{EraseFromParty, NextParty, PartiesAfter};
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::guard::{Count, IsSpent, Refund, Spend};
+use vxp_relationship::identity::{HoldsCustomer, ReadIdentity, RecordIdentity};
 use vxp_relationship::json::Tree;
 use vxp_relationship::oauth::client_cache::{IsNewClient, KeepClient, LookUpClient, StoreClient};
 use vxp_relationship::oauth::delegation::{IsConnected, Redeem, Refresh};
@@ -97,6 +98,7 @@ calls! {
         // Guard
         Count, Refund, Spend, LookUpClient, StoreClient, KeepClient, IsNewClient,
         IsSpent, AskForCode, ShareTry, UseCode,
+        ReadIdentity, RecordIdentity,
         // Guard or Customer
         Admit, Surrender,
         // Support, in a Customer or a Party
@@ -121,12 +123,25 @@ impl Object {
     pub async fn serve(mut self, name: &str, message: &str) -> Result<Json> {
         let mut message = Tree::parse(message.as_bytes()).map_err(|_| unreadable(name))?;
         self.edge.request_id = message.take("request_id").read().unwrap_or_default();
+        if !message.take("to_customer").read::<bool>().unwrap_or_default() {
+            return self.dispatch(name, message).await;
+        }
+        // After a deploy, a busy object keeps its old secrets for longer than the Worker does.
+        self.edge.require_sealing_key().await?;
+        let output = self.dispatch(name, message).await;
+        if !self.edge.knows_identity() && self.run(HoldsCustomer)? {
+            self.edge.record_first_identity().await;
+        }
+        output
+    }
+
+    async fn dispatch(&self, name: &str, mut message: Tree<'_>) -> Result<Json> {
         let admit: Option<Admit> = message.take("admit").read().map_err(|_| unreadable(name))?;
         admit.map_or(Ok(()), |admit| self.run(admit))?;
         let call = message.take("call");
         match HANDLERS.iter().find(|(known, _)| *known == name) {
             Some((_, Handler::Transaction(run))) => self.run_with(|tx| run(tx, call)),
-            Some((_, Handler::Steps(start))) => start(&self, call)?.await,
+            Some((_, Handler::Steps(start))) => start(self, call)?.await,
             None => Err(Error::internal(format!("unknown call {name}"))),
         }
     }
