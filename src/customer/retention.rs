@@ -10,13 +10,15 @@ use crate::consent::decision::Decision;
 use crate::error::Result;
 use crate::idempotency::FirstCall;
 use crate::oauth::delegation::Delegation;
+use crate::operation::open::Slot;
 use crate::operation::record::Operation;
+use crate::operation::spending::{CaughtUp, Spending};
 use crate::relationship::outbox::{Entry, entry_prefix};
 use crate::relationship::record::Relationship;
 use crate::store::{BATCH, Batch, Job, Record, Tx};
 
-/// A record comes before those that must outlast it.
-const STAGES: [fn(&mut Tx, &mut Sweep) -> Result<()>; 7] = [
+/// A record comes before those that must outlast it. A stored sweep names its stage by position.
+const STAGES: [fn(&mut Tx, &mut Sweep) -> Result<()>; 10] = [
     stage::<Event>,
     stage::<Operation>,
     stage::<FirstCall>,
@@ -24,6 +26,9 @@ const STAGES: [fn(&mut Tx, &mut Sweep) -> Result<()>; 7] = [
     stage::<Relationship>,
     stage::<Delegation>,
     stage::<Decision>,
+    stage::<Spending>,
+    stage::<CaughtUp>,
+    stage::<Slot>,
 ];
 
 /// The object has one sweep.
@@ -43,12 +48,32 @@ impl Retained for Event {
 /// With its proof. One that is not settled stays, and keeps its resource locked (O6).
 impl Retained for Operation {
     fn ends_at(&self, tx: &Tx, _: &str) -> Result<Option<Instant>> {
-        // O2: deleting it would give back what it spent under a cap that is still in force.
-        let delegation = self.accepted_under.as_ref().map_or(Ok(None), |key| tx.get(key))?;
-        let is_capped = delegation.is_some_and(|it: Delegation| {
-            it.capabilities(tx.now).iter().any(|entry| entry.max_total_clp.is_some())
-        });
-        Ok(self.history.ended_at().filter(|_| !is_capped))
+        // O2: until it is charged, it is the only record of what it spent.
+        let is_needed = self.missing_charge(tx)?.is_some();
+        Ok(self.history.ended_at().filter(|_| !is_needed))
+    }
+}
+
+/// The end of a record that only serves others, and goes in the same sweep as they do.
+fn gone_unless(is_needed: bool) -> Option<Instant> {
+    (!is_needed).then_some(Instant::from_seconds(0))
+}
+
+impl Retained for Spending {
+    fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>> {
+        Ok(gone_unless(tx.has_any::<Delegation>(key)?))
+    }
+}
+
+impl Retained for CaughtUp {
+    fn ends_at(&self, tx: &Tx, _: &str) -> Result<Option<Instant>> {
+        Ok(gone_unless(tx.has_any::<Delegation>("")?))
+    }
+}
+
+impl Retained for Slot {
+    fn ends_at(&self, tx: &Tx, _: &str) -> Result<Option<Instant>> {
+        Ok(gone_unless(self.is_in_use(tx)?))
     }
 }
 

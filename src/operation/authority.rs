@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::quote::Subject;
-use super::record::{Operation, Origin};
-use super::state::State;
+use super::spending::spent;
+use crate::clock::Instant;
 use crate::company::path;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
@@ -22,7 +22,11 @@ pub enum Budget {
 
 impl Budget {
     /// `None` unless the delegation has this capability over this resource.
-    pub(super) fn of(tx: &Tx, delegation: &Delegation, subject: &Subject) -> Result<Option<Self>> {
+    pub(super) fn of(
+        tx: &mut Tx,
+        delegation: &Delegation,
+        subject: &Subject,
+    ) -> Result<Option<Self>> {
         let mut widest = None;
         for entry in delegation.entries_for(&subject.capability, &subject.identifier, tx.now) {
             widest = widest.max(Some(match entry.max_total_clp {
@@ -33,30 +37,17 @@ impl Budget {
         Ok(widest)
     }
 
-    /// A total that is not a number fits no cap.
+    /// An unknown total fits no cap.
     pub(super) fn covers(self, total: Option<u64>) -> bool {
         self >= total.map_or(Self::Unlimited, Self::UpTo)
     }
 }
 
-/// The person allowed the cap in total, so all that was accepted under it counts, unless it came to nothing.
-fn spent(tx: &Tx, delegation: &Delegation, entry: &CapabilityEntry) -> Result<u64> {
-    let counts = |it: &&Operation| {
-        matches!(it.origin, Origin::Agent { .. })
-            && it.accepted_under.as_ref() == Some(&delegation.key)
-            && it.subject.identifier == entry.identifier
-            && entry.actions.contains(&it.subject.capability)
-            && !matches!(it.state(), State::Failed | State::Cancelled)
-    };
-    let operations = tx.all::<Operation>("")?;
-    let totals = operations.iter().filter(counts).filter_map(|it| it.total(&tx.company.config));
-    Ok(totals.fold(0, u64::saturating_add))
-}
-
-impl Operation {
-    pub(super) fn total(&self, config: &Config) -> Option<u64> {
-        self.revision.quote.total(config, &self.subject.capability)
-    }
+/// `None` unless the delegation has this capability over this resource, and only under a cap.
+pub(super) fn widest_cap(delegation: &Delegation, subject: &Subject, now: Instant) -> Option<u64> {
+    let entries = delegation.entries_for(&subject.capability, &subject.identifier, now);
+    let caps: Option<Vec<u64>> = entries.map(|entry| entry.max_total_clp).collect();
+    caps?.into_iter().max()
 }
 
 /// The entry to ask for. `total` is known once a quote has exceeded a cap.

@@ -10,12 +10,14 @@ use super::state::State;
 use crate::backend::BackendCall;
 use crate::backend::events::{EventKind, emit};
 use crate::clock::{HOUR, Instant, MINUTE};
+use crate::config::{Config, Effect};
 use crate::error::Result;
 use crate::json::convert;
 use crate::oauth::delegation::Delegation;
 use crate::proof::Kind;
 use crate::proof::issue::Fact;
 use crate::relationship::gate::require_in_force;
+use crate::relationship::outbox::Entry;
 use crate::relationship::record::Relationship;
 use crate::retry::{LEASE_SECONDS, POST_TIMEOUT_SECONDS, after_failures};
 use crate::store::{Tx, UseCase};
@@ -64,6 +66,19 @@ struct ReadBack {
 }
 
 impl Operation {
+    /// Why the company no longer offers it, if the configuration has changed since it was proposed.
+    pub(super) fn withdrawal(&self, tx: &Tx) -> Result<Option<&'static str>> {
+        let (config, capability) = (&tx.company.config, &self.subject.capability);
+        if config.capability(capability).is_none_or(|it| it.effect != Effect::Write) {
+            return Ok(Some("capability_removed"));
+        }
+        let Origin::Company { .. } = self.origin else { return Ok(None) };
+        let entry = tx.get::<Entry>(&self.place.key)?;
+        let action = entry.and_then(|entry| config.action(&entry.claims.action));
+        let is_offered = action.is_some_and(|it| it.capability.as_ref() == Some(capability));
+        Ok((!is_offered).then_some("action_removed"))
+    }
+
     /// Why it may no longer start, if it may not. A review can take long.
     fn lost_authority(&self, tx: &Tx) -> Result<Option<&'static str>> {
         if let Origin::Company { .. } = self.origin
@@ -90,7 +105,7 @@ impl Operation {
         if self.sent.is_some() {
             return Ok(None);
         }
-        if let Some(reason) = self.lost_authority(tx)? {
+        if let Some(reason) = self.lost_authority(tx)?.or(self.withdrawal(tx)?) {
             return self.cancel(tx, reason).map(|()| None);
         }
         let lock_key = Self::lock_key(tx, &self.subject.identifier);
@@ -167,10 +182,28 @@ impl Operation {
         self.save(tx)
     }
 
+    fn acknowledge(&mut self) {
+        if let Some(sent) = &mut self.sent {
+            sent.acknowledged = true;
+        }
+    }
+
+    /// Those of the read-back's terms that the configuration does not declare public.
+    fn personal_terms(&self, config: &Config) -> Vec<String> {
+        let is_public = |name: &String| {
+            let capability = config.capability(&self.subject.capability);
+            capability.is_some_and(|it| {
+                it.public_terms.contains(name) && !it.personal_terms.contains(name)
+            })
+        };
+        let names = self.revision.quote.read_back_terms.iter();
+        names.filter(|name| !is_public(name)).cloned().collect()
+    }
+
     fn finish_execution(&mut self, tx: &mut Tx, answer: Option<Executed>) -> Result<Option<Step>> {
         match answer {
             Some(Executed::Applied) => {
-                self.sent.iter_mut().for_each(|sent| sent.acknowledged = true);
+                self.acknowledge();
                 if self.sent.as_ref().is_some_and(|sent| sent.is_prompt(tx.now)) {
                     return self.begin_read_back(tx).map(Some);
                 }
@@ -198,6 +231,9 @@ impl Operation {
         let (Some(mut read), Some(sent)) = (answer, self.sent.clone()) else {
             return self.read_again_later(tx, "read_back_unavailable");
         };
+        if read.execution == Some(Execution::Applied) {
+            self.acknowledge();
+        }
         let quote = &self.revision.quote;
         read.observed.retain(|name, _| quote.read_back_terms.contains(name));
         let matches = quote
@@ -222,10 +258,8 @@ impl Operation {
         };
         // A staff member's repeated checks add nothing to the proof until something changes.
         if ending.is_some() || self.observed.as_ref() != Some(&read.observed) {
-            let config = &tx.company.config;
-            let personal =
-                config.capability(&self.subject.capability).map(|it| it.personal_terms.as_slice());
-            self.chain.push(Fact::read_back(tx, matches, &read.observed, personal));
+            let personal = self.personal_terms(&tx.company.config);
+            self.chain.push(Fact::read_back(tx, matches, &read.observed, Some(&personal)));
             self.observed = Some(read.observed);
         }
         match ending {

@@ -4,12 +4,15 @@ pub mod authority;
 pub mod execute;
 pub mod held;
 pub mod negotiate;
+pub(crate) mod open;
 pub mod proof;
 pub mod quote;
 pub mod record;
 pub mod request;
+pub(crate) mod spending;
 pub mod staff;
 pub mod state;
+mod total;
 mod view;
 
 /// An HTTP status and its body. Some refusals change the operation, so they cannot be errors.

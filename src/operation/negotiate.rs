@@ -9,6 +9,7 @@ use super::execute::Step;
 use super::quote::{Quote, require_bounded};
 use super::record::{Operation, Origin};
 use super::state::State;
+use super::total::{Total, no_total_warning, total_term};
 use crate::backend::BackendCall;
 use crate::error::{Code, Error, Result, parse_body, require_text};
 use crate::json::merged;
@@ -35,25 +36,37 @@ pub struct Proposal {
 }
 
 impl Proposal {
+    /// One that the company no longer offers is cancelled first.
     fn load(&self, tx: &mut Tx) -> Result<Operation> {
-        let operation = Operation::find_for(tx, &self.key, &self.holder)?;
-        operation
+        let mut operation = Operation::find_for(tx, &self.key, &self.holder)?
             .filter(|it| (1..=it.revision.number).contains(&self.revision))
-            .ok_or_else(proposal_not_found)
+            .ok_or_else(proposal_not_found)?;
+        if operation.state() == State::Proposed
+            && let Some(reason) = operation.withdrawal(tx)?
+        {
+            operation.cancel(tx, reason)?;
+        }
+        Ok(operation)
     }
 
-    /// R9 for the company's proposals, which need no capability. O2 for the agent's own.
-    fn authority(&self, tx: &Tx, operation: &Operation, is_spending: bool) -> Result<Delegation> {
+    /// R9 for the company's proposals, which need no capability and meet no cap. O2 for the agent's own.
+    fn authority(
+        &self,
+        tx: &mut Tx,
+        operation: &Operation,
+        is_spending: bool,
+    ) -> Result<(Delegation, Budget)> {
         let (config, subject) = (&tx.company.config, &operation.subject);
         let delegation = Delegation::of(tx, &self.holder)?;
         if let Origin::Company { .. } = operation.origin {
             require_in_force(&Relationship::load(tx, &operation.delegation_key, None)?, tx.now)?;
-            return delegation.ok_or_else(|| authorization_required(config, None));
+            let delegation = delegation.ok_or_else(|| authorization_required(config, None))?;
+            return Ok((delegation, Budget::Unlimited));
         }
-        let total = if is_spending { operation.total(config) } else { Some(0) };
+        let total = if is_spending { operation.total(config).cost() } else { Some(0) };
         let budget =
             delegation.as_ref().map(|it| Budget::of(tx, it, subject)).transpose()?.flatten();
-        delegation.filter(|_| budget.is_some_and(|budget| budget.covers(total))).ok_or_else(|| {
+        delegation.zip(budget).filter(|(_, budget)| budget.covers(total)).ok_or_else(|| {
             // Only a cap that falls short calls for an amount.
             let missing =
                 authority::entry(&subject.capability, &subject.identifier, budget.and(total));
@@ -120,6 +133,14 @@ impl UseCase for Accept {
     type Output = Accepted;
 
     fn run(self, tx: &mut Tx) -> Result<Accepted> {
+        self.run_with_warning(tx).map(|(accepted, _)| accepted)
+    }
+}
+
+impl Accept {
+    /// The second output is a warning to log, if terms with no total were accepted under a cap.
+    #[doc(hidden)]
+    pub fn run_with_warning(self, tx: &mut Tx) -> Result<(Accepted, Option<Value>)> {
         let (proposal, config) = (self.proposal, &tx.company.config);
         let mut operation = proposal.load(tx)?;
         let is_latest = proposal.revision == operation.revision.number;
@@ -127,23 +148,29 @@ impl UseCase for Accept {
             && is_latest
             && operation.require_readable_by(tx, &proposal.holder).is_ok()
         {
-            return Ok(Accepted::Answered((200, operation.view(config))));
+            return Ok((Accepted::Answered((200, operation.view(config))), None));
         }
-        let delegation = proposal.authority(
+        let (delegation, budget) = proposal.authority(
             tx,
             &operation,
             is_latest && operation.state() == State::Proposed,
         )?;
         let is_standing = self.approval.approved_by == ApprovedBy::StandingPermission;
-        let needs_person =
-            (is_standing && operation.revision.quote.user_approval_required).then(|| {
-                Code::ProposalNotAcceptable.because("these terms need the person's own approval")
-            });
-        if let Some(error) = proposal.obstacle(&operation).or(needs_person) {
-            return refuse_accept(tx, operation, &error).map(Accepted::Answered);
+        let capped_total = (budget != Budget::Unlimited).then(|| operation.total(config));
+        // The terms can have been offered under another delegation, which had no cap.
+        let lacks_total = capped_total == Some(Total::Absent);
+        let needs_person = operation.revision.quote.user_approval_required || lacks_total;
+        let unapproved = (is_standing && needs_person).then(|| {
+            Code::UserApprovalRequired.because("these terms need the person's own approval")
+        });
+        if let Some(error) = proposal.obstacle(&operation).or(unapproved) {
+            return Ok((Accepted::Answered(refuse_accept(tx, operation, &error)?), None));
         }
 
         operation.note_received(tx)?;
+        if let Some(amount) = capped_total.and_then(Total::cost) {
+            operation.charge(tx, &delegation, amount)?;
+        }
         operation.accepted_under = Some(delegation.key);
         operation.history.go(State::Accepted, "accepted_by_agent", tx.now)?;
         let basis = is_standing.then(|| json!({"basis": "standing_permission"}));
@@ -155,7 +182,10 @@ impl UseCase for Accept {
         } else {
             operation.begin_execution(tx)?
         };
-        Ok(step.map_or_else(|| Accepted::Answered(operation.progress(config)), Accepted::Execute))
+        let accepted =
+            step.map_or_else(|| Accepted::Answered(operation.progress(config)), Accepted::Execute);
+        let capability = &operation.subject.capability;
+        Ok((accepted, lacks_total.then(|| no_total_warning(config, capability, "accept"))))
     }
 }
 
@@ -210,7 +240,7 @@ impl UseCase for Counter {
     fn run(self, tx: &mut Tx) -> Result<Countered> {
         let config = &tx.company.config;
         let mut operation = self.proposal.load(tx)?;
-        self.proposal.authority(tx, &operation, false)?;
+        let (_, budget) = self.proposal.authority(tx, &operation, false)?;
         if let Some(error) = self.proposal.obstacle(&operation) {
             return Ok(Countered::Answered(operation.refusal(config, &error)));
         }
@@ -233,7 +263,7 @@ impl UseCase for Counter {
                 Some(counter),
             )));
         };
-        let quote = match Quote::read(quoted) {
+        let mut quote = match Quote::read(quoted) {
             Ok(quote) => quote,
             Err(error) if error.code == Code::BackendUnavailable => return Err(error),
             Err(Error { members, .. }) => {
@@ -244,6 +274,7 @@ impl UseCase for Counter {
                 return Ok(Countered::Answered(operation.refusal(config, &error)));
             }
         };
+        quote.hold_to(budget, total_term(config, &operation.subject.capability))?;
         let base = json!({"base_revision": operation.revision.number});
         let counter_digest = digest::of_bytes(merged(json!(self.terms), base.clone()).to_string());
         let body =

@@ -38,7 +38,8 @@ impl UseCase for &ReadProof {
         if !to_sign.statements.is_empty() {
             return Ok(Proof::Sign(to_sign));
         }
-        let (company, statements) = (&tx.company.config.issuer, operation.chain.statements());
+        let company = operation.chain.issuer_or_present(&tx.company.config);
+        let statements = operation.chain.statements();
         Ok(Proof::Package(
             json!({"v": "0.1", "company": company, "op": operation.id, "statements": statements}),
         ))

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::backend::{BackendCall, unavailable};
-use crate::config::Config;
 use crate::error::{Code, Result, require_text};
 use crate::json::convert;
 use crate::json::merged;
@@ -129,14 +128,5 @@ impl Quote {
     /// O4.
     pub(super) fn commitment(&self) -> Value {
         json!({"mode": if self.requires.is_empty() { "firm" } else { "conditional" }, "requires": self.requires})
-    }
-
-    /// In whole pesos, rounded up. Terms without a total cost nothing. `None` if it is not a number.
-    pub(super) fn total(&self, config: &Config, capability: &str) -> Option<u64> {
-        let Some(total) = self.terms.get(&config.capability(capability)?.total_term) else {
-            return Some(0);
-        };
-        let amount = total.as_f64().or_else(|| total.as_str()?.parse().ok());
-        amount.filter(|amount| amount.is_finite()).map(|amount| amount.ceil() as u64)
     }
 }

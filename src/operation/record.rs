@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::quote::{Quote, SALT_TERM, Subject};
 use super::state::{History, State};
+use super::total::total_term;
 use crate::backend::events::{EventKind, emit};
 use crate::clock::Instant;
 use crate::error::{Code, Error, Result};
@@ -13,6 +14,7 @@ use crate::oauth::token::{Holder, Party};
 use crate::proof::Kind;
 use crate::proof::digest::{self, TermsInput};
 use crate::proof::issue::{Chain, Fact};
+use crate::relationship::outbox::Entry;
 use crate::relationship::record::Relationship;
 use crate::seal::{IdKind, Place};
 use crate::store::{Job, Record, Tx};
@@ -42,6 +44,9 @@ pub struct Revision {
     salt: String,
     pub expires_at: Instant,
     pub digest: String,
+    /// The term that held the total when the revision was made.
+    #[serde(default)]
+    pub(super) total_term: Option<String>,
 }
 
 impl Revision {
@@ -102,6 +107,9 @@ pub struct Operation {
     pub observed: Option<Map<String, Value>>,
     pub chain: Chain,
     due: Option<Instant>,
+    /// What it adds to the spending of the delegation that it was accepted under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) charged: Option<u64>,
 }
 
 impl Record for Operation {
@@ -143,9 +151,17 @@ impl Draft {
             Origin::Company { .. } => self.place.address.clone(),
             Origin::Agent { .. } => sealer.party_address(&self.party),
         };
+        let issuer = &tx.company.config.issuer;
+        let setting = Setting {
+            issuer,
+            operation_id: &id,
+            capability: &self.subject.capability,
+            origin: &self.origin,
+            delegation_key: &self.delegation_key,
+        };
         let mut operation = Operation {
             request_id: sealer.id(IdKind::Request, &request_address, &self.place.key)?,
-            revision: new_revision(tx, &id, &self.origin, &self.delegation_key, 1, quote)?,
+            revision: new_revision(tx, &setting, 1, quote)?,
             id,
             place: self.place,
             party: self.party,
@@ -159,8 +175,9 @@ impl Draft {
             sent: None,
             cancellation_requested_at: None,
             observed: None,
-            chain: Chain::default(),
+            chain: Chain::under(issuer),
             due: None,
+            charged: None,
         };
         let request = json!({
             "channel": "vxp",
@@ -170,19 +187,22 @@ impl Draft {
         });
         operation.chain.push(Fact::new(Kind::Request, tx.now, request));
         operation.offer(tx, None)?;
-        tx.put(&operation.place.key, &Unsettled(operation.place.key.clone()))?;
+        operation.list_as_open(tx)?;
         operation.save(tx).map(|()| operation)
     }
 }
 
-fn new_revision(
-    tx: &mut Tx,
-    operation_id: &str,
-    origin: &Origin,
-    delegation_key: &str,
-    number: u32,
-    mut quote: Quote,
-) -> Result<Revision> {
+/// What all revisions of one operation share.
+struct Setting<'a> {
+    issuer: &'a str,
+    operation_id: &'a str,
+    capability: &'a str,
+    origin: &'a Origin,
+    delegation_key: &'a str,
+}
+
+fn new_revision(tx: &mut Tx, setting: &Setting, number: u32, mut quote: Quote) -> Result<Revision> {
+    let Setting { issuer, operation_id, capability, origin, delegation_key } = *setting;
     let config = &tx.company.config;
     let mut expires_at = tx.now.plus_seconds(config.negotiation.proposal_ttl_seconds);
     if let Origin::Company { .. } = origin {
@@ -190,10 +210,16 @@ fn new_revision(
         quote.user_approval_required = true;
         expires_at = expires_at.min(Relationship::load(tx, delegation_key, None)?.expires_at);
     }
-    let mut revision =
-        Revision { number, quote, salt: tx.random(), expires_at, digest: String::new() };
+    let mut revision = Revision {
+        number,
+        quote,
+        salt: tx.random(),
+        expires_at,
+        digest: String::new(),
+        total_term: Some(total_term(config, capability).into()),
+    };
     let input = TermsInput {
-        company: &config.issuer,
+        company: issuer,
         operation_id,
         revision: number,
         summary: &revision.quote.summary,
@@ -215,6 +241,12 @@ impl Operation {
             && sealer.id(IdKind::Operation, &operation.place.address, key)? != operation.id
         {
             return Ok(None);
+        }
+        // Release 0.1.0 stored no issuer with the chain, but the company's message names it.
+        if operation.chain.issuer().is_none()
+            && let Some(entry) = tx.get::<Entry>(stored_key)?
+        {
+            operation.chain.set_issuer(entry.claims.iss);
         }
         if operation.state() == State::Proposed && tx.now >= operation.revision.expires_at {
             operation.end(tx, State::Expired, "proposal_expired")?;
@@ -246,9 +278,14 @@ impl Operation {
 
     /// O4: changed terms are a new revision. `counter` is the statement that it answers.
     pub(super) fn revise(&mut self, tx: &mut Tx, quote: Quote, counter: usize) -> Result<()> {
-        let number = self.revision.number + 1;
-        self.revision =
-            new_revision(tx, &self.id, &self.origin, &self.delegation_key, number, quote)?;
+        let setting = Setting {
+            issuer: &self.chain.issuer_or_present(&tx.company.config),
+            operation_id: &self.id,
+            capability: &self.subject.capability,
+            origin: &self.origin,
+            delegation_key: &self.delegation_key,
+        };
+        self.revision = new_revision(tx, &setting, self.revision.number + 1, quote)?;
         self.offer(tx, Some(counter))
     }
 
@@ -310,7 +347,10 @@ impl Operation {
         if self.sent.is_some() {
             tx.delete::<Lock>(&Self::lock_key(tx, &self.subject.identifier))?;
         }
-        tx.delete::<Unsettled>(&self.place.key)?;
+        if state != State::Succeeded {
+            self.refund(tx)?;
+        }
+        self.unlist(tx)?;
         self.save(tx)?;
         emit(tx, EventKind::OperationFinished, self.company_view(&tx.company.config))
     }
@@ -325,9 +365,12 @@ impl Operation {
     }
 }
 
-/// Those that were sent for execution and have not ended.
-pub(crate) fn executing(tx: &Tx) -> Result<Vec<Operation>> {
-    tx.all("")?.iter().filter_map(|Lock(key)| tx.get(key).transpose()).collect()
+/// One that was sent for execution and has not ended, if there is any.
+pub(crate) fn executing(tx: &Tx) -> Result<Option<Operation>> {
+    match tx.batch(None, 1)?.records.pop() {
+        Some((_, Lock(key))) => tx.get(&key),
+        None => Ok(None),
+    }
 }
 
 /// R10: revoking cancels what has not been sent for execution.
@@ -336,10 +379,8 @@ pub(crate) fn cancel_where(
     reason: &str,
     is_affected: impl Fn(&Operation) -> bool,
 ) -> Result<()> {
-    for Unsettled(key) in tx.all("")? {
-        if let Some(mut operation) = Operation::find(tx, &key)?.filter(&is_affected) {
-            operation.cancel(tx, reason)?;
-        }
-    }
-    Ok(())
+    tx.for_each(|tx, _, Unsettled(key)| match Operation::find(tx, &key)?.filter(&is_affected) {
+        Some(mut operation) => operation.cancel(tx, reason),
+        None => Ok(()),
+    })
 }

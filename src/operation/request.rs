@@ -5,9 +5,11 @@ use serde_json::{Map, Value, json};
 
 use super::Answer;
 use super::authority::{self, Budget, authorization_required};
+use super::open::Share;
 use super::quote::{Quote, Subject, require_bounded};
 use super::record::{Draft, Lock, Operation, Origin, sign_in_required};
 use super::state::History;
+use super::total::{no_total_warning, total_term};
 use crate::backend::BackendCall;
 use crate::company::Company;
 use crate::config::{Config, Effect};
@@ -115,14 +117,26 @@ impl AgentRequest {
         authorization_required(config, Some(&self.missing()))
     }
 
+    /// O2: refuses a quote whose total a cap cannot read. The output is a warning to log, if it has none.
+    #[doc(hidden)]
+    pub fn check_total(
+        &self,
+        config: &Config,
+        quote: &mut Quote,
+        budget: Budget,
+    ) -> Result<Option<Value>> {
+        let lacks_total = quote.hold_to(budget, total_term(config, &self.capability))?;
+        Ok(lacks_total.then(|| no_total_warning(config, &self.capability, "quote")))
+    }
+
     /// O2: the request with what it costs, if that is more than the token may spend.
     pub fn over_budget(&self, config: &Config, quote: &Quote, budget: Budget) -> Option<Self> {
-        let total = quote.total(config, &self.capability);
+        let total = quote.total(total_term(config, &self.capability)).cost();
         (!budget.covers(total)).then(|| Self { total, ..self.clone() })
     }
 
     /// O2. `None` unless the token's delegation has this capability over this resource.
-    fn authority(&self, tx: &Tx) -> Result<Option<(Subject, Budget)>> {
+    fn authority(&self, tx: &mut Tx) -> Result<Option<(Subject, Budget)>> {
         let Some(delegation) = Delegation::of(tx, &self.holder)? else { return Ok(None) };
         let subject = Subject {
             customer_id: delegation.customer_id.clone(),
@@ -142,7 +156,7 @@ impl AgentRequest {
     }
 }
 
-/// Runs in the Customer object of the request's token, and changes nothing.
+/// Runs in the Customer object of the request's token, and makes no operation.
 #[derive(Serialize, Deserialize)]
 pub struct CheckRequest(pub AgentRequest);
 
@@ -174,6 +188,7 @@ impl UseCase for CheckRequest {
             return Err(Code::ResourceBusy
                 .because("another operation on this resource has not been settled"));
         }
+        Share::of_agent(tx, &request.holder.party.client_id).require_room(tx)?;
         Ok(Checked::Quote(subject.quote_call("agent", &request.parameters, None), budget))
     }
 }
@@ -204,8 +219,10 @@ impl UseCase for Propose {
         if let Some(answer) = request.repeat(tx)? {
             return Ok(answer);
         }
-        let (subject, _) =
+        let (subject, budget) =
             request.authority(tx)?.ok_or_else(|| request.authorization_required(config))?;
+        let mut quote = self.quote;
+        quote.hold_to(budget, total_term(config, &request.capability))?;
         let draft = Draft {
             place: Place {
                 address: tx.company.secrets.sealer.customer_address(&subject.customer_id),
@@ -223,7 +240,7 @@ impl UseCase for Propose {
             history: self.history,
             idempotency_key: request.idempotency_key,
         };
-        Ok((201, draft.propose(tx, self.quote)?.view(config)))
+        Ok((201, draft.propose(tx, quote)?.view(config)))
     }
 }
 

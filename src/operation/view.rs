@@ -57,17 +57,24 @@ impl Operation {
         })
     }
 
+    /// Known once an execution has ended. After a failure, `applied` says whether the backend ever
+    /// claimed to have made the change.
+    fn effect(&self) -> Option<Value> {
+        let sent = self.sent.as_ref().filter(|_| self.state().is_final())?;
+        let applied = self.state() == State::Succeeded || sent.acknowledged;
+        let change = &self.revision.quote.summary;
+        Some(json!({"system": "company_system", "change": change, "applied": applied}))
+    }
+
     pub fn view(&self, config: &Config) -> Value {
         let summary = self.result_summary();
-        let effect = summary
-            .map(|change| json!({"system": "company_system", "change": change, "applied": true}));
         let cancellation = self
             .cancellation_requested_at
             .map(|at| json!({"requested_at": at.rfc3339(), "status": "requested", "reversal_promised": false}));
         let more = json!({
             "operation_id": self.id,
             "proposal": self.proposal(config),
-            "effects": effect.as_slice(),
+            "effects": self.effect().as_slice(),
             "cancellation": cancellation,
             "result": summary.map(|summary| json!({"summary": summary, "data": self.observed})),
             "proof_url": format!("{}/proof", self.request_url(config)),

@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use super::{Kind, Role, STATEMENT_TYP, digest};
 use crate::clock::Instant;
 use crate::company::{Company, path};
-use crate::config::{Secrets, SigningKeys};
+use crate::config::{Config, Secrets, SigningKeys};
 use crate::error::{Error, Result};
-use crate::jose::{Jws, Unsigned, base64url, canonical_json, sha256_base64url};
+use crate::jose::{Jws, Unsigned, Unverified, base64url, canonical_json, sha256_base64url};
 use crate::json::{members, merged};
 use crate::oauth::token::Party;
 use crate::store::Tx;
@@ -85,8 +85,11 @@ impl Fact {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Chain {
     facts: Vec<Fact>,
-    /// Those of the first facts. A statement is signed once, and its bytes never change.
+    /// The statements of the first facts. Each is signed once, and its bytes never change.
     signed: Vec<Jws>,
+    /// The terms' digests cover the issuer, so every statement names the one that the chain began under.
+    #[serde(default)]
+    issuer: Option<String>,
 }
 
 /// The statements that follow the first `from`, to be signed in their roles.
@@ -96,6 +99,27 @@ pub struct ToSign {
 }
 
 impl Chain {
+    pub(crate) fn under(issuer: &str) -> Self {
+        Self { issuer: Some(issuer.into()), ..Self::default() }
+    }
+
+    pub(crate) fn set_issuer(&mut self, issuer: String) {
+        self.issuer = Some(issuer);
+    }
+
+    /// A chain from release 0.1.0 has it only in its statements, if any were signed.
+    pub(crate) fn issuer(&self) -> Option<String> {
+        self.issuer.clone().or_else(|| {
+            let first = Unverified::parse(self.signed.first()?.as_str()).ok()?;
+            let claims: Value = first.untrusted_claims().ok()?;
+            Some(claims.get("company")?.as_str()?.to_owned())
+        })
+    }
+
+    pub(crate) fn issuer_or_present(&self, config: &Config) -> String {
+        self.issuer().unwrap_or_else(|| config.issuer.clone())
+    }
+
     /// The output is its `seq`.
     pub fn push(&mut self, fact: Fact) -> usize {
         self.facts.push(fact);
@@ -109,6 +133,8 @@ impl Chain {
     pub fn unsigned(&self, company: &Company, operation_id: &str, party: &Party) -> Result<ToSign> {
         let mut digests: Vec<String> =
             self.signed.iter().map(|jws| digest::of_bytes(jws.signing_input())).collect();
+        let issuer = self.issuer_or_present(&company.config);
+        let operator = format!("{issuer}{}", path::OPERATOR);
         let mut statements = Vec::new();
         for (seq, fact) in self.facts.iter().enumerate().skip(self.signed.len()) {
             let role = fact.kind.signer();
@@ -119,8 +145,8 @@ impl Chain {
             let payload = json!({
                 "v": "0.1",
                 "kind": fact.kind,
-                "iss": company.config.url(if role == Role::Operator { path::OPERATOR } else { "" }),
-                "company": company.config.issuer,
+                "iss": if role == Role::Operator { &operator } else { &issuer },
+                "company": issuer,
                 "op": operation_id,
                 "seq": seq,
                 "prev": digests.last(),

@@ -1,11 +1,21 @@
 use proptest::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::seeded;
-use super::world::{World, code, http};
+use super::world::{World, code, http, party};
 use crate::clock::{DAY, Instant, MINUTE};
+use crate::config::{Config, Effect};
 use crate::error::Code;
+use crate::jose::Unverified;
+use crate::oauth::token::{Grant, Holder};
+use crate::operation::execute::Purpose;
+use crate::operation::negotiate::{Counter, CounterTerms, Proposal};
+use crate::operation::proof::{Proof, ReadProof, StoreStatements};
+use crate::operation::record::Operation;
+use crate::operation::staff::Settle;
 use crate::operation::state::{History, State};
+use crate::proof::digest::TermsInput;
+use crate::seal::Place;
 use crate::testing::PROPOSAL;
 
 const DATE: &str = "2027-02-01";
@@ -95,6 +105,111 @@ fn o7_an_acknowledgement_that_does_not_read_back_waits_for_staff() {
     wait(&mut world, DAY);
     assert_eq!(world.operation(&key)["waiting_for"], "settlement");
     assert_eq!(world.events_of("operation.review_required").len(), 1);
+}
+
+#[test]
+fn what_is_no_longer_offered_is_cancelled_unless_it_was_sent() {
+    type Change = fn(&mut Config);
+    let changes: [(Change, &str); 4] = [
+        (|config| config.capabilities.clear(), "capability_removed"),
+        (|config| config.capabilities[0].effect = Effect::Read, "capability_removed"),
+        (|config| config.actions.clear(), "action_removed"),
+        (
+            |config| config.actions.last_mut().unwrap().capability = Some("a.b".into()),
+            "action_removed",
+        ),
+    ];
+    for (change, reason) in changes {
+        let (mut world, relationship, sent) = proposed();
+        let (open, _) = world.propose(&relationship, DATE).unwrap();
+        let step = world.accept(&sent).unwrap().unwrap();
+        change(&mut world.company.config);
+        world.operate(step);
+        assert_eq!(world.operation(&sent)["state"], "succeeded");
+        assert!(world.accept(&open).unwrap().is_none());
+        assert_eq!(world.operation(&open)["reason"], reason);
+    }
+}
+
+#[test]
+fn a_failure_after_execution_began_says_whether_the_backend_claimed_the_change() {
+    for (execution, applied) in [("applied", true), ("not_applied", false)] {
+        let (mut world, _, key) = proposed();
+        let mut step = world.accept(&key).unwrap().unwrap();
+        world.now = world.now.plus_seconds(MINUTE);
+        step.purpose = Purpose::ReadBack { started_at: world.now };
+        world.finish_step(step, Some(json!({"observed": {}, "execution": execution})));
+        if applied {
+            let body = serde_json::from_value(json!({"outcome": "failed"})).unwrap();
+            world.run(Settle { key: key.clone(), body }).unwrap();
+        }
+        let view = world.operation(&key);
+        assert_eq!(
+            (&view["state"], &view["effects"][0]["applied"]),
+            (&json!("failed"), &json!(applied))
+        );
+    }
+}
+
+/// The claims of the proof's statements, once all are signed.
+fn statements(world: &mut World, key: &str) -> Vec<Value> {
+    loop {
+        match world.run(&ReadProof { key: key.into(), holder: None }).unwrap() {
+            Proof::Sign(to_sign) => {
+                let statements = to_sign.statements.iter().map(|(_, it)| world.sign(it)).collect();
+                world
+                    .run(StoreStatements { key: key.into(), from: to_sign.from, statements })
+                    .unwrap();
+            }
+            Proof::Package(package) => {
+                let claims = |statement: &Value| {
+                    let jws = statement.as_str().unwrap().split('~').next().unwrap();
+                    Unverified::parse(jws).unwrap().untrusted_claims().unwrap()
+                };
+                return package["statements"].as_array().unwrap().iter().map(claims).collect();
+            }
+        }
+    }
+}
+
+#[test]
+fn an_operation_keeps_its_issuer_through_later_revisions_and_facts() {
+    for (is_from_first_release, was_read) in [(false, false), (true, false), (true, true)] {
+        let (mut world, relationship, key) = proposed();
+        if was_read {
+            statements(&mut world, &key);
+        }
+        if is_from_first_release {
+            world.store_as_first_release(|_| {});
+        }
+        let issuer =
+            std::mem::replace(&mut world.company.config.issuer, "https://new.example".into());
+        let grant = Grant::Delegation(Place { address: world.address(), key: relationship });
+        let holder = Holder { party: party(), grant };
+        let counter = Counter {
+            proposal: Proposal { key: key.clone(), revision: 1, holder },
+            terms: CounterTerms::parse(br#"{"proposed_terms": {}}"#).unwrap(),
+            quoted: Some(json!({"summary": "Later", "terms": {"day": 2}})),
+        };
+        world.run(counter).unwrap();
+
+        let statements = statements(&mut world, &key);
+        for claims in &statements {
+            assert_eq!(claims["company"], issuer);
+            assert!(claims["iss"].as_str().unwrap().starts_with(&issuer));
+        }
+        let Operation { id, revision, .. } = world.transact(|tx| tx.get(&key)).unwrap().unwrap();
+        let input = TermsInput {
+            company: &issuer,
+            operation_id: &id,
+            revision: 2,
+            summary: "Later",
+            terms: &revision.terms(),
+            expires_at: &revision.expires_at.rfc3339(),
+            user_approval_required: true,
+        };
+        assert_eq!(statements[3]["body"]["terms_digest"], input.digest().unwrap());
+    }
 }
 
 proptest! {

@@ -41,14 +41,15 @@ test("each revision has a fresh salt, even for the same terms", async () => {
   for (const salt of salts) assert.match(salt, /^[\w-]{21}[AQgw]$/);
 });
 
-test("personal terms are only in disclosures, and the customer is nowhere", async () => {
+test("only public terms are outside disclosures, and the customer is nowhere", async () => {
   const { customer, loan, propose, accept, audit } = await link();
+  const parameters = { due: LATER, street: "Lowick Lane" };
   loan.faults.read_back = (usual) => ({ observed: { ...usual().observed, phone: "555 0100" } });
-  const { chain, body } = await audit(ok(await accept(await propose())));
-  assert.deepEqual(body("read_back").observed, { due: LATER, reader: "Dorothea Brooke" });
+  const { chain, body } = await audit(ok(await accept(await propose({ parameters }))));
+  assert.deepEqual(body("read_back").observed, { ...parameters, reader: "Dorothea Brooke" });
   const signed = chain.map(({ text }) => text).join();
   assert.ok(signed.includes(LATER));
-  for (const secret of ["Dorothea", "555 0100", customer])
+  for (const secret of ["Dorothea", "Lowick", "555 0100", customer])
     assert.ok(!signed.includes(secret), secret);
   assert.ok(!edge.logs.join().includes("Dorothea"));
 });

@@ -184,7 +184,7 @@ test("R8: a standing permission does not accept the company's proposal", async (
   const { loan, propose, accept } = await link();
   const view = await propose();
   const refusal = await accept(view, "standing_permission");
-  assert.equal(refused(refusal, 409, "proposal_not_acceptable", /person/).state, "proposed");
+  assert.equal(refused(refusal, 403, "user_approval_required", /person/).state, "proposed");
   assert.equal(loan.executions(), 0);
 });
 

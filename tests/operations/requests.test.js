@@ -140,7 +140,7 @@ test("a read capability gives its result with no key, and makes no request", asy
 
 test("O2: a quote above the cap waits, and names the amount to ask for", async () => {
   const { request, allow, accept } = await visit();
-  const ask = () => request(costing("4999.50"), "key");
+  const ask = () => request(costing("5000"), "key");
   ok(await ask(), 202);
   await allow(capped(4999));
   const [needed] = ok(await ask(), 202).authorization.authorization_details;
@@ -158,11 +158,13 @@ test("O2: the cap is on the total of what was accepted, and a failure spends non
   assert.equal(ok(await accept(first)).state, "succeeded");
   const { authorization_details } = refused(await accept(large), 403, "authorization_required");
   assert.deepEqual(authorization_details[0].limits, { max_total_clp: 41 });
-  assert.equal(ok(await accept(stale)).state, "failed");
+  const { state, effects } = ok(await accept(stale));
+  const effect = { system: "company_system", change: stale.proposal.summary, applied: false };
+  assert.deepEqual([state, effects], ["failed", [effect]]);
 
   const cheaper = ok(await counter(large, costing(40).parameters));
   assert.equal(ok(await accept(cheaper)).state, "succeeded");
-  for (const total of [1, "a lot"]) ok(await request(costing(total)), 202);
+  ok(await request(costing(1)), 202);
   ok(await request(), 201);
   assert.equal(loan.applied.length, 2);
 });
@@ -171,8 +173,8 @@ test("a standing permission accepts only terms that need no approval, and the pr
   const { loan, request, accept, audit } = await delegate();
   refused(
     await accept(ok(await request(), 201), "standing_permission"),
-    409,
-    "proposal_not_acceptable",
+    403,
+    "user_approval_required",
   );
   loan.quote = { user_approval_required: false };
   const view = ok(await accept(ok(await request(), 201), "standing_permission"));

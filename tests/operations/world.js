@@ -25,7 +25,11 @@ const OFFER = {
     worded(NOTICE, { kind: "notice" }),
   ],
   capabilities: [
-    worded(CAPABILITY, { target_member: "loan_ref", personal_terms: ["reader"] }),
+    worded(CAPABILITY, {
+      target_member: "loan_ref",
+      public_terms: ["due", "reader"],
+      personal_terms: ["reader"],
+    }),
     worded(READ, { target_member: "loan_ref", effect: "read" }),
   ],
 };

@@ -27,7 +27,11 @@ impl Steps for Accept {
     type Output = Answer;
 
     async fn run_in(self, object: &Object) -> Result<Answer> {
-        match object.run(self)? {
+        let (accepted, warning) = object.run_with(|tx| self.run_with_warning(tx))?;
+        if let Some(fields) = warning {
+            object.edge.log().warn("terms_without_total", fields);
+        }
+        match accepted {
             Accepted::Answered(answer) => Ok(answer),
             Accepted::Execute(step) => {
                 let progress = Progress(step.key.clone());

@@ -104,7 +104,10 @@ impl Caller<'_> {
         if let Holding::Answered(answer) = self.hold(&request, Intent::Check).await? {
             return Ok(answer);
         }
-        let quote = Quote::read(backend::ask(edge, call).await?)?;
+        let mut quote = Quote::read(backend::ask(edge, call).await?)?;
+        if let Some(fields) = request.check_total(&edge.company.config, &mut quote, budget)? {
+            edge.log().warn("terms_without_total", fields);
+        }
         if let Some(costly) = request.over_budget(&edge.company.config, &quote, budget) {
             return self.wait_for_authority(&costly).await;
         }
