@@ -55,6 +55,7 @@ pub enum Code {
     ResourceBusy,
     SignInRequired,
     TermsChanged,
+    UserApprovalRequired,
     // Poppy
     ConversationClosed,
     ConversationNotFound,
@@ -107,7 +108,7 @@ impl Code {
             InvalidCursor | InvalidScope | InvalidSession | VersionUnsupported => 400,
             InvalidClient | InvalidToken | InvalidApiKey | Unauthorized => 401,
             RelationshipRevoked | RelationshipExpired | ActionNotAuthorized => 403,
-            AuthorizationRequired | SignInRequired => 403,
+            AuthorizationRequired | SignInRequired | UserApprovalRequired => 403,
             RelationshipNotFound | TargetNotFound | AlertNotFound | ConsentNotFound
             | DelegationNotFound | OutboxNotFound | NotFound => 404,
             ConversationNotFound | OperationNotFound | ProposalNotFound | RequestNotFound => 404,

@@ -138,7 +138,7 @@ export type Exported =
   | { type: "operation"; data: Operation & { events: JsonObject[] }; proof: ProofPackage }
   | { type: "event"; data: UndeliveredEvent }
   | {
-      type: "delegation" | "agent_request" | "conversation" | "conversation_event";
+      type: "delegation" | "spending" | "agent_request" | "conversation" | "conversation_event";
       data: JsonObject;
     };
 

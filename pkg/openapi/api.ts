@@ -56,7 +56,7 @@ const sending = {
     404: ["relationship_not_found", "target_not_found"],
     409: ["idempotency_key_reused"],
     422: ["quote_unavailable"],
-    429: ["relationship_limit_exceeded"],
+    429: ["relationship_limit_exceeded", "rate_limited"],
     502: ["backend_unavailable"],
   },
 };

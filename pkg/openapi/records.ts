@@ -211,6 +211,7 @@ const support: Members = {
     }),
     exported("event", ref("UndeliveredEvent")),
     exported(
+      "spending",
       "agent_request",
       object({ request_id: string, operation: string, target: anyObject, created_at: time }),
     ),

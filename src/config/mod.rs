@@ -193,7 +193,10 @@ pub struct Capability {
     pub target_member: String,
     /// Completes "The agent may…", by language tag.
     pub wording: Wording,
-    /// Terms that a proof carries only as disclosures.
+    /// Terms that are not personal, which a proof carries in its signed payload. All others are disclosures.
+    #[serde(default)]
+    pub public_terms: Vec<String>,
+    /// Terms that are disclosures even if `public_terms` names them.
     #[serde(default)]
     pub personal_terms: Vec<String>,
     /// The term that an agent's `max_total_clp` caps.

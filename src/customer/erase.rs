@@ -30,7 +30,7 @@ impl UseCase for Erase {
 
     fn run(self, tx: &mut Tx) -> Result<Parties> {
         // O7: its record is all that can tell whether the change was made.
-        if let Some(Operation { id, .. }) = executing(tx)?.pop() {
+        if let Some(Operation { id, .. }) = executing(tx)? {
             return Err(Code::OperationUnsettled
                 .because("an operation was sent for execution; erase once it has ended")
                 .with("operation_id", id));

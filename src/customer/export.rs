@@ -11,6 +11,7 @@ use crate::error::{Code, Result};
 use crate::json::merged;
 use crate::oauth::delegation::Delegation;
 use crate::operation::record::Operation;
+use crate::operation::spending::Spending;
 use crate::relationship::outbox::{Entry, ReadEntry};
 use crate::relationship::record::Relationship;
 use crate::seal::Address;
@@ -25,6 +26,7 @@ const SECTIONS: &[Section] = &[
     section::<Entry>,
     section::<Operation>,
     section::<Event>,
+    section::<Spending>,
 ];
 
 pub(crate) trait Personal: Record {

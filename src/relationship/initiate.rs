@@ -20,6 +20,7 @@ use crate::idempotency::Idempotency;
 use crate::jose::{Jws, Unsigned};
 use crate::json::members;
 use crate::oauth::details::MAX_IDENTIFIER_CHARS;
+use crate::operation::open::Share;
 use crate::operation::quote::{Quote, Subject, require_bounded};
 use crate::operation::record::{Draft, Origin};
 use crate::operation::state::History;
@@ -175,6 +176,7 @@ impl Initiate {
         if let (Some(capability), Some(parameters), None) =
             (capability, &self.body.parameters, &self.quote)
         {
+            Share::of_company(tx, &relationship.party.client_id).require_room(tx)?;
             return Ok(Break(Initiated::NeedsQuote(
                 self.subject(&capability.id).quote_call("company", parameters, None),
             )));

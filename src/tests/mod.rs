@@ -10,6 +10,7 @@ mod last_checks;
 mod operations;
 mod retention;
 mod simulation;
+mod spending;
 mod terms;
 mod world;
 

@@ -152,7 +152,7 @@ fn an_unsettled_operation_keeps_its_lock_and_all_that_led_to_it_and_holds_up_era
     leave_to_staff(&mut world);
     pass(&mut world, 100 * DAY);
     assert_eq!(code(world.run(Erase)), Some(Code::OperationUnsettled));
-    let all = "decision delegation idempotency lock operation outbox relationship unsettled";
+    let all = "decision delegation idempotency lock operation outbox relationship slot unsettled";
     assert_eq!(kinds(&world), all);
 
     let body = serde_json::from_value(json!({"outcome": "failed"})).unwrap();
