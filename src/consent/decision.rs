@@ -7,7 +7,7 @@ use super::pending::{Asked, require_pending};
 use super::view::View;
 use crate::clock::Instant;
 use crate::company::{Company, require_customer_id};
-use crate::config::Config;
+use crate::config::{Capability, Config, Effect};
 use crate::customer::retention;
 use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
 use crate::json::convert;
@@ -128,6 +128,7 @@ impl Submission {
             delegation_id: None,
             replaces: false,
             meanings: Meanings::new(),
+            read_only: Vec::new(),
         })
     }
 }
@@ -151,6 +152,9 @@ pub struct Decision {
     /// What its relationship's actions were when the person allowed them.
     #[serde(default)]
     pub(crate) meanings: Meanings,
+    /// Its capabilities that only read when the person allowed them.
+    #[serde(default)]
+    read_only: Vec<String>,
 }
 
 impl Record for Decision {
@@ -171,6 +175,15 @@ impl Decision {
 
     pub(crate) fn note_meanings(&mut self, config: &Config) {
         self.meanings = self.terms().map(|it| meanings(config, &it.actions)).unwrap_or_default();
+        let lines = self.granted.iter().flat_map(Details::capability_lines);
+        let capabilities = lines.filter_map(|(id, _)| config.capability(id));
+        let reads = capabilities.filter(|capability| capability.effect == Effect::Read);
+        self.read_only = reads.map(|capability| capability.id.clone()).collect();
+    }
+
+    /// O2: a capability that was allowed for reading does not come to write by a change of configuration.
+    pub(crate) fn allowed_less_than(&self, capability: &Capability) -> bool {
+        capability.effect == Effect::Write && self.read_only.contains(&capability.id)
     }
 
     pub(crate) fn redeem_by(&self) -> Instant {

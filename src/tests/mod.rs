@@ -11,6 +11,7 @@ mod operations;
 mod retention;
 mod scale;
 mod simulation;
+mod spending;
 mod terms;
 mod world;
 

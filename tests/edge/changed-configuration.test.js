@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { capabilityEntry, relationshipEntry } from "../support/agent.js";
 import { DAY, now } from "../support/clock.js";
 import { requestBody } from "../support/company.js";
+import { askToExtend } from "../support/history.js";
 import { ok, refused } from "../support/http.js";
 import { NOTICE, OTHER_QUESTION, QUESTION, loanOf, unique } from "../support/setup.js";
 import { startWorld } from "../support/world.js";
@@ -70,4 +71,12 @@ test("an allowed notice that became a question is not sent until it is approved 
   refused(await send(), 403, "action_not_authorized");
   await establish({ customer: approvedNotice.customer });
   assert.equal(ok(await send(), 201).question.state, "open");
+});
+
+test("a capability that was allowed for reading does not come to write", async () => {
+  const [capability] = edge.config.capabilities;
+  await edge.restart({ config: { capabilities: [{ ...capability, effect: "read" }] } });
+  const link = await establish({ capability: true });
+  await edge.restart();
+  assert.equal(ok(await askToExtend(link), 202).state, "authorization_required");
 });
