@@ -2,7 +2,7 @@
 // is one object of the figures. docs/performance.md gives the method.
 
 import { parseArgs } from "node:util";
-import type { Comparison } from "../bench/statistics.ts";
+import type { Comparison } from "../tests/bench/statistics.ts";
 import { buildPackage } from "./lib/build.ts";
 import { fail } from "./lib/cli.ts";
 
@@ -21,11 +21,11 @@ function compared(name: string, [first, second]: string[], result: Comparison): 
 }
 
 // Imported late, because they load what the build makes.
-const edge = () => import("../bench/edge.ts");
+const edge = () => import("../tests/bench/edge.ts");
 
 const PARTS: Record<string, () => Promise<Figures>> = {
   async size() {
-    const { browser, edge: bundle } = (await import("../bench/sizes.ts")).sizes();
+    const { browser, edge: bundle } = (await import("../tests/bench/sizes.ts")).sizes();
     return { browser_gzip_kb: browser, edge_gzip_kb: bundle };
   },
   async initiate() {
@@ -33,7 +33,7 @@ const PARTS: Record<string, () => Promise<Figures>> = {
     return compared("initiate_vs_js", sides, await (await edge()).throughput());
   },
   async verify() {
-    const result = await (await import("../bench/browser.ts")).verification();
+    const result = await (await import("../tests/bench/browser.ts")).verification();
     const sides = ["agreements_per_second", "jose_agreements_per_second"];
     return {
       ...compared("verify_vs_jose", sides, result.oneAtATime),

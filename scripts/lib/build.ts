@@ -12,7 +12,7 @@ export async function buildPackage(): Promise<void> {
     "pkg/!(dist)/**",
     "www/**",
     "scripts/lib/bundle.ts",
-    "tsconfig/*.json",
+    "scripts/tsconfig/*.json",
     "package*.json",
   ];
   await unlessFresh({ stamp: "pkg/dist/.stamp", inputs }, bundle);

@@ -131,7 +131,7 @@ async function bundleAgent(): Promise<void> {
 }
 
 function declareTypes(): void {
-  run("tsc", "--project", "tsconfig/declarations.json");
+  run("tsc", "--project", "scripts/tsconfig/declarations.json");
   for (const file of globSync("pkg/wasm/{edge,web}.d.ts")) {
     cpSync(file, join("pkg/dist/types/wasm", basename(file)));
   }

@@ -53,19 +53,28 @@ function installTarget(): void {
   }
 }
 
-export async function buildWasm(name: "agent" | "doctor" | "edge" | "web"): Promise<void> {
+/** By the name of each wasm module: its crate, then the other folders of crates/ that it is made of. */
+const CRATES = {
+  agent: ["node"],
+  doctor: ["doctor"],
+  edge: ["worker", "service", "webcrypto"],
+  web: ["browser", "webcrypto"],
+};
+
+export async function buildWasm(name: keyof typeof CRATES): Promise<void> {
+  const [crate] = CRATES[name];
   const optimized = name === "edge" || name === "doctor" ? "edge" : "web";
   const profile = process.env.VXP_BUILD === "quick" ? "quick" : optimized;
-  const inputs = ["Cargo.*", "src/**", `{${name},webcrypto,tools}/**`, "scripts/lib/wasm.ts"];
+  const inputs = ["Cargo.*", "src/**", `crates/{${CRATES[name]},bindgen}/**`, "scripts/lib/wasm.ts"];
   await unlessFresh({ stamp: `pkg/wasm/${name}.stamp`, inputs, settings: profile }, () => {
     installTarget();
-    const build = ["--package", `vxp-${name}`, "--profile", profile, "--target", TARGET];
+    const build = ["--package", `vxp-${crate}`, "--profile", profile, "--target", TARGET];
     run("cargo", "build", ...build, ...compilerFlags(profile));
     const compiled = join(
       process.env.CARGO_TARGET_DIR ?? "target",
       TARGET,
       profile,
-      `vxp_${name}.wasm`,
+      `vxp_${crate}.wasm`,
     );
     run("cargo", "run", "--quiet", "--package", "vxp-bindgen", "--", compiled, "pkg/wasm", name);
     if (profile === "quick") return;

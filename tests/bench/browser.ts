@@ -1,8 +1,8 @@
 // The verifier in Chromium, on agreements and a proof that the edge issued.
 
 import { build } from "esbuild";
-import { launchBrowser } from "../tests/support/browser.js";
-import { servePackage } from "../tests/verify/runtimes.js";
+import { launchBrowser } from "../support/browser.js";
+import { servePackage } from "../verify/runtimes.js";
 import { peers } from "./peers.ts";
 import { interleave, type Comparison } from "./statistics.ts";
 import { establish, inParallel, prove } from "./traffic.ts";
@@ -27,7 +27,7 @@ export async function verification(): Promise<Verification> {
     proof: await prove(worker, await establish(worker)),
   };
   const { outputFiles } = await build({
-    entryPoints: ["bench/page.ts"],
+    entryPoints: ["tests/bench/page.ts"],
     bundle: true,
     format: "iife",
     globalName: "bench",

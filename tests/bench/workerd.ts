@@ -10,7 +10,7 @@ import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { build } from "esbuild";
 import { Miniflare, convertV4MiniflareOptions } from "miniflare";
-import { freePort } from "../tests/support/server.js";
+import { freePort } from "../support/server.js";
 import { peers } from "./peers.ts";
 
 export const [QUESTION, PROPOSAL] = ["order.confirm", "order.propose"];
@@ -92,7 +92,7 @@ export async function startWorker(kind: Worker["kind"], countsRows = false): Pro
   const port: number = await freePort();
   const issuer = `http://127.0.0.1:${port}`;
   const { outputFiles } = await build({
-    entryPoints: [`bench/workers/${kind}.ts`],
+    entryPoints: [`tests/bench/workers/${kind}.ts`],
     bundle: true,
     format: "esm",
     conditions: ["workerd"],
