@@ -15,6 +15,7 @@ run(
   "--deny",
   "warnings",
 );
+run(process.execPath, "scripts/check-layers.ts");
 run(process.execPath, "scripts/check-released.ts");
 run("oxlint", "--deny-warnings");
 run("prettier", "--check", "**/*.{ts,js,mjs,json,css,html}");

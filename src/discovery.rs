@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::company::path;
-use crate::config::{Capability, Config, Effect};
+use crate::config::{Capability, Config, Effect, path};
 use crate::jose::Algorithm;
 use crate::json::merged;
 use crate::oauth::details::{CAPABILITY_TYPE, RELATIONSHIP_TYPE};

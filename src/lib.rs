@@ -5,6 +5,7 @@
 //! awaits are those of the signature back ends in [`jose`].
 
 pub mod agent;
+pub mod agreement;
 pub mod clock;
 pub mod consent;
 pub mod jose;
@@ -12,6 +13,7 @@ pub mod json;
 pub mod overview;
 pub mod proof;
 pub mod relationship;
+mod released;
 pub mod verify;
 
 #[cfg(feature = "company")]
@@ -36,9 +38,15 @@ pub mod idempotency;
 #[doc(hidden)]
 pub mod identity;
 #[cfg(feature = "company")]
+pub mod lifecycle;
+#[cfg(feature = "company")]
+pub mod negotiation;
+#[cfg(feature = "company")]
 pub mod oauth;
 #[cfg(feature = "company")]
 pub mod operation;
+#[cfg(feature = "company")]
+pub mod outbox;
 #[cfg(feature = "company")]
 pub mod poppy;
 #[cfg(feature = "company")]

@@ -14,10 +14,16 @@ use sha2::Sha256;
 use crate::error::{Error, Result};
 use crate::jose::{base64url, from_base64url};
 use crate::json::parse_own;
-use crate::oauth::token::Party;
 
 const MAX_SEALED_CHARS: usize = 4096;
 const HASH_BYTES: usize = 16;
+
+/// One person at one agent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Party {
+    pub client_id: String,
+    pub sub: String,
+}
 
 /// The name of a Customer or Party object: a keyed hash of who it is for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

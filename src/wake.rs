@@ -13,10 +13,10 @@ use crate::consent::pending::{self, Outcome};
 use crate::customer::retention;
 use crate::error::Result;
 use crate::operation::execute::{self, Step};
-use crate::poppy::append::{Announcement, begin_announcement};
+use crate::outbox::announcement::{Announcement, begin_announcement};
+use crate::outbox::delivery::{Attempt, BeginAttempt};
+use crate::outbox::question;
 use crate::poppy::errand::{self, Errand};
-use crate::relationship::delivery::{Attempt, BeginAttempt};
-use crate::relationship::question;
 use crate::store::{Job, Timer, Tx, UseCase};
 
 /// I/O that a timer has started. A new timer is already set, in case it never reports back.

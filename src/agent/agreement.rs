@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Refusal, Rule, is_identifier, require};
-use crate::relationship::claims::Agreement;
+use crate::agreement::claims::Agreement;
 
 /// `iat` and `exp` may each have been rounded.
 const ROUNDING_SECONDS: u64 = 2;

@@ -5,9 +5,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Refusal, Rule, is_identifier, require, text};
+use crate::agreement::allowance::DailyAllowance;
+use crate::agreement::claims::{Agreement, Claims, CompanyRequest};
 use crate::clock::{HOUR, Instant, MINUTE};
-use crate::relationship::allowance::DailyAllowance;
-use crate::relationship::claims::{Agreement, Claims, CompanyRequest};
 use crate::verify::{Address, compare, read_header};
 
 /// R7 gives a message an hour, and the verifier a little grace.

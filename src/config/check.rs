@@ -43,7 +43,7 @@ pub(super) fn check(config: &Config) -> Checked {
         check_wording(config, &format!("capabilities[{index}].wording"), &capability.wording)?;
     }
     super::poppy::check(config)?;
-    crate::consent::language::check(config)
+    crate::config::language::check(config)
 }
 
 fn check_urls(config: &Config) -> Checked {
@@ -73,7 +73,7 @@ fn check_urls(config: &Config) -> Checked {
     }
     if let Some(url) = &config.relationships_url {
         guarded("relationships_url", url)?;
-        let is_hosted = *url == config.url(crate::company::path::RELATIONSHIPS);
+        let is_hosted = *url == config.url(crate::config::path::RELATIONSHIPS);
         require(!is_hosted, "relationships_url", "is the hosted page; leave it out to use that")?;
     }
     let domain = config.domain();
@@ -203,7 +203,7 @@ fn advise_ceiling(name: &str, ours: u64, draft: u64) -> Checked {
 /// R13: Poppy's approval page is on the company's own domain. A subdomain and any port count.
 fn advise_approval_url(config: &Config) -> Checked {
     let host_of = |url: &str| Some(Url::parse(url).ok()?.host_str()?.to_owned());
-    let url = config.url(crate::company::path::APPROVAL);
+    let url = config.url(crate::config::path::APPROVAL);
     let host = host_of(&url).unwrap_or_default();
     let domain = host_of(&format!("https://{}", config.domain())).unwrap_or_default();
     let is_own = host == domain || host.ends_with(&format!(".{domain}"));

@@ -1,6 +1,9 @@
 //! The company's configuration file. The comments on its fields become the JSON Schema's descriptions.
 
 mod check;
+pub(crate) mod folding;
+pub mod language;
+pub mod path;
 mod poppy;
 mod secrets;
 

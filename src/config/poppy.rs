@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::check::{Checked, require};
+use super::folding::words;
 use super::{Action, ActionKind, Config};
-use crate::poppy::phrases::words;
 
 /// Whole words, by language tag. Case, accents and punctuation make no difference.
 pub type Phrases = BTreeMap<String, Vec<String>>;
@@ -37,6 +37,12 @@ impl Default for Poppy {
 }
 
 impl Config {
+    /// The company's site as an OAuth resource (RFC 9728).
+    pub fn poppy_resource(&self) -> String {
+        let scheme = self.issuer.split(':').next().unwrap_or_default();
+        format!("{scheme}://{}", self.domain().to_ascii_lowercase())
+    }
+
     /// R12: what is offered to an agent that names no action.
     pub fn default_action(&self) -> Option<&Action> {
         match &self.poppy.default_action {

@@ -1,17 +1,15 @@
 //! Turns a request into the view that the person decides on (R3).
 
-use super::language::Intl;
 use super::request::ConsentRequest;
 use super::view::{
     Capabilities, CapabilityLine, Choice, ChoiceOption, Outcome, Prompt, Relationship, Status, View,
 };
-use super::words::{Words, plain_line};
+use super::words::{Intl, Words, plain_line};
 use crate::clock::{DAY, HOUR, Instant};
-use crate::company::path;
-use crate::config::Config;
+use crate::config::{Config, path};
 use crate::jose::sha256_base64url;
 use crate::oauth::details::{CapabilityEntry, Details};
-use crate::relationship::terms::Terms;
+use crate::oauth::terms::Terms;
 
 const MAX_AGENT_NAME_CHARS: usize = 60;
 const MAX_RESOURCE_CHARS: usize = 200;

@@ -3,20 +3,17 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::meaning::{Meanings, meanings};
 use super::pending::{Asked, require_pending};
 use super::view::View;
 use crate::clock::Instant;
 use crate::company::{Company, require_customer_id};
 use crate::config::{Capability, Config, Effect};
-use crate::customer::retention;
 use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
 use crate::json::convert;
-use crate::oauth::delegation::Delegation;
 use crate::oauth::details::Details;
-use crate::relationship::meaning::{Meanings, meanings};
-use crate::relationship::stop::{self, Stop};
-use crate::relationship::terms::{SomeLimits, Terms};
-use crate::seal::{Address, IdKind, Place};
+use crate::oauth::terms::{SomeLimits, Terms};
+use crate::seal::Address;
 use crate::store::{PageRequest, Record, Tx, UseCase};
 
 const MAX_EVIDENCE_KILOBYTES: usize = 2;
@@ -136,16 +133,16 @@ impl Submission {
 /// What the person was shown, what they chose, how they authenticated, and when.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Decision {
-    customer_id: String,
-    asked: Asked,
+    pub(crate) customer_id: String,
+    pub(crate) asked: Asked,
     /// The view, without the user code.
     shown: Value,
     /// Whether the decision named that view by its `view_id`.
     view_confirmed: bool,
-    granted: Option<Details>,
+    pub(crate) granted: Option<Details>,
     authentication: Map<String, Value>,
     pub(crate) decided_at: Instant,
-    delegation_id: Option<String>,
+    pub(crate) delegation_id: Option<String>,
     /// Whether its relationship, once redeemed, ends the earlier ones of the same agent and `sub`.
     #[serde(default)]
     pub(crate) replaces: bool,
@@ -241,47 +238,6 @@ impl Decision {
     }
 }
 
-/// Copies a decision to its customer. An approval waits there as a delegation, which revoking also ends.
-#[derive(Serialize, Deserialize)]
-pub struct RecordDecision {
-    pub place: Place,
-    pub decision: Decision,
-}
-
-impl UseCase for RecordDecision {
-    type Output = Decision;
-
-    fn run(self, tx: &mut Tx) -> Result<Decision> {
-        let Self { place: Place { address, key }, mut decision } = self;
-        if let Some(recorded) = tx.get(&key)? {
-            return Ok(recorded);
-        }
-        if Stop::Erasure.came_after(tx, decision.decided_at)? {
-            return Ok(Decision { granted: None, ..decision });
-        }
-        if let Some(granted) = decision.granted.clone() {
-            let mut delegation = Delegation {
-                key: key.clone(),
-                id: tx.company.secrets.sealer.id(IdKind::Delegation, &address, &key)?,
-                customer_id: decision.customer_id.clone(),
-                client_id: decision.asked.client_id.clone(),
-                client_name: decision.asked.client_name.clone(),
-                inbox_uri: decision.asked.inbox_uri.clone(),
-                granted,
-                redeemed: None,
-                expires_at: decision.redeem_by(),
-                revoked: None,
-                user_ids: Vec::new(),
-            };
-            tx.put(&key, &delegation)?;
-            stop::catch_up(tx, &mut delegation, decision.decided_at)?;
-            decision.delegation_id = Some(delegation.id);
-        }
-        retention::watch(tx)?;
-        tx.put(&key, &decision).map(|()| decision)
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct ListDecisions(pub PageRequest);
 
@@ -294,3 +250,5 @@ impl UseCase for ListDecisions {
         Ok(json!({"consents": consents, "next": page.next}))
     }
 }
+
+pub use crate::released::consent_decision::*;

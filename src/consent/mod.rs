@@ -6,9 +6,11 @@ pub mod compose;
 pub mod contact;
 #[cfg(feature = "company")]
 pub mod decision;
+#[cfg(feature = "company")]
+pub mod device;
 pub mod form;
 #[cfg(feature = "company")]
-pub mod language;
+pub(crate) mod meaning;
 #[cfg(feature = "company")]
 #[doc(hidden)]
 pub mod one_time_code;
@@ -22,6 +24,9 @@ pub mod sign_in;
 pub mod view;
 #[cfg(feature = "company")]
 pub mod words;
+
+#[cfg(feature = "company")]
+pub use crate::released::consent::*;
 
 #[cfg(test)]
 #[cfg(feature = "company")]

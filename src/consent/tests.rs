@@ -1,14 +1,13 @@
 use serde_json::{Value, json};
 
-use super::compose::compose;
-use super::form::{Answer, Fields};
-use super::language::Intl;
-use super::render::screen;
-use super::request::{ConsentRequest, UserCode};
-use super::view::{Status, View};
-use super::words::Words;
 use crate::clock::{DAY, Instant};
 use crate::config::Config;
+use crate::consent::compose::compose;
+use crate::consent::form::{Answer, Fields};
+use crate::consent::render::screen;
+use crate::consent::request::{ConsentRequest, UserCode};
+use crate::consent::view::{Status, View};
+use crate::consent::words::{Intl, Words};
 use crate::oauth::details::{CAPABILITY_TYPE, Details, RELATIONSHIP_TYPE};
 use crate::testing::{CAPABILITY, NOTICE, QUESTION, company, config_json};
 

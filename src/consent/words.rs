@@ -1,7 +1,7 @@
 //! Sentences in one locale, for every screen that the person sees.
 
-use super::language::{ENGLISH, Intl, lookup, same_language, widening};
 use crate::clock::{DAY, HOUR, Instant, MINUTE};
+use crate::config::language::{ENGLISH, lookup, same_language, widening};
 use crate::config::{Config, Wording};
 
 #[derive(Clone, Copy)]
@@ -108,4 +108,15 @@ pub(super) fn is_hidden(c: char) -> bool {
             | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{2800}'
             | '\u{3164}' | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}'
             | '\u{e0000}'..='\u{e007f}')
+}
+
+/// What takes CLDR's data, which the platform has and the core does not.
+pub trait Intl {
+    /// `zero`, `one`, `two`, `few`, `many` or `other`.
+    fn plural(&self, locale: &str, count: u64) -> String;
+    fn number(&self, locale: &str, number: u64) -> String;
+    /// The day in the company's time zone.
+    fn date(&self, locale: &str, at: Instant) -> String;
+    /// The same with the minute and the zone's name.
+    fn date_and_time(&self, locale: &str, at: Instant) -> String;
 }

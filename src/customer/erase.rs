@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::party::{Parties, parties};
 use crate::error::{Code, Result};
 use crate::guard::Spent;
+use crate::lifecycle::stop::Stop;
 use crate::oauth::token::refuse_tokens_of;
 use crate::operation::record::{Operation, executing};
-use crate::relationship::stop::Stop;
 use crate::store::{Record, Tx, UseCase};
 
 /// The object has one list.

@@ -9,13 +9,13 @@ use crate::company::Company;
 use crate::consent::decision::Decision;
 use crate::error::{Code, Result};
 use crate::json::merged;
-use crate::oauth::delegation::Delegation;
 use crate::operation::record::Operation;
 use crate::operation::spending::Spending;
-use crate::relationship::outbox::{Entry, ReadEntry};
+use crate::outbox::entry::{Entry, ReadEntry};
+use crate::relationship::delegation::Delegation;
 use crate::relationship::record::Relationship;
 use crate::seal::Address;
-use crate::store::{Batch, MAX_PAGE_BYTES, Record, Tx, UseCase};
+use crate::store::{Batch, MAX_PAGE_BYTES, Personal, Tx, UseCase};
 
 const CURSOR_PREFIX: &str = "cur_";
 /// A page's size is checked after this many records.
@@ -30,18 +30,6 @@ const SECTIONS: &[Section] = &[
     section::<Event>,
     section::<Spending>,
 ];
-
-pub(crate) trait Personal: Record {
-    /// Its `type` in an export.
-    const TYPE: &'static str;
-
-    /// Only a Party object mixes customers.
-    fn is_about(&self, _customer: &Address) -> bool {
-        true
-    }
-
-    fn export(self, tx: &mut Tx) -> Result<Value>;
-}
 
 impl Personal for Decision {
     const TYPE: &'static str = "consent";

@@ -8,14 +8,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::export::{Personal, Section, section};
+use super::export::{Section, section};
 use crate::error::Result;
-use crate::oauth::delegation::Delegation;
-use crate::oauth::token::{Party, refuse_tokens_of};
-use crate::operation::held::Held;
+use crate::negotiation::held::Held;
+use crate::oauth::token::refuse_tokens_of;
 use crate::poppy::conversation::{Conversation, Event};
-use crate::seal::Address;
-use crate::store::{Expiring, Tx, UseCase};
+use crate::relationship::delegation::Delegation;
+use crate::seal::{Address, Party};
+use crate::store::{Expiring, Personal, Tx, UseCase};
 
 pub(super) const SECTIONS: &[Section] =
     &[section::<Expiring<Held>>, section::<Expiring<Conversation>>, section::<Expiring<Event>>];

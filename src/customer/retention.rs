@@ -1,21 +1,19 @@
 //! Ended records delete themselves. A Customer object goes through its records at least once a week,
 //! and within a day of when the next is due, so a change of the period also applies to old ones.
 
-use serde::{Deserialize, Serialize};
-
 use crate::backend::events::Event;
 use crate::clock::{DAY, Instant};
-use crate::config::MIN_RETENTION_SECONDS;
 use crate::consent::decision::Decision;
 use crate::error::Result;
 use crate::idempotency::FirstCall;
-use crate::oauth::delegation::Delegation;
+use crate::lifecycle::sweep::{KEY, Sweep, latest_next_sweep};
 use crate::operation::open::Slot;
 use crate::operation::record::Operation;
 use crate::operation::spending::{CaughtUp, Spending};
-use crate::relationship::outbox::{Entry, entry_prefix};
+use crate::outbox::entry::{Entry, entry_prefix};
+use crate::relationship::delegation::Delegation;
 use crate::relationship::record::Relationship;
-use crate::store::{BATCH, Batch, Job, Record, Tx};
+use crate::store::{BATCH, Batch, Record, Tx};
 
 /// A record comes before those that must outlast it. A stored sweep names its stage by position.
 const STAGES: [fn(&mut Tx, &mut Sweep) -> Result<()>; 10] = [
@@ -30,9 +28,6 @@ const STAGES: [fn(&mut Tx, &mut Sweep) -> Result<()>; 10] = [
     stage::<CaughtUp>,
     stage::<Slot>,
 ];
-
-/// The object has one sweep.
-const KEY: &str = "";
 
 trait Retained: Record {
     /// When its retention period starts, or will. `None` while it is under way or another needs it.
@@ -113,42 +108,6 @@ impl Retained for Decision {
         let is_needed = tx.has_any::<Delegation>(key)? || tx.has_any::<Relationship>(key)?;
         Ok((!is_needed).then_some(self.decided_at))
     }
-}
-
-/// Stored for as long as [`Job::Sweep`] is set.
-#[derive(Default, Serialize, Deserialize)]
-struct Sweep {
-    /// One moment for all stages, so that a key and its outbox record go in the same sweep.
-    started_at: Option<Instant>,
-    stage: usize,
-    after: Option<String>,
-    /// Whether it has left any record, and when the first of those is due.
-    left_any: bool,
-    first_due: Option<Instant>,
-}
-
-impl Record for Sweep {
-    const KIND: &'static str = "sweep";
-}
-
-impl Sweep {
-    fn resume_at(self, tx: &mut Tx, due: Instant) -> Result<()> {
-        tx.put(KEY, &self)?;
-        tx.schedule(Job::Sweep, due)
-    }
-}
-
-/// Nothing that ends from now on is due before then.
-fn latest_next_sweep(tx: &Tx) -> Instant {
-    tx.now.plus_seconds(MIN_RETENTION_SECONDS)
-}
-
-/// Call it with whatever may be a Customer object's first record.
-pub(crate) fn watch(tx: &mut Tx) -> Result<()> {
-    if tx.has_any::<Sweep>(KEY)? {
-        return Ok(());
-    }
-    Sweep::default().resume_at(tx, latest_next_sweep(tx))
 }
 
 fn stage<R: Retained>(tx: &mut Tx, sweep: &mut Sweep) -> Result<()> {

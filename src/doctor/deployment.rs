@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{AGENT_PAGE, Answer, Exam, Fetched, Stop, keys, routes};
-use crate::company::path;
+use crate::config::path;
 use crate::url_guard::GuardedUrl;
 use crate::verify::{Anchor, Documents, Metadata, Unanchored};
 

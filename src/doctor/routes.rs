@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::deployment::{ROUTE_IT, answer, unexpected};
 use super::{Exam, Stop};
-use crate::company::path;
+use crate::config::path;
 use crate::error::Code;
 use crate::verify::Metadata;
 

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Profile;
+use super::terms::{SomeLimits, Terms, distinct};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::json::convert;
-use crate::relationship::terms::{SomeLimits, Terms, distinct};
 
 pub const CAPABILITY_TYPE: &str = "https://vxpprotocol.org/rar/capability";
 pub const RELATIONSHIP_TYPE: &str = "https://vxpprotocol.org/rar/relationship";
@@ -37,7 +37,7 @@ impl CapabilityEntry {
     }
 }
 
-pub(super) fn relationship_entry(Terms { actions, limits }: &Terms) -> Value {
+pub(crate) fn relationship_entry(Terms { actions, limits }: &Terms) -> Value {
     json!({"type": RELATIONSHIP_TYPE, "actions": actions, "identifier": "relationship", "limits": limits})
 }
 

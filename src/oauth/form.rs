@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Profile;
-use crate::company::path;
-use crate::config::Config;
+use crate::config::{Config, path};
 use crate::error::{Code, Result};
-use crate::poppy;
 
 pub struct Form(BTreeMap<String, String>);
 
@@ -44,7 +42,7 @@ impl Form {
         if resource == endpoint {
             return Ok(Some(Profile::Native));
         }
-        let of_poppy = [poppy::discovery::resource(config), config.url(path::CONVERSATIONS)];
+        let of_poppy = [config.poppy_resource(), config.url(path::CONVERSATIONS)];
         if config.poppy.enabled && of_poppy.iter().any(|served| served == resource) {
             return Ok(Some(Profile::Poppy));
         }

@@ -7,11 +7,12 @@ pub mod assertion;
 pub mod call_limits;
 pub mod client;
 pub mod client_cache;
-pub mod delegation;
 pub mod details;
 pub mod device;
 pub mod dpop;
 pub mod form;
+pub mod sign_in;
+pub mod terms;
 pub mod token;
 
 /// The two protocols that share this issuer. A grant, and each of its tokens, is for one of them.
@@ -31,3 +32,5 @@ pub mod grant {
 /// How far an agent's clock may be from ours.
 pub(crate) const CLOCK_SKEW_SECONDS: f64 = 60.0;
 pub(crate) const MAX_JTI_BYTES: usize = 256;
+
+pub use crate::released::oauth::*;

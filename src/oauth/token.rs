@@ -10,20 +10,12 @@ use crate::company::Company;
 use crate::error::{Code, Error, Result};
 use crate::guard::Spend;
 use crate::json::members;
-use crate::poppy::sign_in::SignInToken;
-use crate::seal::{Address, Place};
+use crate::seal::{self, Address, Place};
 use crate::store::{Tx, UseCase};
 
 pub const ACCESS_TOKEN_SECONDS: u64 = HOUR;
 const ACCESS_PREFIX: &str = "vat_";
 const REFRESH_PREFIX: &str = "vrt_";
-
-/// One person at one agent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Party {
-    pub client_id: String,
-    pub sub: String,
-}
 
 /// What a token was issued under.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,7 +44,7 @@ impl Grant {
 /// Who calls with an access token.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Holder {
-    pub party: Party,
+    pub party: seal::Party,
     pub grant: Grant,
 }
 
@@ -67,7 +59,7 @@ impl AccessToken {
     /// The members that every token response has.
     pub fn issue(
         company: &Company,
-        party: Party,
+        party: seal::Party,
         grant: Grant,
         proof: &Proof,
         now: Instant,
@@ -140,37 +132,6 @@ impl UseCase for Admit {
     }
 }
 
-/// RFC 7009: the agent gives up a grant, and with it every token and any relationship.
-#[derive(Serialize, Deserialize)]
-pub struct Surrender(pub Grant);
-
-impl Surrender {
-    /// `None` for a token that is unknown, expired or another client's, which RFC 7009 §2.2 answers alike.
-    pub fn of(company: &Company, token: &str, client_id: &str, now: Instant) -> Option<Self> {
-        if let Ok(refresh) = RefreshToken::open(company, token, client_id) {
-            return Some(Self(Grant::Delegation(refresh.delegation)));
-        }
-        if let Ok(sign_in) = SignInToken::open(company, token, now) {
-            let is_own = sign_in.client_id == client_id;
-            return is_own.then_some(Self(Grant::Delegation(sign_in.delegation)));
-        }
-        let access = AccessToken::open(company, token, now).ok()?.holder;
-        (access.party.client_id == client_id).then_some(Self(access.grant))
-    }
-}
-
-impl UseCase for Surrender {
-    type Output = ();
-
-    fn run(self, tx: &mut Tx) -> Result<()> {
-        use crate::relationship::revoke::{Revoker, revoke_delegation};
-        if let Grant::Delegation(place) = &self.0 {
-            revoke_delegation(tx, &place.key, Revoker::Agent)?;
-        }
-        refuse_tokens_of(tx, self.0.name())
-    }
-}
-
 /// From now on this object admits no access token of the grant with this name.
 pub(crate) fn refuse_tokens_of(tx: &mut Tx, grant: &str) -> Result<()> {
     let until = tx.now.plus_seconds(2 * ACCESS_TOKEN_SECONDS);
@@ -183,3 +144,5 @@ pub(crate) fn require_unrefused(tx: &Tx, grant: &str) -> Result<()> {
     }
     Ok(())
 }
+
+pub use crate::released::oauth_token::*;

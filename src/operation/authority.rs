@@ -6,12 +6,11 @@ use serde_json::json;
 use super::quote::Subject;
 use super::spending::spent;
 use crate::clock::Instant;
-use crate::company::path;
-use crate::config::Config;
+use crate::config::{Config, path};
 use crate::consent::decision::Decision;
 use crate::error::{Code, Error, Result};
-use crate::oauth::delegation::Delegation;
 use crate::oauth::details::CapabilityEntry;
+use crate::relationship::delegation::Delegation;
 use crate::store::Tx;
 
 /// What is left to spend under a capability. The wider one is the greater.
@@ -23,7 +22,7 @@ pub enum Budget {
 
 impl Budget {
     /// `None` unless the delegation has this capability over this resource.
-    pub(super) fn of(
+    pub(crate) fn of(
         tx: &mut Tx,
         delegation: &Delegation,
         subject: &Subject,
@@ -44,7 +43,7 @@ impl Budget {
     }
 
     /// An unknown total fits no cap.
-    pub(super) fn covers(self, total: Option<u64>) -> bool {
+    pub(crate) fn covers(self, total: Option<u64>) -> bool {
         self >= total.map_or(Self::Unlimited, Self::UpTo)
     }
 }
@@ -57,7 +56,7 @@ pub(super) fn widest_cap(delegation: &Delegation, subject: &Subject, now: Instan
 }
 
 /// The entry to ask for. `total` is known once a quote has exceeded a cap.
-pub(super) fn entry(capability: &str, identifier: &str, total: Option<u64>) -> CapabilityEntry {
+pub(crate) fn entry(capability: &str, identifier: &str, total: Option<u64>) -> CapabilityEntry {
     CapabilityEntry {
         actions: vec![capability.into()],
         identifier: identifier.into(),
@@ -66,7 +65,7 @@ pub(super) fn entry(capability: &str, identifier: &str, total: Option<u64>) -> C
 }
 
 /// Names what is missing, an entry or else any delegation, and where to ask.
-pub(super) fn authorization_required(config: &Config, missing: Option<&CapabilityEntry>) -> Error {
+pub(crate) fn authorization_required(config: &Config, missing: Option<&CapabilityEntry>) -> Error {
     let error = Code::AuthorizationRequired
         .because("the token's delegation does not allow this")
         .with("device_authorization_endpoint", config.url(path::DEVICE))

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Answer;
+use super::message::company_request;
 use super::quote::{reason, require_bounded};
 use super::record::{Lock, Operation, Origin, Sent, request_not_found};
 use super::state::State;
@@ -13,11 +14,10 @@ use crate::clock::{HOUR, Instant, MINUTE};
 use crate::config::{Config, Effect};
 use crate::error::Result;
 use crate::json::convert;
-use crate::oauth::delegation::Delegation;
 use crate::proof::Kind;
 use crate::proof::issue::Fact;
+use crate::relationship::delegation::Delegation;
 use crate::relationship::gate::require_in_force;
-use crate::relationship::outbox::Entry;
 use crate::relationship::record::Relationship;
 use crate::retry::{LEASE_SECONDS, POST_TIMEOUT_SECONDS, after_failures};
 use crate::store::{Tx, UseCase};
@@ -67,14 +67,14 @@ struct ReadBack {
 
 impl Operation {
     /// Why the company no longer offers it, if the configuration has changed since it was proposed.
-    pub(super) fn withdrawal(&self, tx: &Tx) -> Result<Option<&'static str>> {
+    pub(crate) fn withdrawal(&self, tx: &Tx) -> Result<Option<&'static str>> {
         let (config, capability) = (&tx.company.config, &self.subject.capability);
         if config.capability(capability).is_none_or(|it| it.effect != Effect::Write) {
             return Ok(Some("capability_removed"));
         }
         let Origin::Company { .. } = self.origin else { return Ok(None) };
-        let entry = tx.get::<Entry>(&self.place.key)?;
-        let action = entry.and_then(|entry| config.action(&entry.claims.action));
+        let request = company_request(tx, &self.place.key)?;
+        let action = request.and_then(|request| config.action(&request.action));
         let is_offered = action.is_some_and(|it| it.capability.as_ref() == Some(capability));
         Ok((!is_offered).then_some("action_removed"))
     }
@@ -152,7 +152,7 @@ impl Operation {
         self.attest(tx, json!("unknown"), reason)
     }
 
-    pub(super) fn wait_for_staff(&mut self, tx: &mut Tx, reason: &str) -> Result<()> {
+    pub(crate) fn wait_for_staff(&mut self, tx: &mut Tx, reason: &str) -> Result<()> {
         let is_news = self.state() != State::WaitingHuman;
         if is_news {
             self.doubt(tx, reason)?;

@@ -1,19 +1,19 @@
-//! Operations (R8, R9, O1 to O7): quoted terms, one acceptance, one execution, and a read-back.
+//! Operations (R8, R9, O1 to O7): quoted terms, one execution, and a read-back.
 
 pub mod authority;
 pub mod execute;
-pub mod held;
-pub mod negotiate;
+mod message;
 pub(crate) mod open;
 pub mod proof;
 pub mod quote;
 pub mod record;
-pub mod request;
 pub(crate) mod spending;
 pub mod staff;
 pub mod state;
-mod total;
+pub(crate) mod total;
 mod view;
 
 /// An HTTP status and its body. Some refusals change the operation, so they cannot be errors.
 pub type Answer = (u16, serde_json::Value);
+
+pub use crate::released::operation::*;

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::agreement::claims::MAX_SUMMARY_CHARS;
 use crate::backend::{BackendCall, unavailable};
 use crate::error::{Code, Result, require_text};
 use crate::json::merged;
 use crate::proof::issue::is_provable;
 use crate::relationship::gate::target_not_found;
-use crate::relationship::initiate::MAX_SUMMARY_CHARS;
 
 pub const SALT_TERM: &str = "vxp_salt";
 const MAX_OBJECT_KILOBYTES: usize = 4;

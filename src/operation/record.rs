@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::message::company_request;
 use super::quote::{Quote, SALT_TERM, Subject};
 use super::state::{History, State};
 use super::total::total_term;
@@ -10,13 +11,12 @@ use crate::backend::events::{EventKind, emit};
 use crate::clock::Instant;
 use crate::error::{Code, Error, Result};
 use crate::json::merged;
-use crate::oauth::token::{Holder, Party};
+use crate::oauth::token::Holder;
 use crate::proof::Kind;
 use crate::proof::digest::{self, TermsInput};
 use crate::proof::issue::{Chain, Fact};
-use crate::relationship::outbox::Entry;
 use crate::relationship::record::Relationship;
-use crate::seal::{IdKind, Place};
+use crate::seal::{IdKind, Party, Place};
 use crate::store::{Job, Record, Tx};
 
 /// O6: in an operation's id, a random serial follows its key. An `Idempotency-Key` that has outlived
@@ -56,7 +56,7 @@ impl Revision {
     }
 
     /// How a statement names it.
-    pub(super) fn reference(&self, more: Value) -> Value {
+    pub(crate) fn reference(&self, more: Value) -> Value {
         merged(json!({"revision": self.number, "terms_digest": self.digest}), more)
     }
 }
@@ -126,7 +126,7 @@ impl Record for Unsettled {
 
 /// O6: the operation that holds a resource, from its execution until it is settled.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Lock(pub String);
+pub(crate) struct Lock(pub String);
 
 impl Record for Lock {
     const KIND: &'static str = "lock";
@@ -244,9 +244,9 @@ impl Operation {
         }
         // Release 0.1.0 stored no issuer with the chain, but the company's message names it.
         if operation.chain.issuer().is_none()
-            && let Some(entry) = tx.get::<Entry>(stored_key)?
+            && let Some(request) = company_request(tx, stored_key)?
         {
-            operation.chain.set_issuer(entry.claims.iss);
+            operation.chain.set_issuer(request.iss);
         }
         if operation.state() == State::Proposed && tx.now >= operation.revision.expires_at {
             operation.end(tx, State::Expired, "proposal_expired")?;
@@ -256,7 +256,7 @@ impl Operation {
 
     /// O3: another agent's, another person's and another account's are all missing. A token with no
     /// account passes, and is for the caller to refuse.
-    pub(super) fn find_for(tx: &mut Tx, key: &str, holder: &Holder) -> Result<Option<Self>> {
+    pub(crate) fn find_for(tx: &mut Tx, key: &str, holder: &Holder) -> Result<Option<Self>> {
         Ok(Self::find(tx, key)?.filter(|operation| {
             let account = holder.grant.customer();
             operation.party == holder.party
@@ -268,7 +268,7 @@ impl Operation {
         self.history.state()
     }
 
-    pub(super) fn save(&self, tx: &mut Tx) -> Result<()> {
+    pub(crate) fn save(&self, tx: &mut Tx) -> Result<()> {
         tx.put(&self.place.key, self)
     }
 
@@ -277,7 +277,7 @@ impl Operation {
     }
 
     /// O4: changed terms are a new revision. `counter` is the statement that it answers.
-    pub(super) fn revise(&mut self, tx: &mut Tx, quote: Quote, counter: usize) -> Result<()> {
+    pub(crate) fn revise(&mut self, tx: &mut Tx, quote: Quote, counter: usize) -> Result<()> {
         let setting = Setting {
             issuer: &self.chain.issuer_or_present(&tx.company.config),
             operation_id: &self.id,
@@ -308,7 +308,7 @@ impl Operation {
         self.set_due(tx, Some(self.revision.expires_at))
     }
 
-    pub(super) fn lock_key(tx: &Tx, identifier: &str) -> String {
+    pub(crate) fn lock_key(tx: &Tx, identifier: &str) -> String {
         tx.company.secrets.sealer.hash("lock", &[identifier])
     }
 
@@ -340,7 +340,7 @@ impl Operation {
         (self.state() == State::Succeeded).then_some(&self.revision.quote.summary)
     }
 
-    pub(super) fn end(&mut self, tx: &mut Tx, state: State, reason: &str) -> Result<()> {
+    pub(crate) fn end(&mut self, tx: &mut Tx, state: State, reason: &str) -> Result<()> {
         self.history.go(state, reason, tx.now)?;
         self.attest(tx, json!(state), reason)?;
         self.set_due(tx, None)?;

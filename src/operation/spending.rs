@@ -9,11 +9,10 @@ use super::quote::Subject;
 use super::record::{Operation, Origin};
 use super::state::State;
 use super::total::Total;
-use crate::customer::export::Personal;
 use crate::error::Result;
-use crate::oauth::delegation::Delegation;
 use crate::oauth::details::CapabilityEntry;
-use crate::store::{Record, Tx};
+use crate::relationship::delegation::Delegation;
+use crate::store::{Personal, Record, Tx};
 
 /// Stored under its delegation's key.
 #[derive(Serialize, Deserialize)]
@@ -79,7 +78,7 @@ pub(super) fn spent(tx: &mut Tx, delegation: &Delegation, entry: &CapabilityEntr
 
 impl Operation {
     /// The caller saves the operation.
-    pub(super) fn charge(&mut self, tx: &mut Tx, under: &Delegation, amount: u64) -> Result<()> {
+    pub(crate) fn charge(&mut self, tx: &mut Tx, under: &Delegation, amount: u64) -> Result<()> {
         let mut spending = tx
             .get(&under.key)?
             .unwrap_or_else(|| Spending { delegation_id: under.id.clone(), spent: Vec::new() });

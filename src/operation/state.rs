@@ -99,7 +99,7 @@ impl History {
     }
 
     /// The members that every view has.
-    pub(super) fn view(&self, request_id: &str, capability: &str, target: &Value) -> Value {
+    pub(crate) fn view(&self, request_id: &str, capability: &str, target: &Value) -> Value {
         let state = self.state();
         let view = json!({
             "request_id": request_id,

@@ -12,7 +12,7 @@ use crate::error::Result;
 const DEFAULT_TERM: &str = "total";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Total {
+pub(crate) enum Total {
     /// A credit counts as nothing, so it never widens a cap.
     Pesos(u64),
     Absent,
@@ -22,7 +22,7 @@ pub(super) enum Total {
 
 impl Total {
     /// What a cap must have left. `None` fits no cap.
-    pub(super) fn cost(self) -> Option<u64> {
+    pub(crate) fn cost(self) -> Option<u64> {
         match self {
             Self::Pesos(amount) => Some(amount),
             Self::Absent => Some(0),
@@ -32,17 +32,17 @@ impl Total {
 }
 
 /// The name of the term that holds a capability's total.
-pub(super) fn total_term<'a>(config: &'a Config, capability: &str) -> &'a str {
+pub(crate) fn total_term<'a>(config: &'a Config, capability: &str) -> &'a str {
     config.capability(capability).map_or(DEFAULT_TERM, |it| &it.total_term)
 }
 
 /// The fields of a log line about terms that a cap could not count.
-pub(super) fn no_total_warning(config: &Config, capability: &str, step: &str) -> Value {
+pub(crate) fn no_total_warning(config: &Config, capability: &str, step: &str) -> Value {
     json!({"capability": capability, "total_term": total_term(config, capability), "step": step})
 }
 
 impl Quote {
-    pub(super) fn total(&self, term: &str) -> Total {
+    pub(crate) fn total(&self, term: &str) -> Total {
         let Some(total) = self.terms.get(term) else { return Total::Absent };
         match total.as_i64().or_else(|| total.as_str()?.trim().parse().ok()) {
             Some(amount) => Total::Pesos(amount.max(0).unsigned_abs()),
@@ -52,7 +52,7 @@ impl Quote {
 
     /// Under a cap, an unclear total is refused, and terms with none need the person's own approval.
     /// The output says whether these are such terms.
-    pub(super) fn hold_to(&mut self, budget: Budget, term: &str) -> Result<bool> {
+    pub(crate) fn hold_to(&mut self, budget: Budget, term: &str) -> Result<bool> {
         match (budget, self.total(term)) {
             (Budget::Unlimited, _) | (_, Total::Pesos(_)) => Ok(false),
             (_, Total::Absent) => {
@@ -69,7 +69,7 @@ impl Quote {
 impl Operation {
     /// By the term that held the total when the revision was made. Release 0.1.0 did not store that
     /// name, so the configured one is tried, and then the default.
-    pub(super) fn total(&self, config: &Config) -> Total {
+    pub(crate) fn total(&self, config: &Config) -> Total {
         let quote = &self.revision.quote;
         if let Some(term) = &self.revision.total_term {
             return quote.total(term);

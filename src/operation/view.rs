@@ -4,11 +4,9 @@ use serde_json::{Map, Value, json};
 
 use super::record::{Operation, Origin};
 use super::state::State;
-use crate::company::path;
-use crate::config::Config;
+use crate::config::{Config, path};
 use crate::error::Error;
-use crate::json::members;
-use crate::json::merged;
+use crate::json::{members, merged};
 
 impl Operation {
     pub fn proposal_id(&self) -> String {
@@ -83,12 +81,12 @@ impl Operation {
     }
 
     /// 200 once it has ended, and 202 until then.
-    pub(super) fn progress(&self, config: &Config) -> super::Answer {
+    pub(crate) fn progress(&self, config: &Config) -> super::Answer {
         (if self.state().is_final() { 200 } else { 202 }, self.view(config))
     }
 
     /// Agents replace their copy of the view with any body that has a `request_id`.
-    pub(super) fn refusal(&self, config: &Config, error: &Error) -> super::Answer {
+    pub(crate) fn refusal(&self, config: &Config, error: &Error) -> super::Answer {
         (error.status, merged(self.view(config), error.body()))
     }
 

@@ -9,12 +9,12 @@ use super::view::{
 use crate::clock::Instant;
 use crate::consent::compose::{action_text, agent_name, capability_lines, host};
 use crate::consent::words::{Words, plain_line};
+use crate::lifecycle::stop::StoppedAgent;
 use crate::operation::state::State as Proposal;
-use crate::relationship::outbox::Delivery;
-use crate::relationship::question::QuestionState;
+use crate::outbox::entry::Delivery;
+use crate::outbox::question::QuestionState;
 use crate::relationship::record::{Relationship, State};
-use crate::relationship::revoke::{Revocation, Revoker};
-use crate::relationship::stop::StoppedAgent;
+use crate::relationship::revocation::{Revocation, Revoker};
 
 const MAX_SUMMARY_CHARS: usize = 500;
 

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::clock::Instant;
 use crate::consent::decision::Decision;
 use crate::error::Result;
-use crate::oauth::delegation::Delegation;
 use crate::operation::record::Operation;
 use crate::operation::state::State;
-use crate::relationship::outbox::{Delivery, Entry};
-use crate::relationship::question::QuestionState;
+use crate::outbox::entry::{Delivery, Entry};
+use crate::outbox::question::QuestionState;
+use crate::relationship::delegation::Delegation;
 use crate::relationship::record::{self, Relationship};
 use crate::store::{Tx, UseCase};
 

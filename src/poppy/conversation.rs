@@ -6,13 +6,12 @@ use serde_json::{Value, json};
 use super::sign_in::Account;
 use super::utterance::{Utterance, words};
 use crate::clock::{DAY, Instant};
-use crate::consent::language::negotiate;
-use crate::customer::export::Personal;
+use crate::config::language::negotiate;
 use crate::error::{Code, Error, Result};
 use crate::json::merged;
-use crate::oauth::token::{Party, require_unrefused};
-use crate::seal::Address;
-use crate::store::{BATCH, Expiring, Record, Tx};
+use crate::oauth::token::require_unrefused;
+use crate::seal::{Address, Party};
+use crate::store::{BATCH, Expiring, Personal, Record, Tx};
 
 const ID_PREFIX: &str = "cnv_";
 /// Any agent can start one, so what names no account is kept only briefly.

@@ -3,14 +3,7 @@
 use serde_json::{Value, json};
 
 use super::utterance::words;
-use crate::company::path;
-use crate::config::Config;
-
-/// The company's site as an OAuth resource (RFC 9728).
-pub fn resource(config: &Config) -> String {
-    let scheme = config.issuer.split(':').next().unwrap_or_default();
-    format!("{scheme}://{}", config.domain().to_ascii_lowercase())
-}
+use crate::config::{Config, path};
 
 /// `/.well-known/poppy.json`. VXP declares nothing here: no scope and no extension.
 pub fn poppy_document(config: &Config) -> Value {
@@ -30,7 +23,7 @@ pub fn poppy_document(config: &Config) -> Value {
 /// `/.well-known/oauth-protected-resource`.
 pub fn resource_metadata(config: &Config) -> Value {
     json!({
-        "resource": resource(config),
+        "resource": config.poppy_resource(),
         "authorization_servers": [config.issuer],
         "scopes_supported": [config.poppy.scope],
         "bearer_methods_supported": ["header"],
@@ -42,5 +35,7 @@ pub fn issuer_members(config: &Config) -> Value {
     if !config.poppy.enabled {
         return json!({});
     }
-    json!({"protected_resources": [resource(config)], "scopes_supported": [config.poppy.scope]})
+    json!({"protected_resources": [config.poppy_resource()], "scopes_supported": [config.poppy.scope]})
 }
+
+pub use crate::released::poppy_discovery::*;

@@ -7,7 +7,7 @@ use super::respond::Respond;
 use super::utterance::Utterance;
 use crate::clock::{Instant, MINUTE};
 use crate::error::Result;
-use crate::relationship::outbox::NoteRead;
+use crate::outbox::entry::NoteRead;
 use crate::retry::{LEASE_SECONDS, after_failures};
 use crate::seal::Address;
 use crate::store::{Job, Record, Tx, UseCase};

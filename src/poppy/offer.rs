@@ -3,22 +3,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::append::{Offered, announce_if_owed};
 use super::respond::Respond;
-use super::utterance::Payload;
 use crate::clock::{HOUR, MINUTE};
-use crate::company::path;
+use crate::config::path;
 use crate::consent::decision::Decision;
 use crate::consent::pending::{Asked, require_pending};
 use crate::consent::request::ConsentRequest;
 use crate::consent::view::Status;
 use crate::error::{Code, Error, Result};
-use crate::oauth::delegation::Delegation;
 use crate::oauth::details::Details;
-use crate::oauth::token::Party;
-use crate::relationship::record::{Inbox, Relationship};
-use crate::relationship::terms::{SomeLimits, Terms};
-use crate::seal::{IdKind, Place};
+use crate::oauth::terms::{SomeLimits, Terms};
+use crate::outbox::announcement::announce_if_owed;
+use crate::outbox::payload::Payload;
+use crate::relationship::delegation::Delegation;
+use crate::relationship::record::{Inbox, Offered, Relationship};
+use crate::seal::{IdKind, Party, Place};
 use crate::store::{Record, Tx, UseCase};
 
 pub(super) const LIFETIME_SECONDS: u64 = 15 * MINUTE;

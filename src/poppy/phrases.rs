@@ -1,8 +1,8 @@
 //! Understanding words, with no guessing: which actions are asked for (R12), which option is chosen (R16).
 
+use crate::config::folding::{folded, words};
 use crate::config::{Action, Config, Phrases};
-use crate::relationship::outbox::Entry;
-use crate::unicode::nfkd;
+use crate::outbox::entry::Entry;
 
 const NEGATIONS: &str = "no not never dont doesnt wont cannot cant stop without cancel revoke \
     nunca jamas ni sin deja deje dejen cancela cancelar revoca revocar";
@@ -21,19 +21,6 @@ const HARMLESS_SIGNS: &str = ".,;:!¡'’\"“”«»-_#/";
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)
-}
-
-/// In lower case and without accents.
-fn folded(text: &str) -> String {
-    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
-    nfkd(text).chars().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).collect()
-}
-
-/// "Don't" is one word.
-pub(crate) fn words(text: &str) -> Vec<String> {
-    let text = folded(text).replace(['\'', '’'], "");
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(str::to_owned).collect()
 }
 
 fn find(words: &[String], phrase: &[String]) -> Option<usize> {

@@ -8,12 +8,13 @@ use super::errand::{Errand, Purpose};
 use super::message::{Heard, Message};
 use super::phrases::Text;
 use super::respond::Respond;
-use super::session::{self, is_id};
+use super::session::is_id;
 use super::utterance::Utterance;
 use crate::clock::HOUR;
 use crate::company::Company;
 use crate::error::{Code, Result, parse_body};
 use crate::guard::{Count, Spend};
+use crate::oauth::sign_in;
 use crate::store::{Record, Tx, UseCase};
 
 /// In ten minutes.
@@ -114,7 +115,7 @@ impl UseCase for Post {
             return Ok(Posted { conversation_id, errand: None });
         }
         if !self.jti.clone().run(tx)? {
-            return Err(session::refusal("its jti has been used"));
+            return Err(sign_in::refusal("its jti has been used"));
         }
         Count::new(tx.company, "posts for this user", &[], MAX_POSTS_PER_USER).run(tx)?;
 

@@ -7,7 +7,7 @@ use super::conversation::{Caller, Conversation, Event};
 use super::errand::{Errand, Purpose};
 use crate::error::{Code, Result};
 use crate::json::merged;
-use crate::relationship::outbox::NoteRead;
+use crate::outbox::entry::NoteRead;
 use crate::store::{Tx, UseCase};
 
 const PAGE_EVENTS: usize = 100;

@@ -3,19 +3,19 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::append::announce_if_owed;
 use super::message::Heard;
 use super::offer::Offer;
 use super::phrases::{Ask, Text};
-use super::utterance::{Payload, Utterance};
+use super::utterance::Utterance;
 use crate::clock::Instant;
 use crate::error::{Code, Error, Result};
-use crate::oauth::delegation::Delegation;
-use crate::oauth::token::Party;
-use crate::relationship::outbox::{Entry, entry_prefix};
+use crate::outbox::announcement::announce_if_owed;
+use crate::outbox::entry::{Entry, entry_prefix};
+use crate::outbox::payload::Payload;
+use crate::outbox::reply::{Answer, Reply};
+use crate::relationship::delegation::Delegation;
 use crate::relationship::record::{Inbox, Relationship, State};
-use crate::relationship::reply::{Answer, Reply};
-use crate::seal::{IdKind, Place};
+use crate::seal::{IdKind, Party, Place};
 use crate::store::{PageRequest, Tx, UseCase};
 
 /// Runs in the Customer object of the message's access token.

@@ -11,22 +11,19 @@ use crate::jose::{Algorithm, Jwk, JwsError, Unverified, Verified, Verifier};
 use crate::oauth::assertion::MAX_SUBJECT_BYTES;
 use crate::oauth::client::Client;
 use crate::oauth::dpop::{Call, CallClaims};
-use crate::oauth::token::Party;
+use crate::oauth::sign_in;
 use crate::oauth::{CLOCK_SKEW_SECONDS, MAX_JTI_BYTES};
+use crate::seal::Party;
 
 const DELEGATION_ALGORITHMS: [Algorithm; 2] = [Algorithm::Es256, Algorithm::Ps384];
 
-pub fn refusal(cause: impl std::fmt::Display) -> Error {
-    Code::InvalidSession.because(format!("Poppy-Session: {cause}"))
-}
-
 /// Outside the OAuth endpoints, a refused client is a refused session.
 pub fn of_client(error: Error) -> Error {
-    if error.code == Code::InvalidClient { refusal(error.description) } else { error }
+    if error.code == Code::InvalidClient { sign_in::refusal(error.description) } else { error }
 }
 
 fn delegation_refusal(cause: impl std::fmt::Display) -> Error {
-    refusal(format!("poppy_dlg: {cause}"))
+    sign_in::refusal(format!("poppy_dlg: {cause}"))
 }
 
 /// Every 1.x is compatible with 1.0.
@@ -96,10 +93,10 @@ fn parse_as<'a, C: DeserializeOwned>(
 
 impl<'a> Presented<'a> {
     pub fn parse(header: Option<&'a str>) -> Result<Self> {
-        let text = header.ok_or_else(|| refusal("the header is missing"))?;
+        let text = header.ok_or_else(|| sign_in::refusal("the header is missing"))?;
         let (jws, claims) =
             parse_as::<SessionClaims>(text, "poppy-session+jwt", &[Algorithm::Es256])
-                .map_err(refusal)?;
+                .map_err(sign_in::refusal)?;
         let delegation = jws.header.poppy_dlg.as_ref().and_then(|member| member.as_str());
         let delegation = delegation.ok_or_else(|| delegation_refusal("it is missing"))?.to_owned();
         parse_as::<DelegationClaims>(&delegation, "poppy-delegation+jwt", &DELEGATION_ALGORITHMS)
@@ -152,24 +149,29 @@ impl<'a> Presented<'a> {
         let delegation = delegation.map_err(|error| delegation_refusal(error.cause()))?;
         let Jwk { key, .. } = self.delegated_key(&delegation, now)?;
         if self.jws.header.kid != Some(key.thumbprint()) {
-            return Err(refusal("kid must be the thumbprint of the delegated key"));
+            return Err(sign_in::refusal("kid must be the thumbprint of the delegated key"));
         }
         let verified = self.jws.verify(backend, &[Algorithm::Es256], [&key]).await;
-        let claims: SessionClaims =
-            verified.map_err(|error| refusal(error.cause()))?.claims().map_err(refusal)?;
+        let claims: SessionClaims = verified
+            .map_err(|error| sign_in::refusal(error.cause()))?
+            .claims()
+            .map_err(sign_in::refusal)?;
 
         if claims.aud != company.config.issuer {
-            return Err(refusal(format!("aud must be the issuer, {}", company.config.issuer)));
+            return Err(sign_in::refusal(format!(
+                "aud must be the issuer, {}",
+                company.config.issuer
+            )));
         }
-        let until = claims.call.check(call, now).map_err(refusal)?;
+        let until = claims.call.check(call, now).map_err(sign_in::refusal)?;
         if call.access_token.is_none() && claims.call.ath.is_some() {
-            return Err(refusal("ath must be absent when no access token is sent"));
+            return Err(sign_in::refusal("ath must be absent when no access token is sent"));
         }
         if !is_id(&claims.sid) {
-            return Err(refusal("sid must be 1 to 256 of A-Z, a-z, 0-9, _ and -"));
+            return Err(sign_in::refusal("sid must be 1 to 256 of A-Z, a-z, 0-9, _ and -"));
         }
         if !(1..=MAX_SUBJECT_BYTES).contains(&claims.sub.len()) {
-            return Err(refusal(format!("sub must be 1 to {MAX_SUBJECT_BYTES} bytes")));
+            return Err(sign_in::refusal(format!("sub must be 1 to {MAX_SUBJECT_BYTES} bytes")));
         }
         Ok(Session {
             jti: Spend::new(company, "poppy session", &[&claims.call.jti], until),
@@ -177,3 +179,5 @@ impl<'a> Presented<'a> {
         })
     }
 }
+
+pub use crate::released::poppy_session::*;

@@ -4,66 +4,21 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{DATA_KEY, offer};
+use crate::agreement::claims::MAX_SUMMARY_CHARS;
 use crate::clock::Instant;
+use crate::config::language::same_language;
 use crate::config::{Action, Config, Phrases};
 use crate::consent::compose::action_text;
-use crate::consent::language::{Intl, same_language};
-use crate::consent::words::{Words, plain_line};
+use crate::consent::words::{Intl, Words, plain_line};
 use crate::error::Code;
-use crate::jose::Jws;
 use crate::json::merged;
-use crate::relationship::claims::DailyLimit;
-use crate::relationship::initiate::MAX_SUMMARY_CHARS;
-use crate::relationship::terms::Limits;
+use crate::outbox::payload::{self, Content};
 
 const MAX_QUESTIONS_LISTED: usize = 10;
 
-type Content = Map<String, Value>;
-
-/// R12 to R16, as they go on the wire.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum Payload {
-    RelationshipOffer {
-        approval_url: String,
-        actions: Vec<String>,
-        limits: Limits,
-    },
-    Relationship {
-        relationship_id: String,
-        actions: Vec<String>,
-        expires_at: String,
-    },
-    RelationshipAgreement {
-        relationship_id: String,
-        actions: Vec<String>,
-        limits: DailyLimit,
-        expires_at: String,
-        agreement: Jws,
-    },
-    CompanyRequest {
-        relationship_id: String,
-        action: String,
-        message: Jws,
-        #[serde(flatten)]
-        content: Content,
-    },
-    ReplyReceipt {
-        alert_id: String,
-        decision: String,
-        receipt: Value,
-    },
-    ReplyError {
-        alert_id: Option<String>,
-        error: Code,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        options: Option<Value>,
-    },
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Utterance {
-    Vxp(Payload),
+    Vxp(payload::Payload),
     /// The open questions, each as its action and its content.
     AskBack(Vec<(String, Content)>),
     Help,
@@ -119,7 +74,7 @@ impl Utterance {
             }
             Self::AlreadyAnswered { alert_id, recorded } => {
                 let (alert_id, error) = (Some(alert_id.clone()), Code::AlreadyAnswered);
-                let refusal = Payload::ReplyError { alert_id, error, options: None };
+                let refusal = payload::Payload::ReplyError { alert_id, error, options: None };
                 let payload = merged(json!(refusal), json!(recorded));
                 return json!({"text": refusal.text(words), "data": {DATA_KEY: payload}});
             }
@@ -137,7 +92,7 @@ impl Utterance {
     }
 }
 
-impl Payload {
+impl payload::Payload {
     fn text(&self, words: &Words) -> String {
         match self {
             Self::RelationshipOffer { approval_url, actions, limits } => {
@@ -209,3 +164,5 @@ fn help(words: &Words) -> String {
     };
     listed(words.text("poppy.help"), words.config.actions.iter().map(line))
 }
+
+pub use crate::released::poppy_utterance::*;

@@ -6,12 +6,12 @@ use serde_json::{Map, Value, json};
 
 use super::{Kind, Role, STATEMENT_TYP, digest};
 use crate::clock::Instant;
-use crate::company::{Company, path};
-use crate::config::{Config, Secrets, SigningKeys};
+use crate::company::Company;
+use crate::config::{Config, Secrets, SigningKeys, path};
 use crate::error::{Error, Result};
 use crate::jose::{Jws, Unsigned, Unverified, base64url, canonical_json, sha256_base64url};
 use crate::json::{members, merged};
-use crate::oauth::token::Party;
+use crate::seal::Party;
 use crate::store::Tx;
 
 /// RFC 9901 §4.1: a verifier would read these as its own markers.

@@ -1,30 +1,14 @@
-//! The relationship itself: its terms, the R6 gate, and what is signed under it.
-
-pub mod allowance;
-pub mod claims;
+//! The authority that a customer has given: delegations, relationships, and the R6 gate.
 
 #[cfg(feature = "company")]
-pub mod delivery;
+pub mod delegation;
 #[cfg(feature = "company")]
 pub mod gate;
 #[cfg(feature = "company")]
-pub mod initiate;
-#[cfg(feature = "company")]
-pub(crate) mod meaning;
-#[cfg(feature = "company")]
-pub mod outbox;
-#[cfg(feature = "company")]
-pub mod question;
+mod meaning;
 #[cfg(feature = "company")]
 pub mod record;
 #[cfg(feature = "company")]
-mod replace;
-#[cfg(feature = "company")]
-pub mod reply;
-#[cfg(feature = "company")]
-pub mod revoke;
-#[cfg(feature = "company")]
-#[doc(hidden)]
-pub mod stop;
-#[cfg(feature = "company")]
-pub mod terms;
+pub mod revocation;
+
+pub use crate::released::relationship::*;

@@ -3,23 +3,17 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::allowance::DailyAllowance;
-use super::claims::{Agreement, Claims, DailyLimit};
 use super::gate;
-use super::meaning::Meanings;
-use super::revoke::Revocation;
-use super::terms::Terms;
-use crate::backend::events::{EventKind, emit};
+use super::revocation::Revocation;
+use crate::agreement::allowance::DailyAllowance;
+use crate::agreement::claims::{Agreement, Claims, DailyLimit};
 use crate::clock::Instant;
 use crate::config::Config;
-use crate::consent::decision::Decision;
+use crate::consent::meaning::Meanings;
 use crate::error::Result;
 use crate::jose::Unsigned;
 use crate::json::merged;
-use crate::oauth::delegation::Delegation;
-use crate::oauth::token::Party;
-use crate::poppy::append::Offered;
-use crate::seal::{IdKind, Place};
+use crate::seal::Party;
 use crate::store::{PageRequest, Record, Tx, UseCase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -38,6 +32,16 @@ pub enum Inbox {
     Conversation(Offered),
 }
 
+/// What a relationship that was offered in a conversation remembers of that.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Offered {
+    pub conversation_id: String,
+    /// Whether the agreement is in a conversation's log.
+    pub is_announced: bool,
+    /// When the timer of its announcement fires.
+    pub due: Option<Instant>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Relationship {
     pub key: String,
@@ -51,16 +55,16 @@ pub struct Relationship {
     pub allowance: DailyAllowance,
     pub created_at: Instant,
     pub expires_at: Instant,
-    agreement_jti: String,
+    pub(crate) agreement_jti: String,
     /// Revoking the delegation sets this too, in the same transaction.
     pub revoked: Option<Revocation>,
     /// How many requests it has carried.
     pub sent: u32,
     #[serde(default)]
-    pub(super) meanings: Meanings,
+    pub(crate) meanings: Meanings,
     /// The ids of the relationships that this one ended.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) replaces: Vec<String>,
+    pub(crate) replaces: Vec<String>,
     /// The id of the relationship that ended this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) replaced_by: Option<String>,
@@ -71,44 +75,6 @@ impl Record for Relationship {
 }
 
 impl Relationship {
-    pub(crate) fn start(
-        tx: &mut Tx,
-        Place { address, key }: &Place,
-        delegation: &Delegation,
-        party: Party,
-        inbox: Inbox,
-        terms: &Terms,
-        decision: &Decision,
-    ) -> Result<Self> {
-        let mut relationship = Self {
-            key: key.clone(),
-            id: tx.company.secrets.sealer.id(IdKind::Relationship, address, key)?,
-            delegation_id: delegation.id.clone(),
-            customer_id: delegation.customer_id.clone(),
-            party,
-            client_name: delegation.client_name.clone(),
-            inbox,
-            actions: terms.actions.clone(),
-            allowance: DailyAllowance::new(terms.limits.max_per_day),
-            created_at: tx.now,
-            // A whole second, so that it ends exactly at the agreement's `exp`.
-            expires_at: Instant::from_seconds(tx.now.seconds() + terms.limits.duration_seconds),
-            agreement_jti: tx.random(),
-            revoked: None,
-            sent: 0,
-            meanings: decision.meanings.clone(),
-            replaces: Vec::new(),
-            replaced_by: None,
-        };
-        if decision.replaces {
-            relationship.replace_earlier(tx, decision)?;
-        }
-        tx.put(&relationship.key, &relationship)?;
-        emit(tx, EventKind::RelationshipCreated, relationship.company_view(tx.now))?;
-        relationship.yield_to_later_approval(tx, decision)?;
-        Ok(relationship)
-    }
-
     /// R11: to anyone but its own party, a relationship does not exist. The company passes `None`.
     pub(crate) fn load(tx: &Tx, key: &str, party: Option<&Party>) -> Result<Self> {
         let found = tx.get::<Self>(key)?;
@@ -189,7 +155,7 @@ impl Relationship {
         }
     }
 
-    pub(super) fn view_for(&self, party: Option<&Party>, now: Instant) -> Value {
+    pub(crate) fn view_for(&self, party: Option<&Party>, now: Instant) -> Value {
         if party.is_some() { self.agent_view(now) } else { self.company_view(now) }
     }
 }

@@ -5,6 +5,7 @@ mod expiring;
 mod jobs;
 mod memory;
 mod page;
+mod personal;
 mod timers;
 mod walk;
 
@@ -23,6 +24,7 @@ pub(crate) use expiring::Expiring;
 pub use memory::MemoryStore;
 pub(crate) use page::MAX_PAGE_BYTES;
 pub use page::{Page, PageRequest};
+pub(crate) use personal::Personal;
 pub use timers::{Job, Timer};
 pub(crate) use walk::{BATCH, Batch};
 

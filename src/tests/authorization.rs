@@ -1,14 +1,15 @@
 use serde_json::json;
 
-use super::world::{World, claimant, code};
 use crate::clock::{DAY, HOUR, MINUTE};
 use crate::error::Code;
 use crate::guard::{Count, Spend, visitor};
-use crate::oauth::delegation::{Claimant, Redeem, Refresh};
+use crate::lifecycle::redeem::Redeem;
+use crate::lifecycle::revoke::RevokeAllRelationships;
 use crate::oauth::details::RELATIONSHIP_TYPE;
-use crate::relationship::revoke::RevokeAllRelationships;
+use crate::relationship::delegation::{Claimant, Refresh};
 use crate::store::PageRequest;
 use crate::testing::NOTICE;
+use crate::tests::world::{World, claimant, code};
 
 fn details() -> serde_json::Value {
     json!([{"type": RELATIONSHIP_TYPE, "actions": [NOTICE], "limits": {"duration_seconds": 90 * DAY}}])

@@ -2,18 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::world::{World, party};
 use crate::backend::BackendCall;
 use crate::error::Result;
+use crate::negotiation::proposal::{Accept, Accepted, Approval, ApprovedBy, Proposal};
 use crate::oauth::token::{Grant, Holder};
 use crate::operation::execute::{FinishStep, Step};
-use crate::operation::negotiate::{Accept, Accepted, Approval, ApprovedBy, Proposal};
 use crate::operation::quote::Quote;
 use crate::operation::staff::ReadOperation;
-use crate::relationship::delivery::Attempt;
-use crate::relationship::initiate::Initiated;
+use crate::outbox::delivery::Attempt;
+use crate::outbox::initiate::Initiated;
 use crate::seal::Place;
 use crate::testing::PROPOSAL;
+use crate::tests::world::{World, party};
 
 #[derive(Default)]
 pub struct Backend {

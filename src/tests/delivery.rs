@@ -1,10 +1,10 @@
 use serde_json::json;
 
-use super::world::{World, code, http};
 use crate::clock::{DAY, HOUR};
 use crate::error::Code;
-use crate::relationship::delivery::{Attempt, InboxAnswer};
+use crate::outbox::delivery::{Attempt, InboxAnswer};
 use crate::testing::QUESTION;
+use crate::tests::world::{World, code, http};
 use crate::wake::{Fire, Work};
 
 /// A recorded question: its relationship's key, its entry's key, and the order to sign it.

@@ -1,12 +1,12 @@
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::seeded;
-use super::world::{World, code};
 use crate::clock::{DAY, HOUR};
 use crate::error::Code;
-use crate::relationship::initiate::Initiated;
+use crate::outbox::initiate::Initiated;
 use crate::testing::{NOTICE, QUESTION};
+use crate::tests::seeded;
+use crate::tests::world::{World, code};
 
 #[test]
 fn r6_reports_the_first_of_its_failing_checks() {

@@ -3,17 +3,17 @@
 
 use serde_json::json;
 
-use super::world::{World, code};
 use crate::clock::DAY;
 use crate::consent::pending::{Decide, OpenConsent};
 use crate::error::Code;
-use crate::oauth::delegation::Delegation;
 use crate::oauth::details::RELATIONSHIP_TYPE;
 use crate::operation::record::Operation;
+use crate::relationship::delegation::Delegation;
 use crate::relationship::record::Relationship;
-use crate::relationship::revoke::{Revocation, Revoker};
+use crate::relationship::revocation::{Revocation, Revoker};
 use crate::store::{Record, Tx};
 use crate::testing::{NOTICE, PROPOSAL};
+use crate::tests::world::{World, code};
 
 /// Marks a record as revoked, and withdraws nothing that is under way.
 fn mark_revoked<R: Record>(

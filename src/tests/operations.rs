@@ -1,15 +1,13 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::seeded;
-use super::world::{World, code, http, party};
 use crate::clock::{DAY, Instant, MINUTE};
 use crate::config::{Config, Effect};
 use crate::error::Code;
 use crate::jose::Unverified;
+use crate::negotiation::proposal::{Counter, CounterTerms, Proposal};
 use crate::oauth::token::{Grant, Holder};
 use crate::operation::execute::Purpose;
-use crate::operation::negotiate::{Counter, CounterTerms, Proposal};
 use crate::operation::proof::{Proof, ReadProof, StoreStatements};
 use crate::operation::record::Operation;
 use crate::operation::staff::Settle;
@@ -17,6 +15,8 @@ use crate::operation::state::{History, State};
 use crate::proof::digest::TermsInput;
 use crate::seal::Place;
 use crate::testing::PROPOSAL;
+use crate::tests::seeded;
+use crate::tests::world::{World, code, http, party};
 
 const DATE: &str = "2027-02-01";
 

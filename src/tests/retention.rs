@@ -2,21 +2,21 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::world::{World, code, http, party};
 use crate::backend::events::FinishEvent;
 use crate::backend::undelivered::{ListEvents, ReplayEvents};
 use crate::clock::{DAY, HOUR};
 use crate::customer::erase::{ConfirmErasure, Erase};
 use crate::error::Code;
+use crate::negotiation::proposal::{Accept, Approval, ApprovedBy, Proposal};
 use crate::oauth::token::{Grant, Holder};
 use crate::operation::execute::FinishStep;
-use crate::operation::negotiate::{Accept, Approval, ApprovedBy, Proposal};
 use crate::operation::quote::Quote;
 use crate::operation::staff::Settle;
-use crate::relationship::initiate::Initiated;
+use crate::outbox::initiate::Initiated;
 use crate::seal::Place;
 use crate::store::{BATCH, Order, PageRequest, Store};
 use crate::testing::{NOTICE, PROPOSAL, QUESTION};
+use crate::tests::world::{World, code, http, party};
 use crate::wake::{Fire, Work};
 
 const RETENTION: u64 = 10 * DAY;

@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::world::{World, http};
 use crate::clock::DAY;
 use crate::error::Result;
+use crate::lifecycle::revoke::{RevokeAllRelationships, RevokeRelationship};
+use crate::outbox::entry::ListEntries;
 use crate::overview::read::ReadConnections;
-use crate::relationship::outbox::ListEntries;
-use crate::relationship::revoke::{RevokeAllRelationships, RevokeRelationship, Revoker};
+use crate::relationship::revocation::Revoker;
 use crate::store::{MemoryStore, Order, PageRequest, Store, Tx, UseCase};
 use crate::testing::{NOTICE, PROPOSAL, QUESTION};
+use crate::tests::world::{World, http};
 
 struct CountingStore<'a> {
     store: &'a mut MemoryStore,

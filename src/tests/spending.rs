@@ -2,20 +2,20 @@
 
 use serde_json::{Value, json};
 
-use super::world::{World, code, http, party};
 use crate::clock::{DAY, HOUR};
 use crate::config::MIN_RETENTION_SECONDS;
 use crate::error::{Code, Result};
+use crate::negotiation::proposal::{Accept, Accepted, Approval, ApprovedBy, Proposal};
+use crate::negotiation::request::{AgentRequest, FollowRequest, Inquiry, Propose};
 use crate::oauth::details::CapabilityEntry;
 use crate::oauth::token::{Grant, Holder};
-use crate::operation::negotiate::{Accept, Accepted, Approval, ApprovedBy, Proposal};
 use crate::operation::open::MAX_OPEN;
 use crate::operation::quote::Quote;
-use crate::operation::request::{AgentRequest, FollowRequest, Inquiry, Propose};
 use crate::operation::state::History;
 use crate::seal::IdKind;
 use crate::store::{Order, Store};
 use crate::testing::{CAPABILITY, PROPOSAL};
+use crate::tests::world::{World, code, http, party};
 
 impl World {
     fn delegate(&mut self, max_total_clp: Option<u64>) -> Holder {

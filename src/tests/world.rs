@@ -2,27 +2,29 @@
 
 use serde_json::{Value, json};
 
-use super::backend::Backend;
 use crate::backend::events::FinishEvent;
 use crate::clock::Instant;
 use crate::company::Company;
-use crate::consent::decision::{Decision, RecordDecision, Submission};
+use crate::consent::decision::{Decision, Submission};
 use crate::consent::pending::Asked;
 use crate::consent::view::{Status, View};
 use crate::error::{Code, Result};
 use crate::jose::{Jws, Portable, Unsigned, ready};
 use crate::json::merged;
-use crate::oauth::delegation::{Authority, Claimant, Redeem};
+use crate::lifecycle::approve::RecordDecision;
+use crate::lifecycle::redeem::Redeem;
+use crate::lifecycle::revoke::RevokeRelationship;
 use crate::oauth::details::{Details, RELATIONSHIP_TYPE};
-use crate::oauth::token::Party;
-use crate::relationship::delivery::{Attempt, BeginAttempt, FinishAttempt, InboxAnswer};
-use crate::relationship::initiate::{Body, Initiate, Initiated};
-use crate::relationship::outbox::ReadEntry;
-use crate::relationship::reply::{Answer, RecordReply, Reply};
-use crate::relationship::revoke::{RevokeRelationship, Revoker};
-use crate::seal::{Address, Place};
+use crate::outbox::delivery::{Attempt, BeginAttempt, FinishAttempt, InboxAnswer};
+use crate::outbox::entry::ReadEntry;
+use crate::outbox::initiate::{Body, Initiate, Initiated};
+use crate::outbox::reply::{Answer, RecordReply, Reply};
+use crate::relationship::delegation::{Authority, Claimant};
+use crate::relationship::revocation::Revoker;
+use crate::seal::{Address, Party, Place};
 use crate::store::{MemoryStore, Tx, UseCase};
 use crate::testing::company;
+use crate::tests::backend::Backend;
 use crate::wake::{Fire, Work};
 
 pub const CUSTOMER: &str = "cus_1";

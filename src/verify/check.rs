@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::anchor::text_at;
 use super::{ExpectedAnswer, Fault, HeldAgreement, Reason, RelationshipKeys, compare};
+use crate::agreement::claims::{Agreement, Claims, CompanyRequest, Receipt};
 use crate::clock::Instant;
 use crate::jose::{Algorithm, Unverified, Verified, Verifier};
-use crate::relationship::claims::{Agreement, Claims, CompanyRequest, Receipt};
 
 const ALGORITHMS: &[Algorithm] = &[Algorithm::Es256];
 /// How far the company's clock may be ahead of ours.

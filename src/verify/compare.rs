@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::anchor::{member_at, text_at};
 use super::check::MAX_SECONDS_AHEAD;
 use super::{Fault, Reason};
+use crate::agreement::claims::{Agreement, CompanyRequest, Receipt};
 use crate::clock::Instant;
-use crate::relationship::claims::{Agreement, CompanyRequest, Receipt};
 
 /// The agreement that a request must fit.
 pub enum HeldAgreement {

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::history::History;
-use super::operations::is_final;
-use crate::relationship::outbox::ReadEntry;
+use crate::outbox::entry::ReadEntry;
 use crate::relationship::record::ListRelationships;
 use crate::store::PageRequest;
+use crate::tests::simulation::history::History;
+use crate::tests::simulation::operations::is_final;
 
 struct Events(Vec<Value>);
 

@@ -2,19 +2,19 @@
 
 use serde_json::json;
 
-use super::history::History;
-use super::model::{Decided, Grant, Started};
 use crate::clock::{DAY, HOUR, MINUTE};
-use crate::consent::decision::RecordDecision;
 use crate::consent::pending::{Decide, NoteConsent, OpenConsent, Outcome, Poll};
-use crate::oauth::delegation::{Claimant, Redeem};
+use crate::lifecycle::approve::RecordDecision;
+use crate::lifecycle::redeem::Redeem;
+use crate::lifecycle::revoke::{RevokeAllRelationships, RevokeDelegation, RevokeRelationship};
 use crate::oauth::details::{CAPABILITY_TYPE, RELATIONSHIP_TYPE};
-use crate::relationship::revoke::{
-    RevokeAllRelationships, RevokeDelegation, RevokeRelationship, Revoker,
-};
+use crate::relationship::delegation::Claimant;
+use crate::relationship::revocation::Revoker;
 use crate::seal::Place;
 use crate::store::{MemoryStore, PageRequest};
 use crate::testing::{CAPABILITY, NOTICE, PROPOSAL, QUESTION};
+use crate::tests::simulation::history::History;
+use crate::tests::simulation::model::{Decided, Grant, Started};
 use crate::tests::world::claimant;
 
 const ACTIONS: [&str; 3] = [QUESTION, PROPOSAL, NOTICE];

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::history::{History, Waiting};
 use crate::backend::events::{EventPost, FinishEvent};
 use crate::clock::Instant;
 use crate::operation::execute::{FinishStep, Purpose, Step};
-use crate::relationship::delivery::{FinishAttempt, InboxAnswer};
+use crate::outbox::delivery::{FinishAttempt, InboxAnswer};
+use crate::tests::simulation::history::{History, Waiting};
 use crate::tests::world::http;
 
 pub enum Message {

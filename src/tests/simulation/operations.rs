@@ -2,22 +2,22 @@
 
 use serde_json::{Value, json};
 
-use super::history::History;
-use super::model::{Offer, Terms};
-use super::network::Message;
 use crate::clock::MINUTE;
 use crate::error::parse_body;
-use crate::oauth::token::{Grant, Holder};
-use crate::operation::execute::{Purpose, Step};
-use crate::operation::negotiate::{
+use crate::negotiation::proposal::{
     Accept, Accepted, Approval, ApprovedBy, Counter, CounterTerms, Countered, Proposal,
 };
+use crate::negotiation::request::{AgentRequest, Propose};
+use crate::oauth::token::{Grant, Holder};
+use crate::operation::execute::{Purpose, Step};
 use crate::operation::quote::Quote;
-use crate::operation::request::{AgentRequest, Propose};
 use crate::operation::staff::{ReadOperation, Review, ReviewBody, Settle};
 use crate::operation::state;
 use crate::seal::{IdKind, Place};
 use crate::testing::CAPABILITY;
+use crate::tests::simulation::history::History;
+use crate::tests::simulation::model::{Offer, Terms};
+use crate::tests::simulation::network::Message;
 use crate::tests::world::party;
 
 const PROPOSAL_SECONDS: u64 = 15 * MINUTE;

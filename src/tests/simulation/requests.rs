@@ -4,20 +4,20 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use serde_json::json;
 
-use super::history::{History, stamped};
-use super::model::{Request, Terms};
-use super::network::Message;
 use crate::clock::{DAY, HOUR, Instant, MINUTE};
 use crate::error::{Code, Result};
 use crate::json::merged;
-use crate::oauth::token::Party;
 use crate::operation::quote::Quote;
-use crate::relationship::delivery::{Attempt, BeginAttempt};
-use crate::relationship::initiate::{Initiate, Initiated};
-use crate::relationship::outbox::{CancelEntry, Entry};
-use crate::relationship::reply::{Answer, RecordReply, Reply};
+use crate::outbox::delivery::{Attempt, BeginAttempt};
+use crate::outbox::entry::{CancelEntry, Entry};
+use crate::outbox::initiate::{Initiate, Initiated};
+use crate::outbox::reply::{Answer, RecordReply, Reply};
+use crate::seal::Party;
 use crate::store::{Tx, UseCase};
 use crate::testing::{NOTICE, PROPOSAL, QUESTION};
+use crate::tests::simulation::history::{History, stamped};
+use crate::tests::simulation::model::{Request, Terms};
+use crate::tests::simulation::network::Message;
 use crate::tests::world::{CUSTOMER, party};
 
 /// A call as the company would repeat it. No two have the same body.

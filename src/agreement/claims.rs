@@ -5,6 +5,9 @@ use serde_json::{Map, Value};
 
 use crate::jose::Unsigned;
 
+/// The longest `summary` of a company request or a quote.
+pub const MAX_SUMMARY_CHARS: usize = 500;
+
 pub trait Claims: Serialize {
     /// The JWS header's `typ`.
     const TYP: &'static str;

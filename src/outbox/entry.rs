@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::claims::CompanyRequest;
 use super::initiate::Target;
 use super::question::{Question, QuestionState};
-use super::record::Relationship;
+use crate::agreement::claims::CompanyRequest;
 use crate::backend::events::{EventKind, emit};
 use crate::clock::Instant;
 use crate::config::ActionKind;
@@ -16,6 +15,7 @@ use crate::error::{Code, Error, Result};
 use crate::jose::Jws;
 use crate::json::merged;
 use crate::operation::record::Operation;
+use crate::relationship::record::Relationship;
 use crate::store::{Job, PageRequest, Record, Tx, UseCase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -190,7 +190,7 @@ impl Entry {
     }
 
     /// No further attempt starts and no answer counts.
-    pub(super) fn withdraw(
+    pub(crate) fn withdraw(
         &mut self,
         tx: &mut Tx,
         failure: Failure,

@@ -3,21 +3,21 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::Answer;
-use super::authority::{self, Budget, authorization_required};
-use super::open::Share;
-use super::quote::{Quote, Subject, require_bounded};
-use super::record::{Draft, Lock, Operation, Origin, sign_in_required};
-use super::state::History;
-use super::total::{no_total_warning, total_term};
 use crate::backend::BackendCall;
 use crate::company::Company;
 use crate::config::{Config, Effect};
 use crate::error::{Code, Error, Result, parse_body, require_text};
 use crate::idempotency::{self, Idempotency};
-use crate::oauth::delegation::Delegation;
 use crate::oauth::details::{CapabilityEntry, MAX_IDENTIFIER_CHARS};
 use crate::oauth::token::Holder;
+use crate::operation::Answer;
+use crate::operation::authority::{self, Budget, authorization_required};
+use crate::operation::open::Share;
+use crate::operation::quote::{Quote, Subject, require_bounded};
+use crate::operation::record::{Draft, Lock, Operation, Origin, sign_in_required};
+use crate::operation::state::History;
+use crate::operation::total::{no_total_warning, total_term};
+use crate::relationship::delegation::Delegation;
 use crate::seal::{IdKind, Place};
 use crate::store::{Tx, UseCase};
 
@@ -195,7 +195,7 @@ impl UseCase for CheckRequest {
 
 /// The agent's answer to a read capability, from the backend's.
 pub fn read_result(request: &AgentRequest, answer: &Value) -> Result<Answer> {
-    super::quote::require_found(answer)?;
+    crate::operation::quote::require_found(answer)?;
     let result = answer
         .get("result")
         .ok_or_else(|| crate::backend::unavailable("in its answer, result: must be present"))?;

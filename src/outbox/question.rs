@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::outbox::{Delivery, Entry, Failure};
-use super::record::{Relationship, State};
+use super::entry::{Delivery, Entry, Failure};
 use crate::backend::events::{EventKind, emit};
 use crate::clock::Instant;
-use crate::company::{Company, path};
-use crate::config::Action;
+use crate::company::Company;
+use crate::config::{Action, path};
 use crate::error::{Code, Result};
 use crate::jose::Jws;
+use crate::relationship::record::{Relationship, State};
 use crate::seal::{Address, IdKind};
 use crate::store::{Job, Tx};
 

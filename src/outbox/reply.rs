@@ -4,15 +4,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::claims::{Claims, Receipt};
-use super::gate::require_in_force;
-use super::outbox::Entry;
+use super::entry::Entry;
 use super::question::QuestionState;
-use super::record::Relationship;
+use crate::agreement::claims::{Claims, Receipt};
 use crate::error::{Code, Result};
 use crate::jose::{Jws, Unsigned};
-use crate::oauth::token::Party;
-use crate::seal::IdKind;
+use crate::relationship::gate::require_in_force;
+use crate::relationship::record::Relationship;
+use crate::seal::{IdKind, Party};
 use crate::store::{Tx, UseCase};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

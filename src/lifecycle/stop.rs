@@ -5,12 +5,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::record::Relationship;
-use super::revoke::{Revoker, Revoking, delegation_not_found};
+use super::revoke::{Revoking, delegation_not_found};
 use crate::clock::Instant;
 use crate::consent::pending::HELD_SECONDS;
 use crate::error::Result;
-use crate::oauth::delegation::Delegation;
+use crate::relationship::delegation::Delegation;
+use crate::relationship::record::Relationship;
+use crate::relationship::revocation::Revoker;
 use crate::store::{Record, Tx, UseCase};
 
 #[derive(Clone, Copy)]

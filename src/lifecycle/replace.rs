@@ -1,9 +1,10 @@
 //! A person who approves an agent again means the new terms in place of the old ones.
 
-use super::record::{Relationship, State};
-use super::revoke::{Revoker, Revoking};
+use super::revoke::Revoking;
 use crate::consent::decision::Decision;
 use crate::error::Result;
+use crate::relationship::record::{Relationship, State};
+use crate::relationship::revocation::Revoker;
 use crate::store::Tx;
 
 impl Relationship {

@@ -3,20 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::details::{CapabilityEntry, Details, relationship_entry};
-use super::token::{ACCESS_TOKEN_SECONDS, Grant, Holder, Party};
-use crate::clock::{Instant, MINUTE};
-use crate::consent::decision::Decision;
-use crate::consent::pending::declined;
-use crate::error::{Code, Error, Result};
+use super::record::{Relationship, State};
+use super::revocation::Revocation;
+use crate::clock::Instant;
+use crate::error::{Code, Result};
 use crate::jose::Unsigned;
-use crate::relationship::record::{Inbox, Relationship, State};
-use crate::relationship::revoke::Revocation;
-use crate::seal::Place;
+use crate::oauth::details::{CapabilityEntry, Details, relationship_entry};
+use crate::oauth::token::{Grant, Holder};
 use crate::store::{Record, Tx, UseCase};
-
-/// A lost token response can be asked for again while the device code lives, and for this long at least.
-const REDEEM_AGAIN_SECONDS: u64 = MINUTE;
 
 /// A relationship that came with it is stored under the same key. A Poppy sign-in gains its own later.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -112,30 +106,8 @@ impl Delegation {
         self.revoked.is_none() && now < self.expires_at
     }
 
-    fn start(&mut self, tx: &mut Tx, redeem: &Redeem, decision: &Decision) -> Result<()> {
-        let Redeem { place, claimant } = redeem;
-        self.granted = self.granted.within(&tx.company.config);
-        if self.granted.is_empty() {
-            return Err(Code::InvalidAuthorizationDetails
-                .because("the company no longer publishes what was approved"));
-        }
-        let may_act = !self.granted.capabilities.is_empty() || self.granted.scope.is_some();
-        let capability_seconds = if may_act { tx.company.config.capability_seconds } else { 0 };
-        let capabilities_until = tx.now.plus_seconds(capability_seconds);
-        let party = Party { client_id: self.client_id.clone(), sub: claimant.sub.clone() };
-        self.redeemed = Some(Redemption { by: claimant.clone(), at: tx.now, capabilities_until });
-        self.expires_at = capabilities_until.max(tx.now.plus_seconds(ACCESS_TOKEN_SECONDS));
-        if let Some(terms) = &self.granted.relationship {
-            let inbox = self.inbox_uri.clone().map(Inbox::Url);
-            let inbox = inbox.ok_or_else(|| Error::internal("a relationship has no inbox"))?;
-            let relationship = Relationship::start(tx, place, self, party, inbox, terms, decision)?;
-            self.expires_at = self.expires_at.max(relationship.expires_at);
-        }
-        tx.put(&place.key, self)
-    }
-
     /// RFC 9396 §7: the response lists all that is granted.
-    fn authority(&self, tx: &Tx, sub: &str) -> Result<Authority> {
+    pub(crate) fn authority(&self, tx: &Tx, sub: &str) -> Result<Authority> {
         let relationship = tx.get::<Relationship>(&self.key)?;
         let has_contact = relationship.is_some_and(|it| it.state(tx.now) == State::Active);
         let terms = self.granted.relationship.iter().filter(|_| has_contact);
@@ -157,48 +129,6 @@ pub struct Authority {
     pub expires_at: Instant,
     /// R4: the agent's view, and the agreement to sign and add to it.
     pub relationship: Option<(Value, Unsigned)>,
-}
-
-/// Pins the claimant and starts the relationship, once per device code.
-#[derive(Serialize, Deserialize)]
-pub struct Redeem {
-    pub place: Place,
-    pub claimant: Claimant,
-}
-
-impl UseCase for Redeem {
-    type Output = Authority;
-
-    fn run(self, tx: &mut Tx) -> Result<Authority> {
-        let used = || Code::InvalidGrant.because("the device code has been used");
-        let decision = tx.get::<Decision>(&self.place.key)?.ok_or_else(used)?;
-        if decision.granted().is_none() {
-            return Err(declined());
-        }
-        let mut delegation = tx.get::<Delegation>(&self.place.key)?.ok_or_else(used)?;
-        match &delegation.redeemed {
-            None if delegation.revoked.is_some() => {
-                return Err(Code::AccessDenied.because("the approval was withdrawn"));
-            }
-            None if tx.now >= delegation.expires_at => {
-                return Err(Code::ExpiredToken.because("the device code has expired"));
-            }
-            None => delegation.start(tx, &self, &decision)?,
-            Some(Redemption { by, at, .. }) => {
-                let repeat_by = decision.redeem_by().max(at.plus_seconds(REDEEM_AGAIN_SECONDS));
-                let is_repeat = *by == self.claimant && tx.now < repeat_by;
-                if !is_repeat || delegation.revoked.is_some() {
-                    return Err(used());
-                }
-            }
-        }
-        let relationship = tx.get::<Relationship>(&self.place.key)?;
-        Ok(Authority {
-            relationship: relationship
-                .map(|it| (it.agent_view(tx.now), it.agreement(&tx.company.config))),
-            ..delegation.authority(tx, &self.claimant.sub)?
-        })
-    }
 }
 
 /// Holds the delegation's key.

@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use crate::clock::Instant;
-use crate::config::Config;
+use super::Config;
 
 type Catalog = BTreeMap<String, String>;
 
 /// The language that has every text.
-pub(super) const ENGLISH: &str = "en";
+pub(crate) const ENGLISH: &str = "en";
 const PLURAL_CATEGORIES: [&str; 6] = ["zero", "one", "two", "few", "many", "other"];
 const MAX_TEXT_CHARS: usize = 300;
 const MAX_WANTED_TAGS: usize = 20;
@@ -19,29 +18,18 @@ static BUILT_IN: LazyLock<[(&str, Catalog); 2]> = LazyLock::new(|| {
         .map(|(tag, json)| (tag, crate::json::parse_own(json.as_bytes()).unwrap_or_default()))
 });
 
-/// What takes CLDR's data, which the platform has and the core does not.
-pub trait Intl {
-    /// `zero`, `one`, `two`, `few`, `many` or `other`.
-    fn plural(&self, locale: &str, count: u64) -> String;
-    fn number(&self, locale: &str, number: u64) -> String;
-    /// The day in the company's time zone.
-    fn date(&self, locale: &str, at: Instant) -> String;
-    /// The same with the minute and the zone's name.
-    fn date_and_time(&self, locale: &str, at: Instant) -> String;
-}
-
 fn built_in(tag: &str) -> Option<&'static Catalog> {
     BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(tag)).map(|(_, catalog)| catalog)
 }
 
 /// The company's text, or else ours, in exactly this language.
-pub(super) fn lookup<'a>(config: &'a Config, tag: &str, key: &str) -> Option<&'a str> {
+pub(crate) fn lookup<'a>(config: &'a Config, tag: &str, key: &str) -> Option<&'a str> {
     let reworded = config.languages.get(tag).and_then(|catalog| catalog.get(key));
     reworded.or_else(|| built_in(tag)?.get(key)).map(String::as_str)
 }
 
 /// `es-CL`, then `es` (RFC 4647 §3.4).
-pub(super) fn widening(tag: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn widening(tag: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(tag), |tag| tag.rsplit_once('-').map(|(wider, _)| wider))
 }
 

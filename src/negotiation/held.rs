@@ -3,20 +3,19 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Answer;
-use super::authority::authorization_required;
-use super::record::{request_not_found, sign_in_required};
 use super::request::{AgentRequest, Inquiry};
-use super::state::{History, State};
 use crate::clock::{DAY, HOUR, Instant};
 use crate::config::Config;
-use crate::customer::export::Personal;
 use crate::error::{Code, Result};
 use crate::json::merged;
 use crate::oauth::details::CapabilityEntry;
 use crate::oauth::token::require_unrefused;
+use crate::operation::Answer;
+use crate::operation::authority::authorization_required;
+use crate::operation::record::{request_not_found, sign_in_required};
+use crate::operation::state::{History, State};
 use crate::seal::Address;
-use crate::store::{Expiring, Record, Tx, UseCase};
+use crate::store::{Expiring, Personal, Record, Tx, UseCase};
 
 const WAIT_SECONDS: u64 = HOUR;
 /// How long a key stays taken. The operation itself is its customer's, and lasts longer.

@@ -3,23 +3,23 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::Answer;
-use super::authority::{self, Budget, authorization_required};
-use super::execute::Step;
-use super::quote::{Quote, require_bounded};
-use super::record::{Operation, Origin};
-use super::state::State;
-use super::total::{Total, no_total_warning, total_term};
+use crate::agreement::claims::MAX_SUMMARY_CHARS;
 use crate::backend::BackendCall;
 use crate::error::{Code, Error, Result, parse_body, require_text};
 use crate::json::merged;
-use crate::oauth::delegation::Delegation;
 use crate::oauth::token::Holder;
+use crate::operation::Answer;
+use crate::operation::authority::{self, Budget, authorization_required};
+use crate::operation::execute::Step;
+use crate::operation::quote::{Quote, require_bounded};
+use crate::operation::record::{Operation, Origin};
+use crate::operation::state::State;
+use crate::operation::total::{Total, no_total_warning, total_term};
+use crate::outbox::entry::Entry;
 use crate::proof::issue::Fact;
 use crate::proof::{Kind, digest};
+use crate::relationship::delegation::Delegation;
 use crate::relationship::gate::require_in_force;
-use crate::relationship::initiate::MAX_SUMMARY_CHARS;
-use crate::relationship::outbox::Entry;
 use crate::relationship::record::Relationship;
 use crate::store::{Tx, UseCase};
 

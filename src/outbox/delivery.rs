@@ -3,14 +3,15 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::claims::Claims;
-use super::outbox::{AttemptRecord, Delivery, Entry, Failure};
-use super::record::{Inbox, Relationship, State};
+use super::announcement::Announcement;
+use super::append::Append;
+use super::entry::{AttemptRecord, Delivery, Entry, Failure};
+use crate::agreement::claims::Claims;
 use crate::clock::{Instant, MINUTE};
 use crate::error::Result;
 use crate::jose::{Jws, Unsigned};
 use crate::json::parse_object;
-use crate::poppy::append::{Announcement, Append};
+use crate::relationship::record::{Inbox, Relationship, State};
 use crate::retry::{LEASE_SECONDS, after_failures, parse_retry_after};
 use crate::store::{Tx, UseCase};
 
@@ -50,7 +51,7 @@ impl UseCase for Enqueue {
     type Output = Value;
 
     fn run(self, tx: &mut Tx) -> Result<Value> {
-        let mut entry = tx.get::<Entry>(&self.0)?.ok_or_else(super::outbox::not_found)?;
+        let mut entry = tx.get::<Entry>(&self.0)?.ok_or_else(super::entry::not_found)?;
         entry.set_due(tx, Some(tx.now))?;
         entry.save(tx).map(|()| entry.view())
     }
@@ -155,7 +156,7 @@ impl UseCase for FinishAttempt {
     type Output = Value;
 
     fn run(self, tx: &mut Tx) -> Result<Value> {
-        let entry = tx.get::<Entry>(&self.key)?.ok_or_else(super::outbox::not_found)?;
+        let entry = tx.get::<Entry>(&self.key)?.ok_or_else(super::entry::not_found)?;
         self.of(tx, entry)
     }
 }

@@ -5,12 +5,10 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::claims::{Claims, CompanyRequest};
 use super::delivery::Attempt;
-use super::gate;
-use super::outbox::{Delivery, Entry, entry_prefix};
+use super::entry::{Delivery, Entry, entry_prefix};
 use super::question::Question;
-use super::record::{Inbox, Relationship, State};
+use crate::agreement::claims::{Claims, CompanyRequest, MAX_SUMMARY_CHARS};
 use crate::backend::BackendCall;
 use crate::clock::{DAY, HOUR, Instant};
 use crate::company::require_customer_id;
@@ -24,6 +22,8 @@ use crate::operation::open::Share;
 use crate::operation::quote::{Quote, Subject, require_bounded};
 use crate::operation::record::{Draft, Origin};
 use crate::operation::state::History;
+use crate::relationship::gate;
+use crate::relationship::record::{Inbox, Relationship, State};
 use crate::retry::LEASE_SECONDS;
 use crate::seal::{Address, IdKind, Place};
 use crate::store::{Tx, UseCase};
@@ -32,7 +32,6 @@ use crate::store::{Tx, UseCase};
 const MESSAGE_SECONDS: u64 = HOUR;
 const DEFAULT_QUESTION_SECONDS: u64 = HOUR;
 const MAX_QUESTION_SECONDS: u64 = 7 * DAY;
-pub const MAX_SUMMARY_CHARS: usize = 500;
 const MAX_METADATA_KILOBYTES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,34 +5,17 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::outbox::{Entry, Failure};
-use super::question::QuestionState;
-use super::record::{ListRelationships, Relationship, State};
 use super::stop::Stop;
 use crate::backend::events::{EventKind, emit};
-use crate::clock::Instant;
 use crate::error::{Code, Error, Result};
-use crate::oauth::delegation::Delegation;
-use crate::oauth::token::Party;
 use crate::operation::record::{Origin, cancel_where};
+use crate::outbox::entry::{Entry, Failure};
+use crate::outbox::question::QuestionState;
+use crate::relationship::delegation::Delegation;
+use crate::relationship::record::{ListRelationships, Relationship, State};
+use crate::relationship::revocation::{Revocation, Revoker};
+use crate::seal::Party;
 use crate::store::{PageRequest, Tx, UseCase};
-
-/// With the protocol's labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Revoker {
-    #[serde(rename = "usuario")]
-    Person,
-    #[serde(rename = "agente")]
-    Agent,
-    #[serde(rename = "empresa")]
-    Company,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Revocation {
-    pub by: Revoker,
-    pub at: Instant,
-}
 
 /// What one call revokes. [`Self::finish`] then ends all that was under way, in one pass.
 #[must_use]

@@ -1,0 +1,11 @@
+//! What the company sends under a relationship: its admission, its delivery, and the agent's reply.
+
+pub mod announcement;
+pub mod append;
+pub mod delivery;
+pub mod entry;
+pub mod initiate;
+pub mod payload;
+pub mod question;
+mod recover;
+pub mod reply;

@@ -1,0 +1,24 @@
+//! What the outbox can tell about a relationship that version 0.1 stored.
+
+use super::entry::{Entry, entry_prefix};
+use crate::consent::meaning::meanings;
+use crate::error::Result;
+use crate::relationship::record::Relationship;
+use crate::store::{PageRequest, Tx};
+
+impl Relationship {
+    /// Version 0.1 stored no meanings. An action is then what it was last sent as, or else what it is now.
+    pub(super) fn recover_meanings(&mut self, tx: &Tx) -> Result<()> {
+        if !self.meanings.is_empty() {
+            return Ok(());
+        }
+        self.meanings = meanings(&tx.company.config, &self.actions);
+        let recent = tx.page::<Entry>(&entry_prefix(&self.key), &PageRequest::default())?;
+        for entry in recent.records.iter().rev() {
+            if let Some(meaning) = self.meanings.get_mut(&entry.claims.action) {
+                meaning.kind = entry.kind();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,22 @@
+//! Who ended a delegation or a relationship, and when (R10).
+
+use serde::{Deserialize, Serialize};
+
+use crate::clock::Instant;
+
+/// With the protocol's labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Revoker {
+    #[serde(rename = "usuario")]
+    Person,
+    #[serde(rename = "agente")]
+    Agent,
+    #[serde(rename = "empresa")]
+    Company,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Revocation {
+    pub by: Revoker,
+    pub at: Instant,
+}
