@@ -1,5 +1,5 @@
-// Keeps an object's alarm alive when the wasm cannot. Cloudflare retries a handler that fails six
-// times, and then never again.
+// Keeps an object's alarm alive when the wasm cannot, after a panic or a termination. Cloudflare
+// retries a handler that fails six times, and then never again.
 
 const RETRY_MILLIS = 30_000;
 /** After a panic, the wasm's promise never settles, and would hold up the object's next alarm. */

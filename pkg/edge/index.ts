@@ -36,8 +36,8 @@ export function createEdge(config: object | string): EdgeHandler {
 }
 
 class VxpObject extends DurableObject<object> {
-  /** edge/src/platform.rs describes its members. */
-  readonly #memory = { alarm: undefined, waiters: new Map(), fetches: new Map() };
+  /** crates/worker/src/platform.rs describes its members. */
+  readonly #memory = { waiters: new Map() };
 
   ask(name: string, message: string): Promise<string> {
     return inSoundInstance(() =>
@@ -46,7 +46,6 @@ class VxpObject extends DurableObject<object> {
   }
 
   override alarm(invocation?: AlarmInvocationInfo): Promise<void> {
-    this.#memory.alarm = undefined;
     return wakeOrRetry(this.ctx.storage, invocation?.isRetry ?? false, () =>
       inSoundInstance(() => wakeObject(configText, this.env, this.ctx, this.#memory)),
     );

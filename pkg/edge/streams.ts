@@ -1,39 +1,53 @@
-// What the Rust build would need several awaits for. Each await costs it more than one does here.
+// Bodies and fetches that are bounded in bytes and in time, for crates/worker/src/http.rs.
 
 import { boundedChunks } from "../shared/body.ts";
 
-export { boundedChunks };
+type Failure = "timeout" | "too_large" | "unreachable";
 
-type Failure = "timeout" | "unreachable";
+interface Fetch {
+  url: string;
+  method: string;
+  headers: [string, string][];
+  body: string | undefined;
+  timeoutSeconds: number;
+  maxAnswerBytes: number;
+}
 
 interface Fetched {
   status: number;
-  response: Response;
+  contentType: string | null;
+  retryAfter: string | null;
   /** The status counts even if the body never comes. */
-  body: Uint8Array[] | Failure | "too_large";
+  body: Uint8Array[] | Failure;
 }
 
-/** One fetch, which follows no redirect. `init` is JSON. It never rejects. */
+export async function boundedBody(
+  message: Request | Response,
+  maxBytes: number,
+): Promise<Uint8Array[] | Failure> {
+  return (await boundedChunks(message, maxBytes)) ?? "too_large";
+}
+
+/** One fetch, which follows no redirect. It rejects with a `Failure`. */
 export async function boundedFetch(
   binding: Pick<typeof globalThis, "fetch"> | undefined,
-  url: string,
-  init: string,
-  body: string | undefined,
-  maxMillis: number,
-  maxBytes: number,
-): Promise<Fetched | Failure> {
+  { url, timeoutSeconds, maxAnswerBytes, ...init }: Fetch,
+): Promise<Fetched> {
   // Unlike `AbortSignal.timeout`, this leaves no timer behind to keep an object awake.
   const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), maxMillis);
+  const timer = setTimeout(() => deadline.abort(), timeoutSeconds * 1000);
   const { signal } = deadline;
-  const failure = () => (signal.aborted ? "timeout" : "unreachable");
+  const failure = (): Failure => (signal.aborted ? "timeout" : "unreachable");
   try {
-    const options = { ...JSON.parse(init), body, signal, redirect: "manual" };
-    const response = await (binding ?? globalThis).fetch(url, options);
-    const chunks = await boundedChunks(response, maxBytes).catch(failure);
-    return { status: response.status, response, body: chunks ?? "too_large" };
+    const response = await (binding ?? globalThis).fetch(url, { ...init, signal, redirect: "manual" });
+    return {
+      status: response.status,
+      contentType: response.headers.get("content-type"),
+      retryAfter: response.headers.get("retry-after"),
+      body: await boundedBody(response, maxAnswerBytes).catch(failure),
+    };
   } catch {
-    return failure();
+    throw failure();
   } finally {
     clearTimeout(timer);
   }

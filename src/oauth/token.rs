@@ -125,7 +125,7 @@ impl RefreshToken {
 }
 
 /// The checks of an agent's call that need memory. It runs in the object of the token's grant.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Admit {
     grant: String,
     jti: Spend,

@@ -1,6 +1,8 @@
 //! Plurals, numbers and dates from the runtime's `Intl`.
 
+use serde::Serialize;
 use serde_json::{Value, json};
+use serde_wasm_bindgen::Serializer;
 use vxp_relationship::clock::Instant;
 use vxp_relationship::config::Config;
 use vxp_relationship::consent::language::Intl;
@@ -32,12 +34,14 @@ extern "C" {
     fn format(this: &DateTimeFormat, millis: f64) -> Result<String, JsValue>;
 }
 
-pub struct JsIntl<'a>(pub &'a Config);
+pub struct JsIntl {
+    pub time_zone: String,
+}
 
-impl JsIntl<'_> {
+impl JsIntl {
     fn dates(&self, locale: &str, style: Value) -> Result<DateTimeFormat, JsValue> {
-        let options = merged(style, json!({"timeZone": self.0.company.time_zone}));
-        DateTimeFormat::new(locale, &js_sys::JSON::parse(&options.to_string())?)
+        let options = merged(style, json!({"timeZone": self.time_zone}));
+        DateTimeFormat::new(locale, &options.serialize(&Serializer::json_compatible())?)
     }
 
     fn format_date(&self, locale: &str, style: Value, at: Instant) -> String {
@@ -46,7 +50,7 @@ impl JsIntl<'_> {
     }
 }
 
-impl Intl for JsIntl<'_> {
+impl Intl for JsIntl {
     fn plural(&self, locale: &str, count: u64) -> String {
         PluralRules::new(locale).map_or_else(|_| "other".into(), |rules| rules.select(count as f64))
     }
@@ -78,7 +82,8 @@ pub fn check(config: &Config) -> Result<(), String> {
     for tag in config.languages.keys() {
         check_tag(&format!("languages.{tag}"), tag)?;
     }
-    JsIntl(config).dates(&config.company.locale, json!({})).map(drop).map_err(|_| {
+    let intl = JsIntl { time_zone: config.company.time_zone.clone() };
+    intl.dates(&config.company.locale, json!({})).map(drop).map_err(|_| {
         let zone = &config.company.time_zone;
         format!("company.time_zone: {zone} is not an IANA name such as America/Santiago")
     })

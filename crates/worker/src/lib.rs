@@ -1,27 +1,22 @@
-//! The Worker build. It does the I/O that the core's rules ask for, and decides nothing itself.
+//! The Worker build: the service's host on workerd. It decides nothing.
 
-mod backend;
-mod clients;
 mod command;
-mod consents;
 mod deployment;
-mod hosted;
+mod host;
 mod http;
-mod idempotency_key;
-mod identity;
 mod intl;
-mod log;
-mod objects;
-mod outbound;
-mod overview;
+mod object;
 mod platform;
-mod routes;
+mod sql;
+
+use std::rc::Rc;
 
 use js_sys::JsString;
+use vxp_service::log::{self, Level};
 use wasm_bindgen::prelude::*;
 
-use deployment::Edge;
-use objects::Object;
+use deployment::deployment;
+use object::DurableObject;
 use platform::{Env, Lifetime, ObjectMemory, ObjectState};
 
 #[wasm_bindgen(raw_module = "../edge/instance.ts")]
@@ -35,7 +30,8 @@ fn start() {
     // No input should get here. If one does, later requests get a new instance.
     std::panic::set_hook(Box::new(|panic| {
         let at = panic.location().map(ToString::to_string);
-        log::Log { request_id: None }.error("panic", serde_json::json!({"at": at}));
+        let line = log::line(Level::Error, "panic", None, serde_json::json!({"at": at}));
+        web_sys::console::error_1(&line.into());
         replace_instance();
     }));
 }
@@ -61,9 +57,8 @@ pub async fn handle_request(
     lifetime: Lifetime,
     request: web_sys::Request,
 ) -> Result<web_sys::Response, JsValue> {
-    let request_id = platform::random_text().unwrap_or_default();
-    let edge = Edge::new(&config, env, lifetime, request_id.clone());
-    routes::respond(edge, request, request_id).await.into_response()
+    let request = Box::new(http::Request(request));
+    http::response(vxp_service::serve_request(deployment(&config, env, lifetime), request).await)
 }
 
 /// Runs the call `name` in an object. Its arguments and its result are JSON.
@@ -76,16 +71,11 @@ pub async fn call_object(
     name: String,
     message: String,
 ) -> Result<String, JsError> {
-    let served = async {
-        // The message has its request's id.
-        let object = Object::new(&config, env, state, memory, String::new())?;
-        object.ensure_armed()?;
-        object.serve(&name, &message).await
-    };
-    Ok(objects::answer(served.await)?)
+    let object = Rc::new(DurableObject { storage: state.storage(), memory });
+    let deployment = deployment(&config, env, state.into());
+    Ok(vxp_service::serve_call(deployment, object, &name, &message).await?)
 }
 
-/// The alarm's work. If it throws, the object's class tries again later, for as long as it takes.
 #[wasm_bindgen(js_name = wakeObject)]
 pub async fn wake_object(
     config: JsString,
@@ -93,11 +83,7 @@ pub async fn wake_object(
     state: ObjectState,
     memory: ObjectMemory,
 ) -> Result<(), JsError> {
-    let woken = async {
-        // A deployment that cannot work now fails here, before any timer is touched.
-        let object = Object::new(&config, env, state, memory, platform::random_text()?)?;
-        object.edge.require_sealing_key().await?;
-        object.wake().await
-    };
-    woken.await.map_err(|error| JsError::new(&error.description))
+    let object = Rc::new(DurableObject { storage: state.storage(), memory });
+    let rung = vxp_service::ring_alarm(deployment(&config, env, state.into()), object).await;
+    rung.map_err(|error| JsError::new(&error.description))
 }

@@ -1,9 +1,7 @@
 //! The parts of the Workers runtime that we use. Each call that can throw returns a `Result`.
 
-use js_sys::{Array, Function, JsString, Map, Promise};
-use vxp_relationship::clock::Instant;
-use vxp_relationship::error::{Error, Result};
-use vxp_relationship::jose::base64url;
+use js_sys::{Array, Function, Map, Promise};
+use vxp_relationship::error::Error;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -52,7 +50,7 @@ extern "C" {
 
     pub type Sql;
     #[wasm_bindgen(method, catch, variadic)]
-    pub fn exec(this: &Sql, query: &JsString, bindings: &[JsValue]) -> Result<Cursor, JsValue>;
+    pub fn exec(this: &Sql, query: &str, bindings: &[JsValue]) -> Result<Cursor, JsValue>;
     #[wasm_bindgen(method, getter, js_name = databaseSize)]
     pub fn database_size(this: &Sql) -> f64;
 
@@ -76,42 +74,19 @@ extern "C" {
     pub fn schema(this: &ObjectMemory) -> Option<u32>;
     #[wasm_bindgen(method, setter)]
     pub fn set_schema(this: &ObjectMemory, version: Option<u32>);
-    /// When the alarm rings, or `None` if that is not known.
+    /// The service's `Memory`. Here it outlives a wasm instance, and not the object.
     #[wasm_bindgen(method, getter)]
-    pub fn alarm(this: &ObjectMemory) -> Option<f64>;
+    pub fn service(this: &ObjectMemory) -> JsValue;
     #[wasm_bindgen(method, setter)]
-    pub fn set_alarm(this: &ObjectMemory, at: f64);
-    /// The core's `Agenda`, as JSON.
-    #[wasm_bindgen(method, getter)]
-    pub fn agenda(this: &ObjectMemory) -> Option<String>;
-    #[wasm_bindgen(method, setter)]
-    pub fn set_agenda(this: &ObjectMemory, json: Option<String>);
+    pub fn set_service(this: &ObjectMemory, memory: &JsValue);
     /// For each call that waits in this object, the function that wakes it and what it waits for.
     #[wasm_bindgen(method, getter)]
     pub fn waiters(this: &ObjectMemory) -> Map;
-    /// A promise for each fetch of an agent's documents that is under way in this object.
-    #[wasm_bindgen(method, getter)]
-    pub fn fetches(this: &ObjectMemory) -> Map;
 
     #[wasm_bindgen(js_name = setTimeout)]
     pub fn set_timeout(callback: &Function, millis: f64) -> JsValue;
     #[wasm_bindgen(js_name = clearTimeout)]
     pub fn clear_timeout(timer: &JsValue);
-}
-
-pub fn now() -> Instant {
-    Instant(js_sys::Date::now() as u64)
-}
-
-pub fn random_u64() -> Result<u64> {
-    getrandom::u64().map_err(Error::internal)
-}
-
-/// 128 random bits in base64url.
-pub fn random_text() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(Error::internal)?;
-    Ok(base64url(bytes))
 }
 
 /// An exception, as a fault of ours.

@@ -1,7 +1,7 @@
 //! What the fuzz targets share. An input is lines of JSON, from which a target builds its messages.
 
 mod mutate;
-#[path = "../../src/testing.rs"]
+#[path = "../../../src/testing.rs"]
 pub mod testing;
 
 pub use mutate::{Example, mutate};

@@ -1,0 +1,116 @@
+//! Finding, showing and deciding a request for consent, for the company's API and the hosted page alike.
+
+use futures_util::future::{try_join, try_join_all};
+use serde::Deserialize;
+use serde_json::json;
+use vxp_relationship::consent::compose::{already_connected, compose};
+use vxp_relationship::consent::decision::{Decision, RecordDecision, Submission};
+use vxp_relationship::consent::language::negotiate;
+use vxp_relationship::consent::pending::{self, Asked, Decide, NoteConsent, Outcome, ReadConsent};
+use vxp_relationship::consent::request::UserCode;
+use vxp_relationship::consent::view::{Status, View};
+use vxp_relationship::consent::words::Words;
+use vxp_relationship::error::{Code, Result};
+use vxp_relationship::guard::Count;
+use vxp_relationship::oauth::delegation::IsConnected;
+
+use crate::backend;
+use crate::deployment::Edge;
+use crate::objects::{Remote, class};
+
+pub struct Consent<'a> {
+    edge: &'a Edge,
+    object: Remote<class::Consent>,
+    pub user_code: UserCode,
+    pub asked: Asked,
+    pub status: Status,
+}
+
+#[derive(Deserialize)]
+struct Described {
+    description: Option<String>,
+}
+
+impl<'a> Consent<'a> {
+    /// `misses` is charged unless the code is found.
+    pub async fn find(edge: &'a Edge, typed_code: &str, misses: Count) -> Result<Self> {
+        edge.count(&misses).await?;
+        let user_code = UserCode::parse(typed_code).ok_or_else(pending::not_found)?;
+        let consent = Self::open(edge, user_code).await?;
+        edge.refund(misses).await?;
+        Ok(consent)
+    }
+
+    /// For a caller who is known not to be guessing.
+    pub async fn open(edge: &'a Edge, user_code: UserCode) -> Result<Self> {
+        let object = edge.consent(pending::object_name(&edge.company, &user_code));
+        let (asked, status) = object.ask(&ReadConsent).await?;
+        Ok(Self { edge, object, user_code, asked, status })
+    }
+
+    /// `None` if any of the resources is not this customer's (O2).
+    async fn resources(&self, customer_id: &str, locale: &str) -> Result<Option<Vec<String>>> {
+        let calls = self.asked.details.capability_lines().map(|(capability, entry)| {
+            let data = json!({
+                "customer_id": customer_id, "capability": capability, "identifier": entry.identifier, "locale": locale,
+            });
+            backend::call::<Described>(self.edge, "resource.describe", data)
+        });
+        Ok(try_join_all(calls).await?.into_iter().map(|described| described.description).collect())
+    }
+
+    /// `wanted` is a language tag or an `Accept-Language` header.
+    pub async fn view(&self, customer_id: &str, wanted: Option<&str>) -> Result<View> {
+        let config = &self.edge.company.config;
+        let intl = self.edge.intl();
+        let words = Words { config, intl: intl.as_ref(), locale: &negotiate(config, wanted) };
+        let request = self.asked.request(Some(self.user_code.clone()));
+        let view = |status, resources| {
+            compose(config, words.intl, &request, status, resources, words.locale)
+        };
+        if self.status != Status::Pending {
+            return Ok(view(self.status, &[]));
+        }
+        let address = self.edge.company.secrets.sealer.customer_address(customer_id);
+        let is_connected = IsConnected { client_id: self.asked.client_id.clone() };
+        let (resources, is_connected) = try_join(
+            self.resources(customer_id, words.locale),
+            self.edge.customer(&address).ask(&is_connected),
+        )
+        .await?;
+        Ok(match &resources {
+            None => view(Status::WrongAccount, &[]),
+            Some(it) if is_connected => already_connected(&words, view(Status::Pending, it)),
+            Some(it) => view(Status::Pending, it),
+        })
+    }
+
+    pub async fn note_wrong_account(&self) -> Result<()> {
+        self.object.ask(&NoteConsent::WrongAccount).await
+    }
+
+    /// It returns once the customer's object has the decision.
+    pub async fn decide(&self, submission: Submission, replace: bool) -> Result<Decision> {
+        let view = self.view(&submission.customer_id, submission.locale()).await?;
+        let decision = submission.decide(self.asked.clone(), &view, self.edge.now());
+        if decision.as_ref().is_err_and(|error| error.code == Code::InvalidAuthorizationDetails) {
+            self.note_wrong_account().await?;
+        }
+        let decision = decision?.replacing(replace);
+        let outcome = self.object.ask(&Decide(decision.clone())).await?;
+        Ok(copy_to_customer(self.edge, &self.object, &outcome).await?.unwrap_or(decision))
+    }
+}
+
+/// `None` if it had been copied before.
+pub async fn copy_to_customer(
+    edge: &Edge,
+    consent: &Remote<class::Consent>,
+    outcome: &Outcome,
+) -> Result<Option<Decision>> {
+    let Some(decision) = outcome.uncopied.clone() else { return Ok(None) };
+    let record = RecordDecision { place: outcome.place.clone(), decision };
+    let recorded = edge.customer(&outcome.place.address).ask(&record).await?;
+    consent.ask(&NoteConsent::Copied).await?;
+    Ok(Some(recorded))
+}

@@ -1,0 +1,157 @@
+//! Everything that an object can be asked. During a deploy the Worker and an object may run different
+//! releases, so a call keeps its name and its members.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::{RawValue, to_raw_value};
+use vxp_relationship::backend::undelivered::{ListEvents, ReadEvent, ReplayEvents};
+use vxp_relationship::consent::decision::{ListDecisions, RecordDecision};
+use vxp_relationship::consent::one_time_code::{AskForCode, ShareTry, UseCode};
+use vxp_relationship::consent::pending::{Decide, NoteConsent, OpenConsent, Poll, ReadConsent};
+use vxp_relationship::customer::erase::{ConfirmErasure, Erase};
+use vxp_relationship::customer::export::Export;
+use vxp_relationship::customer::party::{EraseFromParty, NextParty, PartiesAfter};
+use vxp_relationship::error::{Error, Result};
+use vxp_relationship::guard::{Count, IsSpent, Refund, Spend};
+use vxp_relationship::identity::{ReadIdentity, RecordIdentity};
+use vxp_relationship::json::parse_own;
+use vxp_relationship::oauth::client_cache::{IsNewClient, KeepClient, LookUpClient, StoreClient};
+use vxp_relationship::oauth::delegation::{IsConnected, Redeem, Refresh};
+use vxp_relationship::oauth::token::{Admit, Surrender};
+use vxp_relationship::operation::held::{FollowHeld, HoldRequest};
+use vxp_relationship::operation::negotiate::{Accept, Counter};
+use vxp_relationship::operation::proof::ReadProof;
+use vxp_relationship::operation::request::{CheckRequest, FollowRequest, Propose};
+use vxp_relationship::operation::staff::{ListUnsettled, ReadOperation, Review, Settle};
+use vxp_relationship::overview::read::ReadConnections;
+use vxp_relationship::poppy::append::Append;
+use vxp_relationship::poppy::offer::{DecideOffer, ReadOffer};
+use vxp_relationship::poppy::post::Post;
+use vxp_relationship::poppy::read::ReadEvents;
+use vxp_relationship::poppy::respond::Respond;
+use vxp_relationship::poppy::sign_in::UseSignIn;
+use vxp_relationship::relationship::outbox::{CancelEntry, ListEntries, NoteRead, ReadEntry};
+use vxp_relationship::relationship::record::{ListRelationships, ReadRelationship};
+use vxp_relationship::relationship::reply::Reply;
+use vxp_relationship::relationship::revoke::{
+    RevokeAllRelationships, RevokeDelegation, RevokeRelationship,
+};
+use vxp_relationship::relationship::stop::StopAgent;
+use vxp_relationship::store::UseCase;
+
+use super::message::unreadable;
+use super::{FetchClient, Object, Pending, SendRequest};
+
+pub trait Call: Serialize + DeserializeOwned {
+    const NAME: &'static str;
+    type Output: Serialize + DeserializeOwned + 'static;
+}
+
+/// A call can be sent only to a class of object that serves it.
+pub trait ServedBy<Class>: Call {}
+
+/// The classes of object, as types.
+pub mod class {
+    pub struct Consent;
+    pub struct Customer;
+    pub struct Guard;
+    pub struct Party;
+}
+
+/// A call that is more than one transaction.
+pub trait Steps {
+    type Output;
+
+    async fn run_in(self, object: &Object) -> Result<Self::Output>;
+}
+
+type Handler = for<'a> fn(&'a Object, &'a RawValue) -> Pending<'a, Box<RawValue>>;
+
+fn decode<C: Call>(call: &RawValue) -> Result<C> {
+    parse_own(call.get().as_bytes()).map_err(|_| unreadable(C::NAME))
+}
+
+fn one_transaction<'a, C>(object: &'a Object, call: &'a RawValue) -> Pending<'a, Box<RawValue>>
+where
+    C: Call + UseCase<Output: Serialize>,
+{
+    Box::pin(async move { to_raw_value(&object.run(decode::<C>(call)?)?).map_err(Error::internal) })
+}
+
+fn several_steps<'a, C>(object: &'a Object, call: &'a RawValue) -> Pending<'a, Box<RawValue>>
+where
+    C: Call + Steps<Output: Serialize> + 'static,
+{
+    Box::pin(async move {
+        let output = decode::<C>(call)?.run_in(object).await?;
+        to_raw_value(&output).map_err(Error::internal)
+    })
+}
+
+macro_rules! calls {
+    ($($class:ident {
+        one_transaction: $($use_case:ident),*;
+        several_steps: $($steps:ident),*;
+    })+) => {
+        $(
+            $(calls!(@call $class, $use_case, UseCase);)*
+            $(calls!(@call $class, $steps, Steps);)*
+        )+
+
+        const HANDLERS: &[(&str, Handler)] = &[$(
+            $(($use_case::NAME, one_transaction::<$use_case>),)*
+            $(($steps::NAME, several_steps::<$steps>),)*
+        )+];
+    };
+    (@call $class:ident, $call:ident, $kind:ident) => {
+        impl Call for $call {
+            const NAME: &'static str = stringify!($call);
+            type Output = <Self as $kind>::Output;
+        }
+
+        impl ServedBy<class::$class> for $call {}
+    };
+}
+
+calls! {
+    Consent {
+        one_transaction: OpenConsent, ReadConsent, Decide, NoteConsent, Poll;
+        several_steps:;
+    }
+    Customer {
+        one_transaction:
+            Admit, Surrender, RecordDecision, ListDecisions, IsConnected, Redeem, Refresh,
+            ReadRelationship, ListRelationships, ReadConnections,
+            RevokeRelationship, RevokeAllRelationships, RevokeDelegation, StopAgent,
+            ReadEntry, ListEntries, CancelEntry, NoteRead,
+            UseSignIn, ReadOffer, DecideOffer,
+            CheckRequest, Propose, FollowRequest, ReadOperation, ListUnsettled,
+            ListEvents, ReadEvent, ReplayEvents,
+            Export, NextParty, PartiesAfter, Erase, ConfirmErasure;
+        several_steps: SendRequest, Reply, Respond, Accept, Counter, Review, Settle, ReadProof;
+    }
+    Guard {
+        one_transaction:
+            Count, Refund, Spend, IsSpent,
+            LookUpClient, StoreClient, KeepClient, IsNewClient,
+            AskForCode, ShareTry, UseCode,
+            ReadIdentity, RecordIdentity;
+        several_steps: FetchClient;
+    }
+    Party {
+        one_transaction: HoldRequest, FollowHeld, EraseFromParty;
+        several_steps: Post, ReadEvents, Append;
+    }
+}
+
+// A token without an account is admitted and given up in a Guard.
+impl ServedBy<class::Guard> for Admit {}
+impl ServedBy<class::Guard> for Surrender {}
+// An export goes on in each of the customer's parties.
+impl ServedBy<class::Party> for Export {}
+
+pub(super) fn handler(call_name: &str) -> Result<Handler> {
+    let found = HANDLERS.iter().find(|(known, _)| *known == call_name);
+    let (_, handler) = found.ok_or_else(|| Error::internal(format!("unknown call {call_name}")))?;
+    Ok(*handler)
+}

@@ -1,0 +1,67 @@
+//! A call as it travels to an object, and how the object serves it. The answer is a `Result` in JSON.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use vxp_relationship::error::{Error, Result};
+use vxp_relationship::identity::HoldsCustomer;
+use vxp_relationship::oauth::token::Admit;
+
+use super::{Object, calls};
+use crate::deployment::Deployment;
+use crate::host::ObjectHost;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Message {
+    #[serde(default)]
+    pub request_id: String,
+    /// The checks of an agent's token, for the object to run first.
+    pub admit: Option<Admit>,
+    #[serde(default)]
+    pub to_customer: bool,
+    pub call: Box<RawValue>,
+}
+
+pub(super) fn unreadable(call_name: &str) -> Error {
+    Error::internal(format!("unreadable message of {call_name}"))
+}
+
+/// Serves what another flow sent with [`crate::host::Host::call_object`].
+pub async fn serve_call(
+    deployment: Deployment,
+    host: Rc<dyn ObjectHost>,
+    call_name: &str,
+    message: &str,
+) -> serde_json::Result<String> {
+    let served = async {
+        let message: Message = serde_json::from_str(message).map_err(|_| unreadable(call_name))?;
+        let object = Object { edge: deployment.edge(&message.request_id)?, host };
+        object.ensure_armed()?;
+        if message.to_customer {
+            object.serve_as_customer(call_name, message).await
+        } else {
+            object.serve(call_name, message).await
+        }
+    };
+    serde_json::to_string(&served.await)
+}
+
+impl Object {
+    async fn serve_as_customer(&self, call_name: &str, message: Message) -> Result<Box<RawValue>> {
+        // After a deploy, a busy object keeps its old secrets for longer than the Worker does.
+        self.edge.require_sealing_key().await?;
+        let output = self.serve(call_name, message).await;
+        if self.edge.remembered_identity().is_none() && self.run(HoldsCustomer)? {
+            self.edge.record_first_identity().await;
+        }
+        output
+    }
+
+    async fn serve(&self, call_name: &str, message: Message) -> Result<Box<RawValue>> {
+        if let Some(admit) = message.admit {
+            self.run(admit)?;
+        }
+        calls::handler(call_name)?(self, &message.call).await
+    }
+}

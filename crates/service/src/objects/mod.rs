@@ -1,0 +1,22 @@
+//! Durable Objects. The classes differ only in what they hold: each runs the core's use cases on its
+//! own records, and wakes for its own timers.
+
+mod alarm;
+mod calls;
+mod connection;
+mod conversations;
+mod fetch_client;
+mod message;
+mod object;
+mod remote;
+mod send;
+mod steps;
+mod work;
+
+pub use alarm::ring_alarm;
+pub use calls::{ServedBy, Steps, class};
+pub use fetch_client::FetchClient;
+pub use message::serve_call;
+pub use object::Object;
+pub use remote::{Pending, Remote};
+pub use send::SendRequest;

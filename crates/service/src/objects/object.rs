@@ -1,0 +1,72 @@
+//! Inside an object: its transactions, its memory, and calls that wait for one another.
+
+use std::rc::Rc;
+
+use vxp_relationship::clock::Instant;
+use vxp_relationship::error::{Error, Result};
+use vxp_relationship::store::{Tx, UseCase};
+use vxp_relationship::wake::agenda::Agenda;
+
+use crate::deployment::Edge;
+use crate::host::{Memory, ObjectHost};
+
+#[derive(Clone)]
+pub struct Object {
+    pub edge: Edge,
+    pub(super) host: Rc<dyn ObjectHost>,
+}
+
+impl Object {
+    pub fn run<U: UseCase>(&self, use_case: U) -> Result<U::Output> {
+        self.run_with(|tx| use_case.run(tx))
+    }
+
+    /// With no await between them, the writes and the alarm that they need are stored as one.
+    pub(super) fn run_with<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        let (output, wake_at) = self.transact(|tx| Ok((body(tx)?, tx.wake_at)))?;
+        if let Some(due) = wake_at {
+            self.ring_by(due)?;
+        }
+        Ok(output)
+    }
+
+    /// For the alarm's handler, which sets the alarm once, at its end.
+    pub(super) fn run_without_arming<U: UseCase>(&self, use_case: U) -> Result<U::Output> {
+        self.transact(|tx| use_case.run(tx))
+    }
+
+    pub(super) fn transact<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        let seed = self.edge.random_text()?;
+        // The host takes a closure that it could call twice, and that gives it no value.
+        let (mut body, mut output) = (Some(body), None);
+        self.host.transaction(&mut |store| {
+            let mut tx = Tx::new(&self.edge.company, store, self.edge.now(), &seed);
+            output = body.take().map(|body| body(&mut tx)).transpose()?;
+            if let Some(due) = tx.wake_at {
+                self.with_agenda(|agenda| agenda.note_timer(due))?;
+            }
+            Ok(())
+        })?;
+        output.ok_or_else(|| Error::internal("the transaction did not run"))
+    }
+
+    pub(super) fn with_memory<T>(&self, body: impl FnOnce(&mut Memory) -> T) -> Result<T> {
+        let (mut body, mut output) = (Some(body), None);
+        self.host.with_memory(&mut |memory| output = body.take().map(|body| body(memory)));
+        output.ok_or_else(|| Error::internal("the object's memory was not opened"))
+    }
+
+    pub(super) fn with_agenda<T>(&self, body: impl FnOnce(&mut Agenda) -> T) -> Result<T> {
+        self.with_memory(|memory| body(&mut memory.agenda))
+    }
+
+    /// True once it is notified of `topic`, and false if the deadline comes first.
+    pub(super) async fn wait_for(&self, topic: &str, deadline: Instant) -> bool {
+        let millis = deadline.0.saturating_sub(self.edge.now().0);
+        millis > 0 && self.host.wait_for(topic, millis).await.is_some()
+    }
+
+    pub(super) fn notify(&self, topic: &str) {
+        self.host.notify(topic, "");
+    }
+}

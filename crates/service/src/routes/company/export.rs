@@ -1,0 +1,71 @@
+//! One page of a customer's export: their own object, then each of their Party objects.
+
+use futures_util::future::try_join_all;
+use serde_json::{Value, json};
+use vxp_relationship::customer::export::{Export, Position};
+use vxp_relationship::customer::party::PartiesAfter;
+use vxp_relationship::error::Result;
+use vxp_relationship::json::{members, merged};
+use vxp_relationship::operation::proof::ReadProof;
+use vxp_relationship::seal::{Address, Place};
+use vxp_relationship::store::PageRequest;
+
+use super::{Api, OPERATION};
+use crate::deployment::Edge;
+use crate::http::Request;
+
+/// Each is one call, and a request may make only so many.
+const MAX_PARTIES_PER_PAGE: usize = 400;
+
+pub(super) async fn export(api: &Api, request: &Request) -> Result<Value> {
+    let (edge, customer) = (&api.edge, api.customer(request)?);
+    let limit = PageRequest::parse(request.query("limit").as_deref(), None)?.limit();
+    let from = Position::from_cursor(&edge.company, request.query("cursor").as_deref())?;
+    let (records, next) = read_page(edge, &customer, from, limit).await?;
+    let records = try_join_all(records.into_iter().map(|record| with_proof(api, record))).await?;
+    let next = next.map(|position| position.to_cursor(&edge.company)).transpose()?;
+    Ok(members([("records", records.into()), ("next", next.into())]).into())
+}
+
+async fn read_page(
+    edge: &Edge,
+    customer: &Address,
+    from: Position,
+    limit: usize,
+) -> Result<(Vec<Value>, Option<Position>)> {
+    let read = |from: Position, limit| {
+        let export = Export { customer: customer.clone(), from, limit };
+        match &export.from.party {
+            Some(party) => edge.party(party).ask(&export),
+            None => edge.customer(customer).ask(&export),
+        }
+    };
+    let later_parties = PartiesAfter(from.party.clone());
+    let (mut records, more) = read(from, limit).await?;
+    if more.is_some() {
+        return Ok((records, more));
+    }
+    let parties = edge.customer(customer).ask(&later_parties).await?;
+    for (count, from) in parties.into_iter().map(Position::start_of).enumerate() {
+        if records.len() == limit || count == MAX_PARTIES_PER_PAGE {
+            return Ok((records, Some(from)));
+        }
+        let (found, more) = read(from, limit - records.len()).await?;
+        records.extend(found);
+        if more.is_some() {
+            return Ok((records, more));
+        }
+    }
+    Ok((records, None))
+}
+
+/// Reading a proof may have to sign it, which no transaction can wait for.
+async fn with_proof(api: &Api, record: Value) -> Result<Value> {
+    let operation_id = record.pointer("/data/operation_id").and_then(Value::as_str);
+    let Some(id) = operation_id.filter(|_| record.get("type") == Some(&json!("operation"))) else {
+        return Ok(record);
+    };
+    let Place { address, key } = api.locate(OPERATION, id)?;
+    let proof = api.edge.customer(&address).ask(&ReadProof { key, holder: None }).await?;
+    Ok(merged(record, json!({"proof": proof})))
+}

@@ -1,0 +1,104 @@
+//! The company's API: who may call it, and what its handlers share.
+
+mod consent;
+mod export;
+mod idempotency_key;
+mod operations;
+mod relationships;
+mod requests;
+mod running;
+
+use vxp_relationship::backend::undelivered::event_not_found;
+use vxp_relationship::company::require_customer_id;
+use vxp_relationship::error::{Code, Error, Result};
+use vxp_relationship::oauth::token::credential;
+use vxp_relationship::operation::staff::operation_not_found;
+use vxp_relationship::relationship::revoke::delegation_not_found;
+use vxp_relationship::relationship::{gate, outbox};
+use vxp_relationship::seal::{Address, IdKind, Place};
+use vxp_relationship::store::PageRequest;
+
+use super::table::Route;
+use crate::deployment::Edge;
+use crate::http::{Request, Response};
+use crate::objects::{ServedBy, class};
+
+pub const PREFIX: &str = "/company/v1";
+
+/// The routes by topic.
+pub const GROUPS: &[(&str, &[Route<Api>])] = &[
+    ("requests", requests::ROUTES),
+    ("relationships", relationships::ROUTES),
+    ("consent", consent::ROUTES),
+    ("operations", operations::ROUTES),
+    ("running", running::ROUTES),
+];
+
+/// A kind of record that a path names.
+#[derive(Clone, Copy)]
+struct Named {
+    param: &'static str,
+    kind: IdKind,
+    /// The refusal of an id that we did not make.
+    missing: fn() -> Error,
+}
+
+const DELEGATION: Named =
+    Named { param: "delegation_id", kind: IdKind::Delegation, missing: delegation_not_found };
+const ENTRY: Named = Named { param: "outbox_id", kind: IdKind::Outbox, missing: outbox::not_found };
+const EVENT: Named = Named { param: "event_id", kind: IdKind::Event, missing: event_not_found };
+const OPERATION: Named =
+    Named { param: "operation_id", kind: IdKind::Operation, missing: operation_not_found };
+const RELATIONSHIP: Named =
+    Named { param: "relationship_id", kind: IdKind::Relationship, missing: gate::not_found };
+
+/// A caller that has shown an API key.
+pub struct Api {
+    edge: Edge,
+}
+
+impl Api {
+    pub fn authenticate(edge: Edge, request: &Request) -> Result<Self> {
+        let authorization = request.header("authorization");
+        let key = credential(authorization.as_deref(), "Bearer");
+        if key.is_some_and(|key| edge.company.secrets.accepts_api_key(key)) {
+            return Ok(Self { edge });
+        }
+        Err(Code::InvalidApiKey.because("send one of VXP_API_KEYS as Authorization: Bearer"))
+    }
+
+    fn locate(&self, named: Named, id: &str) -> Result<Place> {
+        self.edge.company.secrets.sealer.locate(named.kind, id).ok_or_else(named.missing)
+    }
+
+    /// The address of the customer that the path names.
+    fn customer(&self, request: &Request) -> Result<Address> {
+        let customer_id = request.param("customer_id")?;
+        require_customer_id("customer_id", customer_id)?;
+        Ok(self.edge.company.secrets.sealer.customer_address(customer_id))
+    }
+
+    /// Answers with a call about the record that the path names. `call` is given the record's key.
+    async fn ask_about<C: ServedBy<class::Customer>>(
+        &self,
+        named: Named,
+        request: &Request,
+        call: impl FnOnce(String) -> C,
+    ) -> Result<Response> {
+        let Place { address, key } = self.locate(named, request.param(named.param)?)?;
+        Response::json(200, &self.edge.customer(&address).ask(&call(key)).await?)
+    }
+
+    /// Answers with a call to the customer that the path names.
+    async fn ask_customer(
+        &self,
+        request: &Request,
+        call: impl ServedBy<class::Customer>,
+    ) -> Result<Response> {
+        Response::json(200, &self.edge.customer(&self.customer(request)?).ask(&call).await?)
+    }
+}
+
+fn page(request: &Request) -> Result<PageRequest> {
+    PageRequest::parse(request.query("limit").as_deref(), request.query("cursor").as_deref())
+}
