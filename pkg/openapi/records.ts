@@ -214,6 +214,12 @@ const support: Members = {
     exported("event", ref("UndeliveredEvent")),
     exported(
       "spending",
+      object({
+        delegation_id: string,
+        spent: list(object({ capability: string, identifier: string, total_clp: integer })),
+      }),
+    ),
+    exported(
       "agent_request",
       object({ request_id: string, operation: string, target: anyObject, created_at: time }),
     ),

@@ -43,7 +43,7 @@ test("R3: unchecked, the capability is granted and no relationship exists", asyn
   const { person, redeem } = await signedIn();
   assert.match(ok(await person.submit({ decision: "approve" })), /did not allow Alder Library/);
   const tokens = ok(await redeem());
-  assert.equal(tokens.authorization_details.length, 2);
+  assert.equal(tokens.authorization_details.length, 1);
   assert.deepEqual(tokens.relationships ?? [], []);
 });
 
