@@ -10,6 +10,23 @@ type Figures = Record<string, number>;
 
 const MEGABYTE = 1024 * 1024;
 
+const TARGETS: Record<string, ["≤" | "≥", number]> = {
+  browser_gzip_kb: ["≤", 140],
+  edge_gzip_kb: ["≤", 1500],
+  serial_hops_to_redeem: ["≤", 4],
+  serial_hops_to_send: ["≤", 1],
+  initiate_vs_js: ["≥", 0.5],
+  verify_vs_jose: ["≥", 1],
+  latency_at_10x: ["≤", 1.2],
+};
+
+function verdict(name: string, value: number): string {
+  if (!TARGETS[name]) return "";
+  const [sign, bound] = TARGETS[name];
+  const isMet = sign === "≤" ? value <= bound : value >= bound;
+  return `  (${isMet ? "meets" : "misses"} ${sign} ${bound})`;
+}
+
 function compared(name: string, [first, second]: string[], result: Comparison): Figures {
   return {
     [name]: result.ratio,
@@ -27,6 +44,16 @@ const PARTS: Record<string, () => Promise<Figures>> = {
   async size() {
     const { browser, edge: bundle } = (await import("../tests/bench/sizes.ts")).sizes();
     return { browser_gzip_kb: browser, edge_gzip_kb: bundle };
+  },
+  async hops() {
+    const { serialHops } = await import("../tests/bench/hops.js");
+    const { startWorld } = await import("../tests/support/world.js");
+    await using cleanUp = new AsyncDisposableStack();
+    const atEnd = (close: () => Promise<unknown>) => cleanUp.defer(async () => void (await close()));
+    const world = await startWorld({ atEnd });
+    await world.edge.restart({ tracing: true });
+    const { redeem, send } = await serialHops(world);
+    return { serial_hops_to_redeem: redeem, serial_hops_to_send: send };
   },
   async initiate() {
     const sides = ["questions_per_second", "js_questions_per_second"];
@@ -74,7 +101,7 @@ const figures: Figures = {};
 for (const part of parts) {
   for (const [name, value] of Object.entries(await part())) {
     figures[name] = Number(value.toPrecision(4));
-    console.log(`${name.padEnd(30)}${figures[name]}`);
+    console.log(`${name.padEnd(30)}${figures[name]}${verdict(name, value)}`);
   }
 }
 if (values.json) console.log(JSON.stringify(figures));

@@ -18,4 +18,4 @@ run(
 run(process.execPath, "scripts/check-released.ts");
 run("oxlint", "--deny-warnings");
 run("prettier", "--check", "**/*.{ts,js,mjs,json,css,html}");
-run("npm", "run", "--silent", "typecheck");
+run("tsc", "--build");

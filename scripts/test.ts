@@ -1,16 +1,61 @@
 // `npm test` runs everything. `npm test -- PATH...` runs only those test files or folders.
 
 import { globSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { availableParallelism } from "node:os";
+import { join, matchesGlob } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { run } from "node:test";
+import { spec } from "node:test/reporters";
 import { findChromium } from "../tests/support/browser.js";
-import { buildPackage } from "./lib/build.ts";
 import { fail, typedPath } from "./lib/cli.ts";
-import { run } from "./lib/process.ts";
+import { capture, type Outcome } from "./lib/process.ts";
+import { SIMULATION } from "./lib/simulation.ts";
+import { prepareForTests } from "./lib/test-environment.ts";
+
+/** A test file spends about half of its time waiting for a timeout, a retry or the disk. */
+const FILES_PER_CORE = 2;
+
+/** These start first, so that the run does not end with one long file and idle cores. */
+const LONG_FILES = [
+  "faults/*",
+  "demo/story.*",
+  "operations/{crash,execution,failed-writes}.*",
+  "browser/consent-*",
+  "edge/{crash,delivery,events,panic,strangers}.*",
+  "cli/package.*",
+  "poppy/questions.*",
+  "verify/*",
+  "{demo,browser}/*",
+];
+
+function rank(file: string): number {
+  const index = LONG_FILES.findIndex((glob) => matchesGlob(file, `**/tests/${glob}`));
+  return index === -1 ? LONG_FILES.length : index;
+}
 
 function testFiles(path: string): string[] {
   if (statSync(path, { throwIfNoEntry: false })?.isFile()) return [path];
   const files = globSync("**/*.test.js", { cwd: path }).map((file) => join(path, file));
   return files.length > 0 ? files.toSorted() : fail(`There are no tests at ${path}.`);
+}
+
+async function runJavaScript(files: string[]): Promise<void> {
+  const events = run({
+    files: files.toSorted((one, other) => rank(one) - rank(other)),
+    concurrency: FILES_PER_CORE * availableParallelism(),
+  });
+  events.on("test:fail", () => (process.exitCode = 1));
+  await pipeline(events, new spec(), process.stdout, { end: false });
+}
+
+/** At a low priority, because the JavaScript tests run against real timeouts and these do not. */
+async function runRust(): Promise<Outcome[]> {
+  const cargo = (args: string[]) => capture("nice", ["-n", "5", "cargo", ...args]);
+  process.env.VXP_HISTORIES ??= "10000";
+  return [
+    await cargo(["test", "--package=vxp-relationship", "--all-features", "--", "--skip=simulation"]),
+    await cargo(SIMULATION),
+  ];
 }
 
 const chosen = process.argv.slice(2).map(typedPath);
@@ -24,11 +69,12 @@ try {
   fail((error as Error).message);
 }
 
-await buildPackage();
-if (everything) {
-  const core = ["test", "--package", "vxp-relationship"];
-  run("cargo", ...core, "--all-features", "--", "--skip", "simulation");
-  process.env.VXP_HISTORIES ??= "10000";
-  run("cargo", ...core, "--lib", "--profile", "simulation", "simulation");
+await prepareForTests();
+const [rust] = await Promise.all([everything ? runRust() : [], runJavaScript(files)]);
+const javaScriptFailed = Boolean(process.exitCode);
+for (const { output } of rust) console.log(output);
+if (javaScriptFailed) console.error("JavaScript tests failed. They are listed after their totals.");
+if (rust.some(({ passed }) => !passed)) {
+  console.error("Rust tests failed.");
+  process.exitCode = 1;
 }
-run(process.execPath, "--test", "--test-reporter=spec", ...files);

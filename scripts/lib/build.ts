@@ -2,8 +2,9 @@ import { bundle } from "./bundle.ts";
 import { unlessFresh } from "./fresh.ts";
 import { buildWasm } from "./wasm.ts";
 
-/** Brings pkg/dist up to date. */
+/** Brings pkg/dist up to date, unless this process was started by one that has done so. */
 export async function buildPackage(): Promise<void> {
+  if (process.env.VXP_BUILT) return;
   await buildWasm("web");
   await buildWasm("agent");
   await buildWasm("edge");

@@ -82,19 +82,26 @@ export async function growth(): Promise<Growth> {
   return { latency, cpuMillisPerQuestion, memoryBytes };
 }
 
+async function rowsEach(
+  worker: Worker,
+  work: (relationship: Relationship) => Promise<unknown>,
+): Promise<number> {
+  const relationships = await populate(worker, 20);
+  await sleep(SETTLE_MILLIS);
+  const before = (await gauges(worker)).rowsWritten;
+  await Promise.all(relationships.map(work));
+  await sleep(SETTLE_MILLIS);
+  return ((await gauges(worker)).rowsWritten - before) / relationships.length;
+}
+
 /** To deliver a question, and then to take its answer and send its event. */
 export async function rowsWritten(): Promise<{ delivered: number; answered: number }> {
-  await using worker = await startWorker("product", true);
-  const relationships = await populate(worker, 20);
-  async function rowsEach(work: (relationship: Relationship) => Promise<unknown>): Promise<number> {
-    const before = (await gauges(worker)).rowsWritten;
-    await Promise.all(relationships.map(work));
-    await sleep(SETTLE_MILLIS);
-    return ((await gauges(worker)).rowsWritten - before) / relationships.length;
-  }
-  await sleep(SETTLE_MILLIS);
-  const delivered = await rowsEach((it) => ask(worker, it));
-  const answered = await rowsEach(async (it) => answer(worker, it, await ask(worker, it)));
+  await using one = await startWorker("product", true);
+  await using other = await startWorker("product", true);
+  const [delivered, answered] = await Promise.all([
+    rowsEach(one, (it) => ask(one, it)),
+    rowsEach(other, async (it) => answer(other, it, await ask(other, it))),
+  ]);
   return { delivered, answered };
 }
 

@@ -1,13 +1,13 @@
 // Starts the demo as `npm start` does, once the set-up is done.
 
 import { spawn } from "node:child_process";
-import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { eventually } from "../support/eventually.js";
+import { freePort } from "../support/server.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 
@@ -39,13 +39,11 @@ export function launch(flags, typedIn, env) {
 
 /** Keeps its state in `folder`/state. Without a `port`, it finds a free run of them. */
 export async function startDemo(folder, port, flags = [], env = {}) {
-  // Below the range that the system hands out by itself.
-  const edge = port ?? randomInt(2000, 3000) * 10;
+  const edge = port ?? (await freePort());
   const run = launch(["--port", String(edge), "--state", "state", ...flags], folder, env);
   await eventually(() => run.output.includes("Open the demo") || "code" in run, {
     timeout: 900_000,
   });
-  if (!port && run.output.includes("is in use")) return startDemo(folder, port, flags, env);
   const file = join(folder, "state/demo.json");
   if ("code" in run || !existsSync(file)) throw new Error(`The demo did not start:\n${run.output}`);
   const announced = JSON.parse(readFileSync(file, "utf8"));

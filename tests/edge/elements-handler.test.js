@@ -110,6 +110,7 @@ test("bad input is refused with its cause, and decides nothing", async () => {
 });
 
 test("guesses are limited per customer", async () => {
+  await edge.newWindow();
   const call = browserOf(unique("customer"));
   for (const code of ["BBBB-BBBB", "CCCC-CCCC"]) ok(await call(`/consents/${code}`), 404);
   const answer = await call("/consents/DDDD-DDDD");

@@ -17,6 +17,7 @@ const LIMITS = {
   guesses_per_visitor: 25,
 };
 const world = await startWorld({ config: { rate_limits: LIMITS } });
+await world.edge.newWindow();
 const { ask, newCustomer, directory } = hostedCustomers(world);
 
 const DECISION_FORM = /name="decision"/;

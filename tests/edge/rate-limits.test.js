@@ -17,9 +17,7 @@ const user = await agent.user();
 // The addresses are only header values, from the ranges kept for documentation.
 const from = (address) => ({ headers: { "cf-connecting-ip": address } });
 
-/** Moves to the start of a later ten minutes, so that no test straddles two. */
-const newWindow = () => edge.advance(20 * MINUTE - (Math.floor(Date.now() / 1000) % (10 * MINUTE)));
-beforeEach(newWindow);
+beforeEach(() => edge.newWindow());
 
 function limited(answer) {
   refused(answer, 429, "rate_limited");
@@ -33,7 +31,7 @@ test("a new agent's OAuth calls are limited per visitor, until the window passes
   assert.deepEqual(tally(answers), { 200: 12, "429 rate_limited": 8 });
   limited(await agent.requestConsent(undefined, from("192.0.2.1")));
   ok(await user.session(from("192.0.2.2")));
-  await newWindow();
+  await edge.newWindow();
   ok(await user.session(from("192.0.2.1")));
 });
 
@@ -82,8 +80,8 @@ test("a new agent's polls do not keep it from its first approval", async () => {
 test("polls with a code that has run out are counted like any other call", async () => {
   const person = await (await newAgent()).user();
   const device = ok(await person.agent.requestConsent());
-  await newWindow();
-  await newWindow();
+  await edge.newWindow();
+  await edge.newWindow();
   const polls = await atOnce(13, () => person.redeem(device, from("192.0.2.9")));
   assert.deepEqual(tally(polls), { "400 expired_token": 12, "429 rate_limited": 1 });
 });

@@ -14,7 +14,10 @@ const rate_limits = {
   requests_per_client: 6,
 };
 const { edge, newAgent, establish } = await startWorld({ config: { rate_limits } });
-beforeEach(() => edge.advance(HOUR));
+beforeEach(async () => {
+  await edge.advance(HOUR);
+  await edge.newWindow();
+});
 
 // The addresses are only header values, from a range kept for documentation.
 const from = (visitor) => ({ "cf-connecting-ip": `192.0.2.${visitor}` });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { globSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { MINUTE, clock } from "../support/clock.js";
 import { eventually } from "../support/eventually.js";
 import { ok } from "../support/http.js";
 import { standingClock } from "../support/standing-clock.js";
@@ -14,13 +15,14 @@ const { edge, backend, company, establish } = await startWorld();
 const folder = edge.stateFolder;
 const ended = ({ outbox_id }) => backend.next("question.ended", { outbox_id });
 
-/** Stops the edge and leaves only one object, whose question expires within two seconds. */
+/** Stops the edge and leaves only one object, whose question has just come to its end. */
 async function stopWithOpenQuestion() {
-  await edge.restart();
+  await edge.restart({ maxAlarmDelayMs: 1000 });
   const relationship = await establish();
   await backend.next("relationship.created", { customer_id: relationship.customer });
-  const question = ok(await relationship.send({ expires_in: 2 }), 201);
+  const question = ok(await relationship.send({ expires_in: 5 * MINUTE }), 201);
   await edge.kill();
+  clock.offsetMs += 5 * MINUTE * 1000;
   const object = objectHolding(folder, question.outbox_id);
   for (const other of storedObjects(folder).filter(({ id }) => id !== object.id)) {
     query(folder, other, "DELETE FROM records");
@@ -74,7 +76,6 @@ test("an object that has lost its alarm sets it at the next call, even a read", 
   const { question, path } = await stopWithOpenQuestion();
   forgetAlarms();
   await edge.start();
-  await edge.advance(2);
   ok(await company.get(path));
   await ended(question);
 });

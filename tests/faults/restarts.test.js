@@ -13,7 +13,8 @@ import { CAPABILITY, QUESTION, testConfig, unique } from "../support/setup.js";
 import { startWorld } from "../support/world.js";
 import { unreliableBackend, unreliableInbox } from "./unreliable.js";
 
-const RESTARTS = 20;
+/** `npm run soak` runs this file many times. */
+const KILLS = Number(process.env.VXP_KILLS ?? 20);
 const CUSTOMERS_AT_ONCE = 6;
 const LIMIT = 4;
 const CALLS = 6;
@@ -28,11 +29,14 @@ const { events, applied } = unreliableBackend(backend);
 await agent.metadata();
 
 let cutShort = 0;
+/** Calls wait for it, since signing calls that nothing listens to would only slow the start. */
+let restarting;
 
 /** Repeats a call until the edge answers it. */
 const persist = (call) =>
   eventually(
     async () => {
+      await restarting;
       const answer = await call().catch((error) => {
         if (error.cause?.code !== "ECONNREFUSED") cutShort++;
         throw error;
@@ -109,12 +113,13 @@ async function customers() {
 }
 
 async function storm() {
-  for (let restart = 0; restart < RESTARTS; restart++) {
+  for (let restart = 0; restart < KILLS; restart++) {
     // By the backend's traffic rather than by the clock, so that a slow machine is also killed at work.
     const posts = backend.posts.length + randomInt(1, 20);
     await eventually(() => backend.posts.length >= posts);
     await sleep(randomInt(100));
-    await edge.restart();
+    restarting = edge.restart();
+    await restarting;
   }
 }
 

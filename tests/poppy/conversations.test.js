@@ -216,6 +216,7 @@ test("a direct conversation pauses its parent, and closes with it", async () => 
 });
 
 test("what a signed-out agent can store is limited, and gone in a day", async () => {
+  await edge.newWindow();
   const conversation = await agent.user().open();
   const handoffs = await atOnce(40, () => conversation.post("handoff"));
   assert.deepEqual(tally(handoffs), { 202: 33, "429 rate_limited": 7 });
@@ -230,6 +231,7 @@ test("what a signed-out agent can store is limited, and gone in a day", async ()
 });
 
 test("agents that no customer has approved share one ceiling, whatever their addresses", async () => {
+  await edge.newWindow();
   await edge.restart({ config: { rate_limits: { new_agent_requests: 2 } } });
   const post = async () => (await world.newAgent()).user({ address: newAddress() }).post("", hello);
   assert.deepEqual(tally(await atOnce(3, post)), { 201: 2, "429 rate_limited": 1 });

@@ -5,7 +5,7 @@ import { atOnce, ok, tally } from "../support/http.js";
 import { startPoppyWorld } from "./world.js";
 
 const rate_limits = { poppy_calls_per_visitor: 4 };
-const { newAgent, signIn } = await startPoppyWorld({ config: { rate_limits } });
+const { edge, newAgent, signIn } = await startPoppyWorld({ config: { rate_limits } });
 
 test("an approved agent's reads are not counted against its address", async () => {
   const { user } = await signIn();
@@ -15,6 +15,7 @@ test("an approved agent's reads are not counted against its address", async () =
 });
 
 test("a new agent's reads are limited, and leave its posts alone", async () => {
+  await edge.newWindow();
   const conversation = await (await newAgent()).user({ address: newAddress() }).open();
   const reads = await atOnce(8, () => conversation.read());
   assert.ok(tally(reads)["429 rate_limited"] >= 4);

@@ -5,6 +5,29 @@ import { chromium } from "playwright-core";
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 const RESULTS = join(import.meta.dirname, "../../test-results");
 
+/** Chromium heeds only the last such list, so this one repeats what Playwright's says for Linux. */
+const DISABLED_FEATURES = [
+  "AimEnabled",
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+  "PreconnectToSearch",
+  "SuppressFullscreenFromUnfocusedView",
+  "ThirdPartyStoragePartitioning",
+  // Each new window would render its address bar's menus, which takes over a second of CPU.
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxFullPopup",
+  "WebUIOmniboxPopup",
+  "SpareRendererForSitePerProcess",
+];
+
 export function findChromium() {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
@@ -19,6 +42,7 @@ export function launchBrowser() {
   return chromium.launch({
     executablePath: findChromium(),
     args: [
+      `--disable-features=${DISABLED_FEATURES.join(",")}`,
       "--disable-gpu",
       "--disable-quic",
       "--no-first-run",

@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Miniflare, convertV4MiniflareOptions } from "miniflare";
-import { clock } from "./clock.js";
+import { MINUTE, clock, now } from "./clock.js";
 import { eventually } from "./eventually.js";
 
 const DIST = join(import.meta.dirname, "../../pkg/dist");
@@ -19,6 +19,7 @@ function modules(config, faults) {
   const setup = `export default ${JSON.stringify({ config, ...faults, offsetMs: clock.offsetMs })}`;
   return [
     ["ESModule", "worker.js", readFileSync(join(import.meta.dirname, "worker.js"), "utf8")],
+    ["ESModule", "trace.js", readFileSync(join(import.meta.dirname, "trace.js"), "utf8")],
     ["ESModule", "setup.js", setup],
     ["ESModule", "edge.js", readFileSync(join(DIST, "edge.js"), "utf8")],
     ["CompiledWasm", "edge.wasm", readFileSync(join(DIST, "edge.wasm"))],
@@ -47,6 +48,7 @@ export class Edge {
    * calls named in `failingCalls`, and they panic in a scan that starts at the key `panickingScan`.
    * The first `terminatedAlarms` are terminated, the first `panickingAlarms` trap, no alarm waits
    * longer than `maxAlarmDelayMs`, and with `failingMigration` a migration stops halfway.
+   * With `tracing`, each answer says which objects were called: see trace.js.
    */
   async start({ config, secrets, ...faults } = {}) {
     const bindings = Object.entries({ ...this.secrets, ...secrets }).filter(([, value]) => value);
@@ -56,6 +58,7 @@ export class Edge {
         port: this.port,
         cf: false,
         compatibilityDate: "2026-10-01",
+        compatibilityFlags: faults.tracing ? ["nodejs_als"] : [],
         modulesRoot: DIST,
         modules: modules({ ...this.config, ...config }, faults),
         bindings: Object.fromEntries(bindings),
@@ -96,6 +99,11 @@ export class Edge {
   async advance(seconds) {
     clock.offsetMs += seconds * 1000;
     await fetch(`${this.origin}/__clock`, { method: "PUT", body: String(clock.offsetMs) });
+  }
+
+  /** Moves to the start of a later ten minutes, so that a rate limit's count stays in one window. */
+  newWindow() {
+    return this.advance(20 * MINUTE - (now() % (10 * MINUTE)));
   }
 
   /** Waits for a line of the log that has all these texts, and gives it. */

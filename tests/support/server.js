@@ -19,6 +19,8 @@ export async function serve(handle) {
     for await (const chunk of response.body ?? []) outgoing.write(chunk);
     outgoing.end();
   });
+  // Closing an idle connection would race with the edge's next use of it.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
 
@@ -30,19 +32,34 @@ export async function serve(handle) {
   return { url, close };
 }
 
+const PORTS_PER_BLOCK = 11;
+
+/** A server that listens on `port`, or nothing if the port is in use. */
+async function occupy(port) {
+  const server = createServer();
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+    return server;
+  } catch (error) {
+    if (error.code !== "EADDRINUSE") throw error;
+  }
+}
+
 /**
- * A loopback port that was free a moment ago. It is below those that the system hands out by itself,
- * so no other socket is given it before its server starts, or between two starts.
+ * The first of ten loopback ports that are this process's own, even while their servers are stopped.
+ * They are below those that the system hands out by itself, and the process listens on the eleventh
+ * for as long as it lives, which keeps other test files away.
  */
 export async function freePort() {
-  const port = randomInt(20_000, 32_000);
-  const probe = createServer();
-  try {
-    await once(probe.listen(port, "127.0.0.1"), "listening");
-  } catch (error) {
-    if (error.code === "EADDRINUSE") return freePort();
-    throw error;
+  const first = 20_000 + randomInt(1000) * PORTS_PER_BLOCK;
+  const last = first + PORTS_PER_BLOCK - 1;
+  const claim = await occupy(last);
+  if (!claim) return freePort();
+  claim.unref();
+  for (let port = first; port < last; port++) {
+    const probe = await occupy(port);
+    if (!probe) return freePort();
+    await once(probe.close(), "close");
   }
-  await once(probe.close(), "close");
-  return port;
+  return first;
 }

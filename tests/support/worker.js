@@ -5,6 +5,8 @@
 import * as edge from "./edge.js";
 import setup from "./setup.js";
 
+const tracer = setup.tracing && (await import("./trace.js"));
+
 let { offsetMs } = setup;
 const realNow = Date.now;
 /** The real time at which the clock stands, while an alarm's handler runs. */
@@ -75,6 +77,10 @@ const withPlatformAlarms = (Base) =>
       return super.ask(name, ...rest);
     }
 
+    askTraced(name, message) {
+      return tracer.traced(this.env, () => this.ask(name, message));
+    }
+
     async alarm(info) {
       if (info.retryCount > 1) return;
       if (alarmsToTerminate-- > 0) this.#terminateInWasm();
@@ -138,6 +144,13 @@ const wake = (env, { binding, id }) => env[binding].get(env[binding].idFromStrin
 const ask = (env, { name, message }) => env.VXP_CUSTOMER.getByName("asked").ask(name, message);
 const terminate = (env, how) => env.VXP_CUSTOMER.getByName("terminated").terminate(how);
 
+async function fetchTraced(request, env, context) {
+  const { result, ...trace } = await tracer.traced(env, () => handler.fetch(request, env, context));
+  const response = new Response(result.body, result);
+  response.headers.set("x-trace", JSON.stringify(trace));
+  return response;
+}
+
 export default {
   async fetch(request, env, context) {
     standsAt = undefined;
@@ -147,6 +160,7 @@ export default {
     else if (pathname === "/__terminate") await terminate(env, await request.json());
     else if (pathname === "/__panic") return handler.fetch(panickingRequest(request), env, context);
     else if (pathname === "/__ask") return new Response(await ask(env, await request.json()));
+    else if (tracer) return fetchTraced(request, env, context);
     else return handler.fetch(request, env, context);
     return new Response();
   },

@@ -16,8 +16,13 @@ import { ok } from "./http.js";
 import { freePort } from "./server.js";
 import { loanOf, newSecrets, testConfig, unique } from "./setup.js";
 
-/** `config` replaces top-level members of the test configuration. */
-export async function startWorld({ config } = {}) {
+/**
+ * `config` replaces top-level members of the test configuration. `atEnd` is given the function that
+ * stops everything.
+ *
+ * @param {{config?: object, atEnd?: (close: () => Promise<unknown>) => void}} [options]
+ */
+export async function startWorld({ config, atEnd = after } = {}) {
   const secrets = newSecrets();
   const backend = await startBackend(secrets.VXP_BACKEND_SECRETS);
   const port = await freePort();
@@ -36,7 +41,7 @@ export async function startWorld({ config } = {}) {
     await closeAll();
     throw error;
   });
-  after(closeAll);
+  atEnd(closeAll);
 
   async function newAgent(options) {
     const started = await Agent.start(edge, options);

@@ -1,0 +1,8 @@
+/** Cargo's arguments that run the simulation. `VXP_HISTORIES` says how many histories it plays. */
+export const SIMULATION = [
+  "test",
+  "--package=vxp-relationship",
+  "--profile=simulation",
+  "--lib",
+  "simulation",
+];
