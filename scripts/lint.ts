@@ -19,4 +19,4 @@ run(process.execPath, "scripts/check-layers.ts");
 run(process.execPath, "scripts/check-released.ts");
 run("oxlint", "--deny-warnings");
 run("prettier", "--check", "**/*.{ts,js,mjs,json,css,html}");
-run("npm", "run", "--silent", "typecheck");
+run("tsc", "--build");
