@@ -12,6 +12,7 @@ pub mod json;
 pub mod overview;
 pub mod proof;
 pub mod relationship;
+mod released;
 pub mod verify;
 
 #[cfg(feature = "company")]

@@ -2,7 +2,7 @@
 
 import { agentWasm } from "#agent-wasm";
 import { apply, initSync } from "../wasm/agent.js";
-import { refusal } from "./error.ts";
+import { type ErrorBody, refusal } from "./error.ts";
 import type { Company, Message } from "./types.ts";
 
 interface Outputs {
@@ -26,10 +26,10 @@ export function rule<Name extends keyof Outputs>(
 ): Outputs[Name] {
   started ??= initSync({ module: agentWasm() });
   try {
-    return JSON.parse(apply(name, typeof input === "string" ? input : JSON.stringify(input)));
+    return apply(name, typeof input === "string" ? input : JSON.stringify(input));
   } catch (thrown) {
-    if (typeof thrown !== "string") throw thrown;
-    const { status, ...body } = JSON.parse(thrown);
+    if (thrown instanceof Error) throw thrown;
+    const { status, ...body } = thrown as ErrorBody & { status: number };
     throw refusal(status, body);
   }
 }

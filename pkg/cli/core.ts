@@ -1,7 +1,7 @@
 // The Rust builds, run in Node, so that the command applies no rule of its own.
 
 import { readFileSync } from "node:fs";
-import * as doctor from "../wasm/doctor.js";
+import * as doctor from "../wasm/agent.js";
 import * as edge from "../wasm/edge.js";
 
 /** The Worker's own build. */
@@ -11,6 +11,6 @@ export function core(): typeof edge {
 }
 
 export function examiner(): typeof doctor {
-  doctor.initSync({ module: readFileSync(new URL("../doctor.wasm", import.meta.url)) });
+  doctor.initSync({ module: readFileSync(new URL("../agent.wasm", import.meta.url)) });
   return doctor;
 }

@@ -46,9 +46,7 @@ async function get({ url, origin, max_bytes, timeout_seconds }: Fetch): Promise<
 async function findingsFor(typed: string, asAgent: boolean): Promise<Finding[]> {
   const fetched: Record<string, object> = {};
   for (;;) {
-    const step: { fetch: Fetch } | { findings: Finding[] } = JSON.parse(
-      examiner().examine(typed, asAgent, JSON.stringify(fetched)),
-    );
+    const step: { fetch: Fetch } | { findings: Finding[] } = examiner().examine(typed, asAgent, fetched);
     if ("findings" in step) return step.findings;
     fetched[step.fetch.url] = await get(step.fetch);
   }

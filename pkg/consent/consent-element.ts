@@ -37,9 +37,7 @@ export class ConsentElement extends ViewElement<ConsentView, Decision> {
 
   protected readChoice(fields: FormData): void {
     if (!fields.has("decision")) return;
-    const read: { Ok?: Decision; Err?: string } = JSON.parse(
-      readDecision(this.shown, flatten(fields)),
-    );
+    const read: { Ok?: Decision; Err?: string } = readDecision(this.shown, flatten(fields));
     this.say(read.Err ?? "");
     if (read.Ok) this.choose(new DecisionEvent(read.Ok));
     else this.find("[name=relationship]")?.focus();

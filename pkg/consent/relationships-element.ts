@@ -29,7 +29,7 @@ export class RelationshipsElement extends ViewElement<Overview, Revocation> {
 
   protected showTaken(revocation: Revocation, answer: string): void {
     try {
-      this.paint(renderOverviewAfterStop(answer, JSON.stringify(this.#stopped(revocation))));
+      this.paint(renderOverviewAfterStop(answer, this.#stopped(revocation)));
       this.shown = answer;
     } catch {
       // A server of the company's own making may acknowledge without the new view.

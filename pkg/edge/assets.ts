@@ -3,34 +3,20 @@
 export interface Asset {
   type: string;
   etag: string;
-  /** Base64 of the plain bytes would compress badly in the bundle. */
-  gzipBase64: string;
+  base64: string;
 }
 
 /** By file name. The build fills it in. */
 declare const HOSTED_ASSETS: Record<string, Asset>;
 
-const unpacked = new Map<Asset, ArrayBuffer>();
-
-async function bodyOf(asset: Asset): Promise<ArrayBuffer> {
-  const known = unpacked.get(asset);
-  if (known) return known;
-  const packed = new Blob([Uint8Array.fromBase64(asset.gzipBase64)]).stream();
-  const bytes = await new Response(
-    packed.pipeThrough(new DecompressionStream("gzip")),
-  ).arrayBuffer();
-  unpacked.set(asset, bytes);
-  return bytes;
-}
-
 /** Answers `{issuer}/assets/{name}`, or nothing if there is no such asset. */
-export function serveAsset(name: string, request: Request): Promise<Response> | undefined {
+export function serveAsset(name: string, request: Request): Response | undefined {
   const asset = Object.hasOwn(HOSTED_ASSETS, name) ? HOSTED_ASSETS[name] : undefined;
   if (!asset || !["GET", "HEAD"].includes(request.method)) return undefined;
   return answer(asset, request);
 }
 
-async function answer(asset: Asset, request: Request): Promise<Response> {
+function answer(asset: Asset, request: Request): Response {
   const headers = {
     "access-control-allow-origin": "*",
     // Names stay the same across releases, and a script works only with its own wasm.
@@ -43,5 +29,6 @@ async function answer(asset: Asset, request: Request): Promise<Response> {
   if (request.headers.get("if-none-match")?.includes(asset.etag)) {
     return new Response(null, { status: 304, headers });
   }
-  return new Response(request.method === "HEAD" ? null : await bodyOf(asset), { headers });
+  const body = request.method === "HEAD" ? null : Uint8Array.fromBase64(asset.base64);
+  return new Response(body, { headers });
 }

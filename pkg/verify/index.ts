@@ -2,7 +2,6 @@
 
 import { loadWasm } from "../shared/wasm.ts";
 import { Kind, refuseWithoutKeys, type Keys } from "../wasm/web.js";
-import { judge } from "./judge.ts";
 import { publishedKeys, suppliedKeys } from "./keys.ts";
 import { checkTexts, isText } from "./options.ts";
 import { skipAudienceCheck } from "./types.ts";
@@ -57,11 +56,9 @@ async function verify<Claims>(
   const audience = clientId === skipAudienceCheck ? undefined : clientId;
   const jws = typeof message === "string" ? message.trim().slice(0, MAX_COPIED_CHARS) : "";
   const compared = against?.slice(0, MAX_COPIED_CHARS);
-  const judgeBy = (keys: Keys) => {
+  const judgeBy = (keys: Keys): Promise<Verdict<Claims>> => {
     const millis = now === undefined ? Date.now() : now * 1000;
-    return judge<Claims>((signatures) =>
-      keys.verify(kind, jws, audience, subject, millis, compared, signatures),
-    );
+    return keys.verify(kind, jws, audience, subject, millis, compared);
   };
 
   await loadWasm();
@@ -75,8 +72,8 @@ async function verify<Claims>(
     return isUnknownKey(verdict) ? judgeBy(await published.refetch()) : verdict;
   }
 
-  const refusal = refuseWithoutKeys(kind, jws);
-  if (refusal) return JSON.parse(refusal);
+  const refusal: Verdict<Claims> | undefined = refuseWithoutKeys(kind, jws);
+  if (refusal) return refusal;
   const { keys, failure } = await published.load();
   const verdict = await judgeBy(keys);
   // With only old keys to go by, an unknown one may be the company's new key.

@@ -31,7 +31,7 @@ export function judgeOf(proof: ProofPackage | string, options: ProofOptions) {
   const [text, shown] = [copied(proof), operation === undefined ? undefined : copied(operation)];
   const saved = material !== undefined;
   return async (documents: string): Promise<Judgement> =>
-    JSON.parse(await judgeProof(text, issuer, domain, documents, saved, clientId, shown));
+    judgeProof(text, issuer, domain, documents, saved, clientId, shown);
 }
 
 /**

@@ -5,9 +5,7 @@ import { buildWasm } from "./wasm.ts";
 /** Brings pkg/dist up to date. */
 export async function buildPackage(): Promise<void> {
   await buildWasm("web");
-  await buildWasm("agent");
   await buildWasm("edge");
-  await buildWasm("doctor");
   const inputs = [
     "pkg/!(dist)/**",
     "www/**",

@@ -3,7 +3,6 @@
 import { createHash } from "node:crypto";
 import { cpSync, globSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, join, relative, sep } from "node:path";
-import { gzipSync } from "node:zlib";
 import { build, type BuildOptions } from "esbuild";
 import { bundlePage } from "./pages.ts";
 import { openApiDocument } from "../../pkg/openapi/document.ts";
@@ -56,10 +55,7 @@ function asset(path: string, bytes: Uint8Array) {
   if (!type) throw new Error(`${path}: add its media type to scripts/lib/bundle.ts`);
   const etag = `"${createHash("sha256").update(bytes).digest("base64url")}"`;
   const name = relative(HOSTED, path).replaceAll(sep, "/");
-  return [
-    name,
-    { type, etag, gzipBase64: gzipSync(bytes, { level: 9 }).toString("base64") },
-  ] as const;
+  return [name, { type, etag, base64: Buffer.from(bytes).toString("base64") }] as const;
 }
 
 /** What pkg/edge/assets.ts serves: the consent entry with its wasm, and www/hosted. */
@@ -112,7 +108,6 @@ async function bundleCommand(): Promise<void> {
     platform: "node",
     external: ["dotenv", "standardwebhooks", "vxp-relationship/agent"],
   });
-  cpSync("pkg/wasm/doctor_bg.wasm", "pkg/dist/doctor.wasm");
 }
 
 /** For servers only. It imports the package's own `/verify`, and so shares its key cache. */

@@ -1,4 +1,4 @@
-// Compiles a crate to pkg/wasm/NAME.js and pkg/wasm/NAME_bg.wasm.
+// Compiles the wasm modules, each to pkg/wasm/NAME.js and pkg/wasm/NAME_bg.wasm.
 
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
@@ -7,43 +7,20 @@ import { unlessFresh } from "./fresh.ts";
 import { outputOf, run } from "./process.ts";
 
 export const TARGET = "wasm32-unknown-unknown";
-const WASM_FEATURES = [
-  "bulk-memory",
-  "multivalue",
-  "mutable-globals",
-  "nontrapping-float-to-int",
-  "reference-types",
-  "sign-ext",
-].map((feature) => `--enable-${feature}`);
-/** By profile: what makes its builds smaller once they are gzipped. */
-const TUNING = {
-  web: { rustc: ['--cfg=sha2_backend_soft="compact"'], wasmOpt: [] },
-  edge: {
-    rustc: [
-      // Workers have SIMD, which copies a struct in fewer instructions.
-      "-Ctarget-feature=+simd128",
-      // Constants lie above the stack, and an address under 1 MB takes a byte less.
-      "-Clink-arg=-zstack-size=524288",
-    ],
-    wasmOpt: [
-      "--enable-simd",
-      "--low-memory-unused",
-      // Similar functions compress well if they stay whole and lie side by side.
-      "--one-caller-inline-max-function-size=30",
-      "--reorder-functions-by-name",
-    ],
-  },
+
+/**
+ * The crates that one run of Cargo builds, by their modules' names. The servers' two share one
+ * compilation of the core. The browser's is apart, so that it gets none of the company's features.
+ */
+const BUILDS = {
+  browser: { web: "browser" },
+  servers: { edge: "worker", agent: "node" },
 };
 
-type Profile = keyof typeof TUNING | "quick";
-
-/** Cargo's arguments for what a profile cannot say. */
-function compilerFlags(profile: Profile): string[] {
-  if (profile === "quick") return [];
-  // Panic messages would otherwise carry the builder's folders to every user.
-  const flags = [`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`];
-  flags.push(...TUNING[profile].rustc);
-  return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
+/** Panic messages would otherwise carry the builder's folders to every user. */
+function withoutLocalPaths(): string[] {
+  const flag = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`;
+  return ["--config", `target.${TARGET}.rustflags=${JSON.stringify([flag])}`];
 }
 
 function installTarget(): void {
@@ -53,32 +30,26 @@ function installTarget(): void {
   }
 }
 
-/** By the name of each wasm module: its crate, then the other folders of crates/ that it is made of. */
-const CRATES = {
-  agent: ["node"],
-  doctor: ["doctor"],
-  edge: ["worker", "service", "webcrypto"],
-  web: ["browser", "webcrypto"],
-};
-
-export async function buildWasm(name: keyof typeof CRATES): Promise<void> {
-  const [crate] = CRATES[name];
-  const optimized = name === "edge" || name === "doctor" ? "edge" : "web";
-  const profile = process.env.VXP_BUILD === "quick" ? "quick" : optimized;
-  const inputs = ["Cargo.*", "src/**", `crates/{${CRATES[name]},bindgen}/**`, "scripts/lib/wasm.ts"];
-  await unlessFresh({ stamp: `pkg/wasm/${name}.stamp`, inputs, settings: profile }, () => {
+/** Brings this module up to date, with any that is built in the same run. */
+export async function buildWasm(name: "web" | "edge" | "agent"): Promise<void> {
+  const build = name === "web" ? "browser" : "servers";
+  const modules = Object.entries(BUILDS[build]);
+  const crates = modules.map(([, crate]) => crate);
+  const profile = process.env.VXP_BUILD === "quick" ? "quick" : "release";
+  const folders = [...crates, "webcrypto", "bindgen", ...(build === "servers" ? ["service"] : [])];
+  const inputs = ["Cargo.*", "src/**", `crates/{${folders}}/**`, "scripts/lib/wasm.ts"];
+  await unlessFresh({ stamp: `pkg/wasm/${build}.stamp`, inputs, settings: profile }, () => {
     installTarget();
-    const build = ["--package", `vxp-${crate}`, "--profile", profile, "--target", TARGET];
-    run("cargo", "build", ...build, ...compilerFlags(profile));
-    const compiled = join(
-      process.env.CARGO_TARGET_DIR ?? "target",
-      TARGET,
-      profile,
-      `vxp_${crate}.wasm`,
-    );
-    run("cargo", "run", "--quiet", "--package", "vxp-bindgen", "--", compiled, "pkg/wasm", name);
-    if (profile === "quick") return;
-    const module = `pkg/wasm/${name}_bg.wasm`;
-    run("wasm-opt", "-Oz", ...TUNING[profile].wasmOpt, ...WASM_FEATURES, module, "-o", module);
+    const packages = crates.flatMap((crate) => ["--package", `vxp-${crate}`]);
+    const flags = profile === "release" ? withoutLocalPaths() : [];
+    run("cargo", "build", ...packages, "--profile", profile, "--target", TARGET, ...flags);
+    const folder = join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, profile);
+    for (const [module, crate] of modules) {
+      const compiled = join(folder, `vxp_${crate}.wasm`);
+      run("cargo", "run", "--quiet", "--package", "vxp-bindgen", "--", compiled, "pkg/wasm", module);
+    }
+    if (build === "browser" && profile === "release") {
+      run("wasm-opt", "-Oz", "pkg/wasm/web_bg.wasm", "-o", "pkg/wasm/web_bg.wasm");
+    }
   });
 }

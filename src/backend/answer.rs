@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::unavailable;
 use crate::clock::{HOUR, Instant};
 use crate::error::{Error, Result};
-use crate::json::{Tree, require_exact_numbers};
+use crate::json::{Misread, convert, read_object, require_exact_numbers};
 use crate::retry::parse_retry_after;
 
 /// A longer `Retry-After` counts as this, so that one wrong header cannot hold work up for days.
@@ -25,16 +25,11 @@ pub fn refusal(status: u16, retry_after: Option<&str>, now: Instant) -> Error {
 /// The body of the answer to the call `kind`. RFC 8259 §8.1 lets a reader skip a byte order mark.
 pub fn parse<T: DeserializeOwned>(kind: &str, body: &[u8]) -> Result<T> {
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
-    let is_object = body.trim_ascii_start().starts_with(b"{");
     require_exact_numbers(body, is_kept)
         .map_err(|cause| unavailable(format!("in its answer to {kind}, {cause}")))?;
-    let Some(tree) = Tree::parse(body).ok().filter(|_| is_object) else {
-        return Err(unavailable(format!("its answer to {kind} must be a JSON object in UTF-8")));
-    };
-    tree.read().map_err(|error| {
-        let fault = describe(&tree.path_at_fault(), &error.to_string());
-        unavailable(format!("in its answer to {kind}, {fault}"))
-    })
+    let answer = serde_json::from_slice(body).unwrap_or(Value::Null);
+    require_object(kind, &answer)?;
+    read_object(body, &answer).map_err(|misread| misread_answer(kind, &misread))
 }
 
 /// The members that are stored or passed on, and whose numbers must therefore not change.
@@ -44,24 +39,38 @@ fn is_kept(name: &[u8]) -> bool {
 
 /// The same for an answer that is already parsed.
 pub(crate) fn read<T: DeserializeOwned>(kind: &str, answer: &Value) -> Result<T> {
-    parse(kind, answer.to_string().as_bytes())
+    require_object(kind, answer)?;
+    convert(answer).map_err(|misread| misread_answer(kind, &misread))
+}
+
+fn require_object(kind: &str, answer: &Value) -> Result<()> {
+    if answer.is_object() {
+        return Ok(());
+    }
+    Err(unavailable(format!("its answer to {kind} must be a JSON object in UTF-8")))
+}
+
+fn misread_answer(kind: &str, misread: &Misread) -> Error {
+    let fault = describe(&misread.path, &misread.error.to_string());
+    unavailable(format!("in its answer to {kind}, {fault}"))
 }
 
 /// Serde's message quotes the value that it found, so only its words about the type are used.
 fn describe(path: &str, message: &str) -> String {
-    if let Some(name) = message.strip_prefix("missing field ") {
-        let separator = if path.is_empty() { "" } else { "." };
-        return format!("{path}{separator}{}: must be present", name.trim_matches('`'));
+    // For these two faults the path ends at the object, and the message names its member.
+    let separator = if path.is_empty() { "" } else { "." };
+    let name = message.split('`').nth(1).unwrap_or_default();
+    if message.starts_with("missing field ") {
+        return format!("{path}{separator}{name}: must be present");
     }
     if message.starts_with("duplicate field ") {
-        return format!("{path}: must appear only once");
+        return format!("{path}{separator}{name}: must appear only once");
     }
     let expected = match message.rsplit_once(", expected ").map(|(_, expected)| expected) {
         Some("a sequence") => "an array",
         Some("a map") => "an object",
         Some("a boolean") => "true or false",
-        Some("variant identifier") => "a string",
-        Some(name) if name.starts_with("enum ") => "a string",
+        Some("variant identifier" | "string or map" | "map with a single key") => "a string",
         Some(name) if name.starts_with("struct ") => "an object",
         Some(expected) => expected,
         None => "as documented",

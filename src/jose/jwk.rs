@@ -1,9 +1,12 @@
 //! JSON Web Keys (RFC 7517) and their thumbprints (RFC 7638).
 
+use jose_jwk::jose_jwa::Signing;
+use jose_jwk::{Ec, EcCurves, Key, Parameters, Rsa};
+use serde::de::value::{Error as ValueError, MapDeserializer};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{from_base64url, sha256_base64url};
+use super::{base64url, from_base64url, sha256_base64url};
 
 /// 2048 to 4096 bits. One more byte allows the leading zero that some libraries write.
 const RSA_MODULUS_BYTES: std::ops::RangeInclusive<usize> = 256..=513;
@@ -42,28 +45,42 @@ pub enum PublicKey {
 impl PublicKey {
     /// Reads the public members only. `None` for a type, curve or size that we do not use.
     fn from_members(jwk: &Value) -> Option<Self> {
-        let text = |name| jwk.get(name)?.as_str();
-        let sized = |name, bytes: std::ops::RangeInclusive<usize>| {
-            let value = text(name)?;
-            bytes.contains(&from_base64url(value)?.len()).then(|| value.to_owned())
-        };
-        match (text("kty")?, text("crv")) {
-            ("EC", Some("P-256")) => {
-                Some(Self::P256 { x: sized("x", 32..=32)?, y: sized("y", 32..=32)? })
+        // `jose_jwk` refuses a whole key for one member that it cannot read, such as an `alg` that it
+        // does not know. RFC 7517 §4 ignores those, so it is given only the members that make the key.
+        let members = ["kty", "crv", "x", "y", "n", "e"]
+            .into_iter()
+            .filter_map(|name| Some((name, jwk.get(name)?.as_str()?)));
+        match Key::deserialize(MapDeserializer::<_, ValueError>::new(members)).ok()? {
+            Key::Ec(Ec { crv: EcCurves::P256, x, y, .. }) if x.len() == 32 && y.len() == 32 => {
+                Some(Self::P256 { x: base64url(x), y: base64url(y) })
             }
-            ("RSA", _) => {
-                Some(Self::Rsa { n: sized("n", RSA_MODULUS_BYTES)?, e: sized("e", 1..=4)? })
+            Key::Rsa(Rsa { n, e, .. })
+                if RSA_MODULUS_BYTES.contains(&n.len()) && (1..=4).contains(&e.len()) =>
+            {
+                Some(Self::Rsa { n: base64url(n), e: base64url(e) })
             }
             _ => None,
         }
     }
 
+    /// `None` if a member is not base64url.
+    pub fn to_jwk(&self) -> Option<Key> {
+        let bytes = |text| Some(from_base64url(text)?.into());
+        Some(match self {
+            Self::P256 { x, y } => {
+                Key::Ec(Ec { crv: EcCurves::P256, x: bytes(x)?, y: bytes(y)?, d: None })
+            }
+            Self::Rsa { n, e } => Key::Rsa(Rsa { n: bytes(n)?, e: bytes(e)?, prv: None }),
+        })
+    }
+
     /// The required members in lexical order (RFC 7638 §3.2), which is also a complete JWK.
     pub fn to_json(&self) -> String {
-        match self {
-            Self::P256 { x, y } => format!(r#"{{"crv":"P-256","kty":"EC","x":"{x}","y":"{y}"}}"#),
-            Self::Rsa { n, e } => format!(r#"{{"e":"{e}","kty":"RSA","n":"{n}"}}"#),
-        }
+        let members = match self {
+            Self::P256 { x, y } => json!({"crv": "P-256", "kty": "EC", "x": x, "y": y}),
+            Self::Rsa { n, e } => json!({"e": e, "kty": "RSA", "n": n}),
+        };
+        members.to_string()
     }
 
     pub fn thumbprint(&self) -> String {
@@ -76,11 +93,11 @@ impl PublicKey {
 
     /// As the company publishes it, with the thumbprint for `kid`.
     pub fn published(&self) -> Option<Value> {
-        let Self::P256 { x, y } = self else { return None };
-        let kid = self.thumbprint();
-        Some(
-            json!({"kty": "EC", "crv": "P-256", "x": x, "y": y, "kid": kid, "alg": "ES256", "use": "sig"}),
-        )
+        if !self.suits(Algorithm::Es256) {
+            return None;
+        }
+        let prm = Parameters { kid: Some(self.thumbprint()), ..Parameters::from(Signing::Es256) };
+        Some(json!(jose_jwk::Jwk { key: self.to_jwk()?, prm }))
     }
 }
 
@@ -150,7 +167,13 @@ impl PrivateKey {
         &self.public
     }
 
+    /// With the private part.
+    pub fn to_jwk(&self) -> Option<Key> {
+        let Key::Ec(public) = self.public.to_jwk()? else { return None };
+        Some(Key::Ec(Ec { d: Some(from_base64url(&self.d)?.into()), ..public }))
+    }
+
     pub fn to_json(&self) -> String {
-        self.public.to_json().replacen('{', &format!(r#"{{"d":"{}","#, self.d), 1)
+        json!(self.to_jwk()).to_string()
     }
 }

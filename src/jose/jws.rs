@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{Algorithm, PrivateKey, PublicKey, base64url};
 use crate::json::parse_object;
@@ -152,8 +153,8 @@ impl Unsigned {
     }
 
     pub fn signing_input(&self, key: &PrivateKey) -> String {
-        let (typ, kid) = (&self.typ, key.public().thumbprint());
-        let header = format!(r#"{{"alg":"ES256","kid":"{kid}","typ":"{typ}"}}"#);
+        let kid = key.public().thumbprint();
+        let header = json!({"alg": "ES256", "kid": kid, "typ": self.typ}).to_string();
         [header.as_str(), &self.payload]
             .map(|segment| BASE64_URL_SAFE_NO_PAD.encode(segment))
             .join(".")

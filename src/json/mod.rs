@@ -2,11 +2,9 @@
 
 #[cfg(feature = "company")]
 mod numbers;
-mod read;
-#[cfg(test)]
+mod objects_only;
+#[cfg(all(test, feature = "company"))]
 mod tests;
-mod tree;
-#[cfg(feature = "company")]
 mod typed;
 
 use serde::de::{DeserializeOwned, Error as _};
@@ -14,15 +12,17 @@ use serde_json::{Map, Value};
 
 #[cfg(feature = "company")]
 pub(crate) use numbers::require_exact_numbers;
-pub use tree::Tree;
-#[cfg(feature = "company")]
 pub(crate) use typed::convert;
+#[cfg(feature = "company")]
+pub(crate) use typed::{Misread, read_object};
 #[cfg(feature = "company")]
 pub use typed::{object, parse_naming_fields};
 
+pub use crate::released::json::*;
+
 /// JSON that this program wrote: a record, a view, a sealed value, or a call between objects.
 pub fn parse_own<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
-    Tree::parse(bytes)?.read()
+    serde_json::from_slice(bytes)
 }
 
 /// Serde would also read a struct from an array, which no protocol here allows.
@@ -47,9 +47,7 @@ pub fn merged(mut base: Value, more: Value) -> Value {
     base
 }
 
-/// `Map::from_iter` would compile a sorting routine into each of its callers.
+/// An object's members, from their names and values.
 pub fn members<'a>(pairs: impl IntoIterator<Item = (&'a str, Value)>) -> Map<String, Value> {
-    let mut members = Map::new();
-    members.extend(pairs.into_iter().map(|(name, value)| (name.to_owned(), value)));
-    members
+    pairs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
 }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Tree, parse_own};
+use super::{convert, parse_naming_fields, parse_own};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Shape {
@@ -44,32 +44,42 @@ proptest! {
     ) {
         let any = json!([lists, null, 0.5]);
         let sample = Sample { text, lists, inner: None, any };
+        prop_assert_eq!(&convert::<Sample>(&json!(sample)).ok().unwrap(), &sample);
         prop_assert_eq!(parse_own::<Sample>(&serde_json::to_vec(&sample).unwrap()).unwrap(), sample);
     }
 }
 
 #[test]
 fn a_failure_has_its_path_and_its_cause() {
-    for (text, path, cause) in [
-        (r#"{"text": 1}"#, "text", "expected a string"),
-        (r#"{"text": "a", "text": "b"}"#, "text", "duplicate field"),
-        (r#"{"inner": {"text": "a", "txet": "b"}}"#, "inner.txet", "unknown field"),
-        (r#"{"inner": ["a"]}"#, "inner", "invalid type: sequence"),
-        (r#"{"lists": {"a": [], "b": ["Unit", "Other"]}}"#, "lists.b[1]", "unknown variant"),
-        (r#"{"lists": {"a": [{"Unit": null, "Newtype": 1}]}}"#, "lists.a[0]", "invalid type: map"),
-        (r#"{"lists": {"a": [{"Struct": {}}]}}"#, "lists.a[0]", "missing field `number`"),
-        ("[]", "", "invalid type: sequence"),
+    for (text, start) in [
+        (r#"{"text": 1}"#, "text: invalid type: integer `1`, expected a string"),
+        (r#"{"text": "a", "text": "b"}"#, "duplicate field `text`"),
+        (r#"{"inner": {"text": "a", "text": "b"}}"#, "inner: duplicate field `text`"),
+        (r#"{"inner": {"text": "a", "txet": "b"}}"#, "inner.txet: unknown field"),
+        (r#"{"inner": ["a", {}, null, 1]}"#, "inner: invalid type: sequence"),
+        (r#"{"lists": {"a": [], "b": ["Unit", "Other"]}}"#, "lists.b[1]: unknown variant"),
+        (r#"{"lists": {"a": [{"Unit": null, "Newtype": 1}]}}"#, "lists.a[0]: invalid value: map"),
+        (r#"{"lists": {"a": [{"Struct": {}}]}}"#, "lists.a[0].Struct: missing field `number`"),
+        ("[]", "expected a JSON object"),
     ] {
-        let tree = Tree::parse(text.as_bytes()).unwrap();
-        let error = tree.read::<Sample>().unwrap_err().to_string();
-        assert_eq!(tree.path_at_fault(), path);
-        assert!(error.contains(cause), "{text}: {error}");
+        let error = parse_naming_fields::<Sample>(text.as_bytes()).unwrap_err();
+        assert!(error.starts_with(start), "{text}: {error}");
     }
 }
 
 #[test]
+fn a_struct_in_a_list_or_a_map_is_not_read_from_an_array() {
+    let value = json!({"a": [{}, ["a", {}, null, 1]]});
+    let misread = convert::<BTreeMap<String, Vec<Sample>>>(&value).unwrap_err();
+    assert_eq!(misread.path, "a[1]");
+}
+
+#[test]
 fn nesting_is_bounded() {
-    let nested = |levels| "[".repeat(levels) + &"]".repeat(levels);
-    assert!(Tree::parse(nested(127).as_bytes()).is_ok());
-    assert!(Tree::parse(nested(100_000).as_bytes()).is_err());
+    let parse = |levels| {
+        let text = format!(r#"{{"any": {}{}}}"#, "[".repeat(levels), "]".repeat(levels));
+        parse_naming_fields::<Sample>(text.as_bytes())
+    };
+    assert!(parse(126).is_ok());
+    assert!(parse(100_000).is_err());
 }

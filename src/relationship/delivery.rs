@@ -104,8 +104,7 @@ impl Entry {
         let attempt = match (&self.message, &relationship.inbox) {
             (None, _) => Attempt::Sign { key, message: self.claims.unsigned() },
             (Some(message), Inbox::Url(url)) => {
-                // No character of a JWS needs an escape.
-                let body = [r#"{"message":""#, message.as_str(), r#""}"#].concat();
+                let body = serde_json::json!({"message": message}).to_string();
                 Attempt::Post { key, number, url: url.clone(), body }
             }
             (Some(message), Inbox::Conversation(_)) => {

@@ -1,5 +1,4 @@
-// The Worker build has the runtime parse its URLs. Checking a configuration fetches nothing, so these
-// tests see that guard as a pure function.
+// Checking a configuration fetches nothing, so these tests see the URL guard as a pure function.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";

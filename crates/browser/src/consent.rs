@@ -4,6 +4,7 @@ use vxp_relationship::consent::form::{Answer, Fields};
 use vxp_relationship::consent::render;
 use vxp_relationship::consent::view::{Prompt, View};
 use vxp_relationship::json::parse_own;
+use vxp_webcrypto::to_js;
 use wasm_bindgen::prelude::*;
 
 fn read_view(json: &str) -> Result<View, JsError> {
@@ -30,9 +31,9 @@ pub fn render_outcome(view: &str, approved: bool, relationship: bool) -> Result<
     Ok(render::outcome(&view.locale, prompt(&view)?, approved, relationship).into_string())
 }
 
-/// JSON: `{"Ok": decision}`, or `{"Err": sentence}` when the person has more to do.
+/// Gives `{Ok: decision}`, or `{Err: sentence}` when the person has more to do.
 #[wasm_bindgen(js_name = readDecision)]
-pub fn read_decision(view: &str, fields: Vec<String>) -> Result<String, JsError> {
+pub fn read_decision(view: &str, fields: Vec<String>) -> Result<JsValue, JsError> {
     let view = read_view(view)?;
-    Ok(serde_json::to_string(&Answer::read(prompt(&view)?, &read_fields(fields)))?)
+    Ok(to_js(&Answer::read(prompt(&view)?, &read_fields(fields)))?)
 }

@@ -9,9 +9,10 @@ pub fn render_overview(view: &str) -> Result<String, JsError> {
     Ok(render::screen(&parse_own(view.as_bytes())?, None).into_string())
 }
 
-/// `stopped` is JSON: the stop's `field`, and its card's `name` and `host`.
+/// `stopped` has the stop's `field`, and its card's `name` and `host`.
 #[wasm_bindgen(js_name = renderOverviewAfterStop)]
-pub fn render_overview_after_stop(view: &str, stopped: &str) -> Result<String, JsError> {
-    let (view, stopped) = (parse_own(view.as_bytes())?, parse_own(stopped.as_bytes())?);
+pub fn render_overview_after_stop(view: &str, stopped: JsValue) -> Result<String, JsError> {
+    let view = parse_own(view.as_bytes())?;
+    let stopped = serde_wasm_bindgen::from_value(stopped)?;
     Ok(render::after_stop(&view, &stopped).into_string())
 }

@@ -2,14 +2,15 @@
 
 use js_sys::{Error, Promise};
 use vxp_relationship::proof::ProofCheck;
+use vxp_webcrypto::to_js;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::backend::Backend;
 use crate::verify::{anchor, documents};
 
-/// Gives JSON: the verdict on `material` as it is, and the URL of a document that it lacks or null.
-#[wasm_bindgen(js_name = judgeProof, unchecked_return_type = "Promise<string>")]
+/// Gives a pair: the verdict on `material` as it is, and the URL of a document that it lacks or null.
+#[wasm_bindgen(js_name = judgeProof)]
 pub fn judge_proof(
     proof: String,
     issuer: Option<String>,
@@ -27,19 +28,15 @@ pub fn judge_proof(
     };
     Ok(future_to_promise(async move {
         let check = ProofCheck {
-            backend: &Backend::Best,
+            backend: &Backend,
             anchor: anchor.as_ref(),
             documents: &documents,
             client_id: client_id.as_deref(),
             operation: operation.as_deref(),
         };
-        let (verdict, missing) = match check.package(&proof).await {
-            Ok(proven) => (proven.to_json(), None),
-            Err(failure) => {
-                let missing = failure.missing_document().map(serde_json::to_string);
-                (failure.to_json(), missing.and_then(Result::ok))
-            }
-        };
-        Ok(["[", &verdict, ",", missing.as_deref().unwrap_or("null"), "]"].concat().into())
+        Ok(match check.package(&proof).await {
+            Ok(proven) => to_js(&(proven.verdict(), None::<&str>))?,
+            Err(failure) => to_js(&(failure.verdict(), failure.missing_document()))?,
+        })
     }))
 }

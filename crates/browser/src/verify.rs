@@ -1,18 +1,20 @@
-//! The verifier's border with JavaScript. A caller's mistake is thrown as a `TypeError`, and a verdict
-//! comes back as JSON text, which crosses in one copy.
+//! The verifier's border with JavaScript. A caller's mistake is thrown as a `TypeError`. What a company
+//! wrote arrives as text, so that its size and depth are bounded and its parsing is strict.
 
 use std::rc::Rc;
 
-use js_sys::{Array, Error, TypeError};
+use js_sys::{Error, JSON, Promise, TypeError};
+use serde::Serialize;
 use serde_json::Value;
 use vxp_relationship::clock::Instant;
-use vxp_relationship::jose::{Verified, ready};
+use vxp_relationship::jose::Verified;
 use vxp_relationship::json::parse_object;
 use vxp_relationship::relationship::claims::{Agreement, Claims, CompanyRequest, Receipt};
 use vxp_relationship::verify::{
     Anchor, Audience, Check, Documents, ExpectedAnswer, Fault, HeldAgreement, RelationshipKeys,
     Unanchored, read_header,
 };
+use vxp_webcrypto::to_js;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
@@ -74,10 +76,7 @@ impl Keys {
         })
     }
 
-    /// Without `client_id`, any audience passes. `against` is JSON. With `signatures`, the verdict comes
-    /// at once and is [`Backend::Provisional`].
-    #[wasm_bindgen(unchecked_return_type = "string | Promise<string>")]
-    #[expect(clippy::too_many_arguments, reason = "an object would cost a call per member")]
+    /// Without `client_id`, any audience passes. `against` is JSON.
     pub fn verify(
         &self,
         kind: Kind,
@@ -86,14 +85,12 @@ impl Keys {
         subject: Option<String>,
         now_millis: f64,
         against: Option<String>,
-        signatures: Option<Array>,
-    ) -> Result<JsValue, Error> {
+    ) -> Result<Promise, Error> {
         let comparison = comparison(kind, against.as_deref())?;
         let keys = Rc::clone(&self.0);
-        let is_provisional = signatures.is_some();
-        let verdict = async move {
+        Ok(future_to_promise(async move {
             let check = Check {
-                backend: &signatures.map_or(Backend::Best, Backend::Provisional),
+                backend: &Backend,
                 keys: &keys,
                 audience: client_id.as_deref().map_or(Audience::Anyone, Audience::Client),
                 subject: subject.as_deref(),
@@ -110,36 +107,47 @@ impl Keys {
                     check.receipt(&jws, expected.as_ref()).await.map(|valid| valid.signed)
                 }
             };
-            Ok(outcome.map_or_else(invalid, valid).into())
-        };
-        if is_provisional {
-            return ready(verdict)
-                .and_then(Result::ok)
-                .ok_or_else(|| Error::new("a provisional verdict waited"));
-        }
-        Ok(future_to_promise(verdict).into())
+            outcome.map_or_else(invalid, valid)
+        }))
     }
 }
 
-/// The verdict on a message that no key could make valid.
+/// The verdict on a message that no key could make valid, and otherwise `undefined`.
 #[wasm_bindgen(js_name = refuseWithoutKeys)]
-pub fn refuse_without_keys(kind: Kind, jws: &str) -> Option<String> {
+pub fn refuse_without_keys(kind: Kind, jws: &str) -> Result<JsValue, JsValue> {
     let typ = match kind {
         Kind::Agreement => Agreement::TYP,
         Kind::Request => CompanyRequest::TYP,
         Kind::Receipt => Receipt::TYP,
     };
-    read_header(jws, typ).err().map(invalid)
+    match read_header(jws, typ) {
+        Ok(_) => Ok(JsValue::UNDEFINED),
+        Err(fault) => invalid(fault),
+    }
 }
 
-fn valid(signed: Verified) -> String {
-    let claims = String::from_utf8_lossy(signed.payload());
-    [r#"{"valid":true,"claims":"#, &claims, "}"].concat()
+#[derive(Serialize)]
+struct ValidVerdict {
+    valid: bool,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    claims: JsValue,
 }
 
-fn invalid(Fault { reason, description }: Fault) -> String {
-    let description = serde_json::to_string(&description).unwrap_or_default();
-    format!(r#"{{"valid":false,"error":"{}","description":{description}}}"#, reason.code())
+#[derive(Serialize)]
+struct InvalidVerdict {
+    valid: bool,
+    error: &'static str,
+    description: String,
+}
+
+/// JavaScript parses the signed text itself, so the caller gets every claim in its signed order.
+fn valid(signed: Verified) -> Result<JsValue, JsValue> {
+    let claims = JSON::parse(&String::from_utf8_lossy(signed.payload()))?;
+    Ok(to_js(&ValidVerdict { valid: true, claims })?)
+}
+
+fn invalid(Fault { reason, description }: Fault) -> Result<JsValue, JsValue> {
+    Ok(to_js(&InvalidVerdict { valid: false, error: reason.code(), description })?)
 }
 
 fn misuse(message: &str) -> Error {

@@ -1,9 +1,12 @@
 //! The core's signature back end on WebCrypto. Importing a key costs more than using it, so imported
-//! keys are kept.
+//! keys are kept. The wasm builds also share [`to_js`] from here.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
-use js_sys::{Array, JSON, Object, Promise, Uint8Array};
+use js_sys::{Array, Object, Promise, Uint8Array};
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
 use vxp_relationship::jose::{Algorithm, PrivateKey, PublicKey, Signer, Verifier};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -18,8 +21,25 @@ extern "C" {
     static CRYPTO: Crypto;
 }
 
-/// An algorithm, and `"sign"` or `"verify"`.
-type Purpose = (Algorithm, &'static str);
+/// The value as `JSON.parse` would give it: a map is a plain object, and `None` is `null`.
+pub fn to_js(value: &impl Serialize) -> Result<JsValue, serde_wasm_bindgen::Error> {
+    value.serialize(&Serializer::json_compatible())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Usage {
+    Sign,
+    Verify,
+}
+
+/// A private key is named by its public part.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct KeyName {
+    algorithm: Algorithm,
+    usage: Usage,
+    public: PublicKey,
+}
 
 #[derive(Clone)]
 struct ImportedKey {
@@ -29,8 +49,7 @@ struct ImportedKey {
 
 thread_local! {
     static SUBTLE: SubtleCrypto = CRYPTO.with(Crypto::subtle);
-    /// In order of purpose and key. A private key is listed under its public part.
-    static KEYS: RefCell<Vec<(Purpose, PublicKey, ImportedKey)>> = RefCell::default();
+    static KEYS: RefCell<BTreeMap<KeyName, ImportedKey>> = RefCell::default();
 }
 
 pub struct WebCrypto;
@@ -40,37 +59,25 @@ impl WebCrypto {
     pub fn is_available() -> bool {
         SUBTLE.with(|subtle| !subtle.is_undefined())
     }
-
-    /// `None` until [`Verifier::verify`] has imported the key.
-    pub fn start_verifying(
-        algorithm: Algorithm,
-        key: &PublicKey,
-        message: &[u8],
-        signature: &[u8],
-    ) -> Option<Promise> {
-        cached((algorithm, "verify"), key)?.verify(message, signature)
-    }
-}
-
-impl ImportedKey {
-    fn verify(&self, message: &[u8], signature: &[u8]) -> Option<Promise> {
-        let Self { key, parameters } = self;
-        SUBTLE
-            .with(|subtle| {
-                subtle.verify_with_object_and_u8_array_and_u8_array(
-                    parameters, key, signature, message,
-                )
-            })
-            .ok()
-    }
 }
 
 /// One dictionary serves both to import the key and to use it.
-fn parameters(algorithm: Algorithm) -> &'static str {
+#[derive(Serialize)]
+#[serde(tag = "name", rename_all_fields = "camelCase")]
+enum Parameters {
+    #[serde(rename = "ECDSA")]
+    Ecdsa { named_curve: &'static str, hash: &'static str },
+    #[serde(rename = "RSASSA-PKCS1-v1_5")]
+    RsaPkcs1 { hash: &'static str },
+    #[serde(rename = "RSA-PSS")]
+    RsaPss { hash: &'static str, salt_length: u32 },
+}
+
+fn parameters(algorithm: Algorithm) -> Parameters {
     match algorithm {
-        Algorithm::Es256 => r#"{"name":"ECDSA","namedCurve":"P-256","hash":"SHA-256"}"#,
-        Algorithm::Rs256 => r#"{"name":"RSASSA-PKCS1-v1_5","hash":"SHA-256"}"#,
-        Algorithm::Ps384 => r#"{"name":"RSA-PSS","hash":"SHA-384","saltLength":48}"#,
+        Algorithm::Es256 => Parameters::Ecdsa { named_curve: "P-256", hash: "SHA-256" },
+        Algorithm::Rs256 => Parameters::RsaPkcs1 { hash: "SHA-256" },
+        Algorithm::Ps384 => Parameters::RsaPss { hash: "SHA-384", salt_length: 48 },
     }
 }
 
@@ -78,30 +85,16 @@ async fn subtle(call: impl FnOnce(&SubtleCrypto) -> Result<Promise, JsValue>) ->
     JsFuture::from(SUBTLE.with(call).ok()?).await.ok()
 }
 
-fn find(
-    keys: &[(Purpose, PublicKey, ImportedKey)],
-    purpose: Purpose,
-    public: &PublicKey,
-) -> Result<usize, usize> {
-    keys.binary_search_by(|entry| (entry.0, &entry.1).cmp(&(purpose, public)))
-}
-
-fn cached(purpose: Purpose, public: &PublicKey) -> Option<ImportedKey> {
-    KEYS.with_borrow(|keys| Some(keys.get(find(keys, purpose, public).ok()?)?.2.clone()))
-}
-
-async fn import(
-    purpose: Purpose,
-    public: &PublicKey,
-    jwk: impl FnOnce() -> String,
+async fn import<Jwk: Serialize>(
+    name: KeyName,
+    jwk: impl FnOnce() -> Option<Jwk>,
 ) -> Option<ImportedKey> {
-    if let Some(imported) = cached(purpose, public) {
+    if let Some(imported) = KEYS.with_borrow(|keys| keys.get(&name).cloned()) {
         return Some(imported);
     }
-    let (algorithm, usage) = purpose;
-    let parameters: Object = JSON::parse(parameters(algorithm)).ok()?.unchecked_into();
-    let jwk: Object = JSON::parse(&jwk()).ok()?.unchecked_into();
-    let usages = Array::of1(&usage.into());
+    let parameters: Object = to_js(&parameters(name.algorithm)).ok()?.unchecked_into();
+    let jwk: Object = to_js(&jwk()?).ok()?.unchecked_into();
+    let usages = Array::of1(&to_js(&name.usage).ok()?);
     let key =
         subtle(|subtle| subtle.import_key_with_object("jwk", &jwk, &parameters, false, &usages));
     let imported = ImportedKey { key: key.await?.unchecked_into(), parameters };
@@ -109,9 +102,7 @@ async fn import(
         if keys.len() >= MAX_CACHED_KEYS {
             keys.clear();
         }
-        if let Err(place) = find(keys, purpose, public) {
-            keys.insert(place, (purpose, public.clone(), imported.clone()));
-        }
+        keys.insert(name, imported.clone());
     });
     Some(imported)
 }
@@ -124,18 +115,22 @@ impl Verifier for WebCrypto {
         message: &[u8],
         signature: &[u8],
     ) -> bool {
-        let key = import((algorithm, "verify"), key, || key.to_json()).await;
-        let Some(started) = key.and_then(|key| key.verify(message, signature)) else {
+        let name = KeyName { algorithm, usage: Usage::Verify, public: key.clone() };
+        let Some(ImportedKey { key, parameters }) = import(name, || key.to_jwk()).await else {
             return false;
         };
-        JsFuture::from(started).await.is_ok_and(|valid| valid.as_bool() == Some(true))
+        let verdict = subtle(|subtle| {
+            subtle.verify_with_object_and_u8_array_and_u8_array(&parameters, &key, signature, message)
+        });
+        verdict.await.and_then(|verdict| verdict.as_bool()) == Some(true)
     }
 }
 
 impl Signer for WebCrypto {
     async fn sign(&self, key: &PrivateKey, message: &[u8]) -> Option<Vec<u8>> {
-        let ImportedKey { key, parameters } =
-            import((Algorithm::Es256, "sign"), key.public(), || key.to_json()).await?;
+        let public = key.public().clone();
+        let name = KeyName { algorithm: Algorithm::Es256, usage: Usage::Sign, public };
+        let ImportedKey { key, parameters } = import(name, || key.to_jwk()).await?;
         let signature =
             subtle(|subtle| subtle.sign_with_object_and_u8_array(&parameters, &key, message));
         Some(Uint8Array::new(&signature.await?).to_vec())

@@ -1,5 +1,6 @@
 //! What a verification found, and the JSON that every verifier of VXP Proof says it in.
 
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::jose::{CanonicalError, canonical_json};
@@ -39,22 +40,15 @@ impl Failure {
         }
     }
 
-    /// The codes that have many causes come with a `description`.
+    pub fn verdict(&self) -> impl Serialize {
+        let (error, description) = self.code_and_description();
+        let seq = if let Self::Check(_, seq) = self { *seq } else { None };
+        let final_state = (error == "no_outcome").then_some("unknown");
+        InvalidVerdict { valid: false, error, seq, final_state, description }
+    }
+
     pub fn to_json(&self) -> String {
-        let mut json = Object::new(false);
-        let (code, description) = self.code_and_description();
-        json.text("error", &code);
-        match self {
-            Self::Check(_, Some(seq)) => json.count("seq", *seq as u64),
-            _ => json.add("seq", "null"),
-        }
-        if code == "no_outcome" {
-            json.text("final_state", "unknown");
-        }
-        if let Some(description) = description {
-            json.text("description", &description);
-        }
-        json.close()
+        serde_json::to_string(&self.verdict()).unwrap_or_default()
     }
 
     fn code_and_description(&self) -> (String, Option<String>) {
@@ -118,43 +112,41 @@ pub struct Logged {
 }
 
 impl Proven {
-    pub fn to_json(&self) -> String {
-        let mut json = Object::new(true);
-        json.text("final_state", self.final_state);
-        if let Some((revision, method)) = self.approval {
-            json.count("revision", revision as u64);
-            json.text("approval", method);
-        } else {
-            json.add("revision", "null");
-            json.add("approval", "null");
+    pub fn verdict(&self) -> impl Serialize {
+        let (revision, approval) = self.approval.unzip();
+        let is_custody_canonical = canonical_json(&self.custody).is_ok();
+        ValidVerdict {
+            valid: true,
+            final_state: self.final_state,
+            revision,
+            approval,
+            derived_assurance: self.assurance(),
+            single_root: "operator",
+            custody_declared: is_custody_canonical.then_some(&self.custody),
+            logged: false,
+            company: &self.company,
+            anchor: "issuer",
+            key_source: if self.from_saved_material {
+                "issuer_metadata_saved"
+            } else {
+                "issuer_metadata_live"
+            },
+            profile: "issuer",
+            statements: self.statements,
+            log_inclusion: if self.log.is_some() { "ok" } else { "absent" },
+            tree_size: self.log.map(|log| log.tree_size),
+            live_tree_size: self.log.map(|log| log.live_tree_size),
+            consistency: self.log.map(|_| "ok"),
+            witnesses: self.log.map(|log| log.witnesses),
+            operation: self.matches_operation.then_some("matches"),
         }
-        json.value("derived_assurance", &self.assurance());
-        json.text("single_root", "operator");
-        json.value("custody_declared", &self.custody);
-        json.add("logged", "false");
-        json.text("company", &self.company);
-        json.text("anchor", "issuer");
-        let saved = self.from_saved_material;
-        json.text(
-            "key_source",
-            if saved { "issuer_metadata_saved" } else { "issuer_metadata_live" },
-        );
-        json.text("profile", "issuer");
-        json.count("statements", self.statements as u64);
-        json.text("log_inclusion", if self.log.is_some() { "ok" } else { "absent" });
-        if let Some(log) = self.log {
-            json.count("tree_size", log.tree_size);
-            json.count("live_tree_size", log.live_tree_size);
-            json.text("consistency", "ok");
-            json.count("witnesses", log.witnesses as u64);
-        }
-        if self.matches_operation {
-            json.text("operation", "matches");
-        }
-        json.close()
     }
 
-    fn assurance(&self) -> Value {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(&self.verdict()).unwrap_or_default()
+    }
+
+    fn assurance(&self) -> Vec<&'static str> {
         let method = self.approval.map(|(_, method)| method);
         let levels = [
             (true, "issuer_key_attested"),
@@ -167,31 +159,42 @@ impl Proven {
     }
 }
 
-/// The text of a verdict, whose members keep the order that they are added in.
-struct Object(String);
+#[derive(Serialize)]
+struct InvalidVerdict {
+    valid: bool,
+    error: String,
+    seq: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    final_state: Option<&'static str>,
+    /// Only the codes that have many causes come with one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<String>,
+}
 
-impl Object {
-    fn new(valid: bool) -> Self {
-        Self(format!(r#"{{"valid":{valid}"#))
-    }
-
-    fn add(&mut self, name: &str, json: &str) {
-        self.0.extend([",\"", name, "\":", json]);
-    }
-
-    fn value(&mut self, name: &str, value: &Value) {
-        self.add(name, canonical_json(value).as_deref().unwrap_or("null"));
-    }
-
-    fn text(&mut self, name: &str, text: &str) {
-        self.value(name, &text.into());
-    }
-
-    fn count(&mut self, name: &str, count: u64) {
-        self.add(name, &count.to_string());
-    }
-
-    fn close(self) -> String {
-        self.0 + "}"
-    }
+#[derive(Serialize)]
+struct ValidVerdict<'a> {
+    valid: bool,
+    final_state: &'static str,
+    revision: Option<usize>,
+    approval: Option<&'static str>,
+    derived_assurance: Vec<&'static str>,
+    single_root: &'static str,
+    custody_declared: Option<&'a Value>,
+    logged: bool,
+    company: &'a str,
+    anchor: &'static str,
+    key_source: &'static str,
+    profile: &'static str,
+    statements: usize,
+    log_inclusion: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tree_size: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    live_tree_size: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    consistency: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    witnesses: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    operation: Option<&'static str>,
 }

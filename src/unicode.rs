@@ -1,0 +1,7 @@
+//! What takes Unicode's tables: parsing a URL, whose host may be international, and decomposing text.
+
+pub use url::Url;
+
+pub fn nfkd(text: &str) -> String {
+    icu_normalizer::DecomposingNormalizerBorrowed::new_nfkd().normalize(text).into_owned()
+}
