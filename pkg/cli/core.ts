@@ -1,16 +1,9 @@
-// The Rust builds, run in Node, so that the command applies no rule of its own.
+// The Rust rules, run in Node, so that the command applies no rule of its own.
 
 import { readFileSync } from "node:fs";
-import * as doctor from "../wasm/agent.js";
-import * as edge from "../wasm/edge.js";
+import * as rules from "../wasm/agent.js";
 
-/** The Worker's own build. */
-export function core(): typeof edge {
-  edge.initSync({ module: readFileSync(new URL("../edge.wasm", import.meta.url)) });
-  return edge;
-}
-
-export function examiner(): typeof doctor {
-  doctor.initSync({ module: readFileSync(new URL("../agent.wasm", import.meta.url)) });
-  return doctor;
+export function core(): typeof rules {
+  rules.initSync({ module: readFileSync(new URL("../agent.wasm", import.meta.url)) });
+  return rules;
 }

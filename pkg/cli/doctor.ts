@@ -3,7 +3,7 @@
 import { parseArgs } from "node:util";
 import { boundedChunks } from "../shared/body.ts";
 import { Exit, UsageError, type Command } from "./command.ts";
-import { examiner } from "./core.ts";
+import { core } from "./core.ts";
 import { networkCause } from "./network.ts";
 import { print, printJson } from "./terminal.ts";
 
@@ -46,7 +46,7 @@ async function get({ url, origin, max_bytes, timeout_seconds }: Fetch): Promise<
 async function findingsFor(typed: string, asAgent: boolean): Promise<Finding[]> {
   const fetched: Record<string, object> = {};
   for (;;) {
-    const step: { fetch: Fetch } | { findings: Finding[] } = examiner().examine(typed, asAgent, fetched);
+    const step: { fetch: Fetch } | { findings: Finding[] } = core().examine(typed, asAgent, fetched);
     if ("findings" in step) return step.findings;
     fetched[step.fetch.url] = await get(step.fetch);
   }

@@ -19,7 +19,7 @@ export interface Keyring {
 }
 
 const jwksOf = (value: string): JsonWebKey[] => JSON.parse(value).keys;
-const kidOf = (jwk: JsonWebKey) => core().keyId(JSON.stringify(jwk)) ?? "";
+const kidOf = (jwk: JsonWebKey) => core().keyId(jwk) ?? "";
 const publicPart = ({ kty, crv, x, y }: JsonWebKey) => ({ kty, crv, x, y });
 const keySet = (keys: JsonWebKey[]) => JSON.stringify({ keys });
 

@@ -22,7 +22,7 @@ export const readVariables = (file: string): Partial<Secrets> => parse(readText(
 
 /** Throws, naming the secret, unless the Worker would accept them all. */
 export function requireSecrets(file: string, variables: Partial<Secrets>): Secrets {
-  about(file, () => core().checkSecrets(JSON.stringify(variables)));
+  about(file, () => core().checkSecrets(variables));
   return variables as Secrets;
 }
 
@@ -46,7 +46,7 @@ export function updateSecrets(file: string, changes: Partial<Secrets>): void {
   const text = readText(file);
   about(file, () => {
     const changed = Object.entries(changes).reduce((soFar, it) => withValue(soFar, ...it), text);
-    core().checkSecrets(JSON.stringify(parse(changed)));
+    core().checkSecrets(parse(changed));
     // Whole or not at all: this may be the only copy of the sealing key.
     const target = realpathSync(file);
     const draft = `${target}.${process.pid}`;

@@ -28,7 +28,8 @@ export class ConsentElement extends ViewElement<ConsentView, Decision> {
     const form = served && this.outerForm;
     const problem = served?.querySelector("[role=alert]")?.textContent ?? "";
     const focused = served?.querySelector<HTMLInputElement>(":focus");
-    this.paint(renderConsent(view, form ? flatten(new FormData(form)) : [], problem));
+    const fields = form ? flatten(new FormData(form)) : [];
+    this.paint(renderConsent(JSON.parse(view), fields, problem));
     served?.remove();
     if (!focused) return;
     const controls = this.screen.querySelectorAll<HTMLInputElement>("[name], a");
@@ -37,14 +38,15 @@ export class ConsentElement extends ViewElement<ConsentView, Decision> {
 
   protected readChoice(fields: FormData): void {
     if (!fields.has("decision")) return;
-    const read: { Ok?: Decision; Err?: string } = readDecision(this.shown, flatten(fields));
+    const view: ConsentView = JSON.parse(this.shown);
+    const read: { Ok?: Decision; Err?: string } = readDecision(view, flatten(fields));
     this.say(read.Err ?? "");
     if (read.Ok) this.choose(new DecisionEvent(read.Ok));
     else this.find("[name=relationship]")?.focus();
   }
 
   protected showTaken({ approved, relationship }: Decision): void {
-    this.paint(renderOutcome(this.shown, approved, relationship !== false));
+    this.paint(renderOutcome(JSON.parse(this.shown), approved, relationship !== false));
   }
 
   protected async showRefused({ code }: ConsentError): Promise<void> {

@@ -14,7 +14,7 @@ export class RelationshipsElement extends ViewElement<Overview, Revocation> {
   #problem: Element | null | undefined;
 
   protected showView(view: string): void {
-    this.paint(renderOverview(view));
+    this.paint(renderOverview(JSON.parse(view)));
   }
 
   protected readChoice(fields: FormData): void {
@@ -29,7 +29,7 @@ export class RelationshipsElement extends ViewElement<Overview, Revocation> {
 
   protected showTaken(revocation: Revocation, answer: string): void {
     try {
-      this.paint(renderOverviewAfterStop(answer, this.#stopped(revocation)));
+      this.paint(renderOverviewAfterStop(JSON.parse(answer), this.#stopped(revocation)));
       this.shown = answer;
     } catch {
       // A server of the company's own making may acknowledge without the new view.

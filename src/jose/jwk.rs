@@ -2,7 +2,8 @@
 
 use jose_jwk::jose_jwa::Signing;
 use jose_jwk::{Ec, EcCurves, Key, Parameters, Rsa};
-use serde::de::value::{Error as ValueError, MapDeserializer};
+use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -45,22 +46,19 @@ pub enum PublicKey {
 impl PublicKey {
     /// Reads the public members only. `None` for a type, curve or size that we do not use.
     fn from_members(jwk: &Value) -> Option<Self> {
-        // `jose_jwk` refuses a whole key for one member that it cannot read, such as an `alg` that it
-        // does not know. RFC 7517 §4 ignores those, so it is given only the members that make the key.
-        let members = ["kty", "crv", "x", "y", "n", "e"]
-            .into_iter()
-            .filter_map(|name| Some((name, jwk.get(name)?.as_str()?)));
-        match Key::deserialize(MapDeserializer::<_, ValueError>::new(members)).ok()? {
-            Key::Ec(Ec { crv: EcCurves::P256, x, y, .. }) if x.len() == 32 && y.len() == 32 => {
-                Some(Self::P256 { x: base64url(x), y: base64url(y) })
-            }
-            Key::Rsa(Rsa { n, e, .. })
-                if RSA_MODULUS_BYTES.contains(&n.len()) && (1..=4).contains(&e.len()) =>
-            {
-                Some(Self::Rsa { n: base64url(n), e: base64url(e) })
-            }
-            _ => None,
-        }
+        Self::read_p256(jwk).or_else(|| Self::read_rsa(jwk))
+    }
+
+    fn read_p256(jwk: &Value) -> Option<Self> {
+        let Ec { crv, x, y, .. } = read_key(jwk, "EC", &["crv", "x", "y"])?;
+        let is_usable = crv == EcCurves::P256 && x.len() == 32 && y.len() == 32;
+        is_usable.then(|| Self::P256 { x: base64url(x), y: base64url(y) })
+    }
+
+    fn read_rsa(jwk: &Value) -> Option<Self> {
+        let Rsa { n, e, .. } = read_key(jwk, "RSA", &["n", "e"])?;
+        let is_usable = RSA_MODULUS_BYTES.contains(&n.len()) && (1..=4).contains(&e.len());
+        is_usable.then(|| Self::Rsa { n: base64url(n), e: base64url(e) })
     }
 
     /// `None` if a member is not base64url.
@@ -101,6 +99,16 @@ impl PublicKey {
     }
 }
 
+/// `jose_jwk` refuses a whole key for one member that it cannot read, such as an `alg` that it does not
+/// know. RFC 7517 §4 has such members ignored, so it is given only those that make the key.
+fn read_key<K: DeserializeOwned>(jwk: &Value, kty: &str, names: &[&str]) -> Option<K> {
+    if jwk.get("kty")? != kty {
+        return None;
+    }
+    let members = names.iter().filter_map(|&name| Some((name, jwk.get(name)?.as_str()?)));
+    K::deserialize(MapDeserializer::<_, serde_json::Error>::new(members)).ok()
+}
+
 /// A public signature key.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Jwk {
@@ -112,11 +120,20 @@ pub struct Jwk {
 impl Jwk {
     /// `None` for a key that is unusable, meant for encryption, or exposed with its private part.
     pub fn read(jwk: &Value) -> Option<Self> {
+        Self::for_signatures(jwk, PublicKey::from_members(jwk)?)
+    }
+
+    /// The same for a reader that takes only ES256.
+    pub(crate) fn read_p256(jwk: &Value) -> Option<Self> {
+        Self::for_signatures(jwk, PublicKey::read_p256(jwk)?)
+    }
+
+    fn for_signatures(jwk: &Value, key: PublicKey) -> Option<Self> {
         let text = |name| Some(jwk.get(name)?.as_str()?.to_owned());
         if jwk.get("d").is_some() || text("use").is_some_and(|usage| usage != "sig") {
             return None;
         }
-        Some(Self { key: PublicKey::from_members(jwk)?, kid: text("kid"), alg: text("alg") })
+        Some(Self { key, kid: text("kid"), alg: text("alg") })
     }
 }
 
@@ -160,7 +177,7 @@ impl PrivateKey {
 
     /// The P-256 public key in a JWK that may hold its private part too.
     pub fn public_part(jwk: &Value) -> Option<PublicKey> {
-        PublicKey::from_members(jwk).filter(|key| key.suits(Algorithm::Es256))
+        PublicKey::read_p256(jwk)
     }
 
     pub fn public(&self) -> &PublicKey {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::anchor::text_at;
 use super::{Address, Anchor, Documents, Unanchored};
-use crate::jose::{Algorithm, KeySet, PublicKey};
+use crate::jose::{Algorithm, Jwk, PublicKey};
 
 #[derive(Clone, Debug)]
 pub struct RelationshipKeys {
@@ -31,11 +31,10 @@ impl RelationshipKeys {
 
     /// Keys that the caller vouches for. `None` if this is no JWK Set.
     pub fn given(company: Anchor, jwks: &Value) -> Option<Self> {
-        let KeySet(keys) = KeySet::read(jwks)?;
-        let by_thumbprint = keys.into_iter().filter_map(|jwk| {
+        let keys = jwks.get("keys")?.as_array()?.iter().filter_map(Jwk::read_p256);
+        let by_thumbprint = keys.filter_map(|jwk| {
             let thumbprint = jwk.key.thumbprint();
-            let usable = jwk.key.suits(Algorithm::Es256)
-                && jwk.alg.is_none_or(|alg| alg == Algorithm::Es256.name())
+            let usable = jwk.alg.is_none_or(|alg| alg == Algorithm::Es256.name())
                 && jwk.kid.is_none_or(|kid| kid == thumbprint);
             usable.then_some((thumbprint, jwk.key))
         });

@@ -1,14 +1,13 @@
-//! Rendering for the elements. A view is JSON, and a form's fields are names and values in turn.
+//! Rendering for the elements. A form's fields are names and values in turn.
 
 use vxp_relationship::consent::form::{Answer, Fields};
 use vxp_relationship::consent::render;
 use vxp_relationship::consent::view::{Prompt, View};
-use vxp_relationship::json::parse_own;
 use vxp_webcrypto::to_js;
 use wasm_bindgen::prelude::*;
 
-fn read_view(json: &str) -> Result<View, JsError> {
-    Ok(parse_own(json.as_bytes())?)
+fn read_view(view: JsValue) -> Result<View, JsError> {
+    Ok(serde_wasm_bindgen::from_value(view)?)
 }
 
 fn prompt(view: &View) -> Result<&Prompt, JsError> {
@@ -21,19 +20,27 @@ fn read_fields(flat: Vec<String>) -> Fields {
 }
 
 #[wasm_bindgen(js_name = renderConsent)]
-pub fn render_consent(view: &str, fields: Vec<String>, problem: &str) -> Result<String, JsError> {
+pub fn render_consent(
+    view: JsValue,
+    fields: Vec<String>,
+    problem: &str,
+) -> Result<String, JsError> {
     Ok(render::screen(&read_view(view)?, &read_fields(fields), problem).into_string())
 }
 
 #[wasm_bindgen(js_name = renderOutcome)]
-pub fn render_outcome(view: &str, approved: bool, relationship: bool) -> Result<String, JsError> {
+pub fn render_outcome(
+    view: JsValue,
+    approved: bool,
+    relationship: bool,
+) -> Result<String, JsError> {
     let view = read_view(view)?;
     Ok(render::outcome(&view.locale, prompt(&view)?, approved, relationship).into_string())
 }
 
 /// Gives `{Ok: decision}`, or `{Err: sentence}` when the person has more to do.
 #[wasm_bindgen(js_name = readDecision)]
-pub fn read_decision(view: &str, fields: Vec<String>) -> Result<JsValue, JsError> {
+pub fn read_decision(view: JsValue, fields: Vec<String>) -> Result<JsValue, JsError> {
     let view = read_view(view)?;
     Ok(to_js(&Answer::read(prompt(&view)?, &read_fields(fields)))?)
 }

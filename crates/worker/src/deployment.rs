@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use js_sys::JsString;
 use vxp_relationship::company::Company;
-use vxp_relationship::config::{Config, Secrets};
+use vxp_relationship::config::Secrets;
 use vxp_service::host::Class;
 use vxp_service::{Deployment, Isolate};
+use vxp_webcrypto::intl::parse_config;
 use wasm_bindgen::JsValue;
 
 use crate::host::{Workerd, binding_of};
-use crate::intl;
 use crate::platform::{Env, Lifetime};
 
 thread_local! {
@@ -33,13 +33,6 @@ fn isolate(config: &JsString, env: &Env) -> Result<Rc<Isolate>, String> {
     let isolate = Isolate::new(read_company(config, env)?);
     ISOLATE.set(Some((source.clone(), Rc::clone(&isolate))));
     Ok(isolate)
-}
-
-pub fn parse_config(text: &str) -> Result<Config, String> {
-    let invalid = |cause| format!("Invalid vxp-relationship configuration: {cause}");
-    let config = Config::parse(text).map_err(invalid)?;
-    intl::check(&config).map_err(invalid)?;
-    Ok(config)
 }
 
 fn read_company(config: &JsString, env: &Env) -> Result<Company, String> {

@@ -8,12 +8,12 @@ use vxp_relationship::jose::{Algorithm, PrivateKey, PublicKey, Signer, Verifier}
 use vxp_service::host::{Class, Fetch, Fetched, Host, NoAnswer, ObjectName};
 use vxp_service::log::Level;
 use vxp_webcrypto::WebCrypto;
+use vxp_webcrypto::intl::JsIntl;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::console;
 
 use crate::http;
-use crate::intl::JsIntl;
 use crate::platform::{Env, Lifetime, Namespace, thrown};
 
 pub struct Workerd {

@@ -1,10 +1,8 @@
 //! The Worker build: the service's host on workerd. It decides nothing.
 
-mod command;
 mod deployment;
 mod host;
 mod http;
-mod intl;
 mod object;
 mod platform;
 mod sql;
@@ -13,6 +11,7 @@ use std::rc::Rc;
 
 use js_sys::JsString;
 use vxp_service::log::{self, Level};
+use vxp_webcrypto::intl::parse_config;
 use wasm_bindgen::prelude::*;
 
 use deployment::deployment;
@@ -46,7 +45,7 @@ pub fn stack_position() -> usize {
 /// The path of the configured issuer. Throws, naming the field, if the configuration has a mistake.
 #[wasm_bindgen(js_name = checkConfig)]
 pub fn check_config(config: &str) -> Result<String, JsError> {
-    let config = deployment::parse_config(config).map_err(|cause| JsError::new(&cause))?;
+    let config = parse_config(config).map_err(|cause| JsError::new(&cause))?;
     Ok(config.issuer_parts().1.to_owned())
 }
 

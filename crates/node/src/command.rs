@@ -1,13 +1,18 @@
-//! What the `vxp` command asks of this build, so that it judges by the Worker's own rules.
+//! The Worker's own rules for its configuration and secrets, as the `vxp` command applies them.
 
 use std::collections::BTreeMap;
 
+use serde_wasm_bindgen::from_value;
 use vxp_relationship::config::Secrets;
 use vxp_relationship::jose::PrivateKey;
-use vxp_relationship::json::parse_own;
+use vxp_webcrypto::intl::parse_config;
 use wasm_bindgen::prelude::*;
 
-use crate::deployment::parse_config;
+/// Throws, naming the field, if the configuration has a mistake.
+#[wasm_bindgen(js_name = checkConfig)]
+pub fn check_config(config: &str) -> Result<(), JsError> {
+    parse_config(config).map(drop).map_err(|cause| JsError::new(&cause))
+}
 
 /// Throws, naming the field, if the configuration has a mistake or a development setting.
 #[wasm_bindgen(js_name = checkProductionConfig)]
@@ -22,16 +27,16 @@ pub fn config_warnings(config: &str) -> Vec<String> {
     parse_config(config).map(|config| config.warnings()).unwrap_or_default()
 }
 
-/// `variables` is a JSON object of strings. Throws, naming the secrets at fault.
+/// `variables` is an object of strings. Throws, naming the secrets at fault.
 #[wasm_bindgen(js_name = checkSecrets)]
-pub fn check_secrets(variables: &str) -> Result<(), JsError> {
-    let variables: BTreeMap<String, String> = parse_own(variables.as_bytes())?;
+pub fn check_secrets(variables: JsValue) -> Result<(), JsError> {
+    let variables: BTreeMap<String, String> = from_value(variables)?;
     let secrets = Secrets::read(|name| variables.get(name).cloned());
     secrets.map(drop).map_err(|cause| JsError::new(&cause))
 }
 
 /// The `kid` that a JWK is published under.
 #[wasm_bindgen(js_name = keyId)]
-pub fn key_id(jwk: &str) -> Option<String> {
-    Some(PrivateKey::public_part(&parse_own(jwk.as_bytes()).ok()?)?.thumbprint())
+pub fn key_id(jwk: JsValue) -> Option<String> {
+    Some(PrivateKey::public_part(&from_value(jwk).ok()?)?.thumbprint())
 }

@@ -1,8 +1,6 @@
 //! Plurals, numbers and dates from the runtime's `Intl`.
 
-use serde::Serialize;
 use serde_json::{Value, json};
-use serde_wasm_bindgen::Serializer;
 use vxp_relationship::clock::Instant;
 use vxp_relationship::config::Config;
 use vxp_relationship::consent::language::Intl;
@@ -41,7 +39,7 @@ pub struct JsIntl {
 impl JsIntl {
     fn dates(&self, locale: &str, style: Value) -> Result<DateTimeFormat, JsValue> {
         let options = merged(style, json!({"timeZone": self.time_zone}));
-        DateTimeFormat::new(locale, &options.serialize(&Serializer::json_compatible())?)
+        DateTimeFormat::new(locale, &crate::to_js(&options)?)
     }
 
     fn format_date(&self, locale: &str, style: Value, at: Instant) -> String {
@@ -72,8 +70,15 @@ impl Intl for JsIntl {
     }
 }
 
-/// The error names the field at fault.
-pub fn check(config: &Config) -> Result<(), String> {
+/// Also has the runtime judge the language tags and the time zone. The error names the field at fault.
+pub fn parse_config(text: &str) -> Result<Config, String> {
+    let invalid = |cause| format!("Invalid vxp-relationship configuration: {cause}");
+    let config = Config::parse(text).map_err(invalid)?;
+    check(&config).map_err(invalid)?;
+    Ok(config)
+}
+
+fn check(config: &Config) -> Result<(), String> {
     let check_tag = |field: &str, tag: &str| {
         PluralRules::new(tag)
             .map_err(|_| format!("{field}: {tag} is not a language tag such as es or pt-BR"))
