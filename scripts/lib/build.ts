@@ -6,9 +6,7 @@ import { buildWasm } from "./wasm.ts";
 export async function buildPackage(): Promise<void> {
   if (process.env.VXP_BUILT) return;
   await buildWasm("web");
-  await buildWasm("agent");
   await buildWasm("edge");
-  await buildWasm("doctor");
   const inputs = [
     "pkg/!(dist)/**",
     "www/**",

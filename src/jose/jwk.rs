@@ -1,9 +1,13 @@
 //! JSON Web Keys (RFC 7517) and their thumbprints (RFC 7638).
 
+use jose_jwk::jose_jwa::Signing;
+use jose_jwk::{Ec, EcCurves, Key, Parameters, Rsa};
+use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{from_base64url, sha256_base64url};
+use super::{base64url, from_base64url, sha256_base64url};
 
 /// 2048 to 4096 bits. One more byte allows the leading zero that some libraries write.
 const RSA_MODULUS_BYTES: std::ops::RangeInclusive<usize> = 256..=513;
@@ -42,28 +46,39 @@ pub enum PublicKey {
 impl PublicKey {
     /// Reads the public members only. `None` for a type, curve or size that we do not use.
     fn from_members(jwk: &Value) -> Option<Self> {
-        let text = |name| jwk.get(name)?.as_str();
-        let sized = |name, bytes: std::ops::RangeInclusive<usize>| {
-            let value = text(name)?;
-            bytes.contains(&from_base64url(value)?.len()).then(|| value.to_owned())
-        };
-        match (text("kty")?, text("crv")) {
-            ("EC", Some("P-256")) => {
-                Some(Self::P256 { x: sized("x", 32..=32)?, y: sized("y", 32..=32)? })
+        Self::read_p256(jwk).or_else(|| Self::read_rsa(jwk))
+    }
+
+    fn read_p256(jwk: &Value) -> Option<Self> {
+        let Ec { crv, x, y, .. } = read_key(jwk, "EC", &["crv", "x", "y"])?;
+        let is_usable = crv == EcCurves::P256 && x.len() == 32 && y.len() == 32;
+        is_usable.then(|| Self::P256 { x: base64url(x), y: base64url(y) })
+    }
+
+    fn read_rsa(jwk: &Value) -> Option<Self> {
+        let Rsa { n, e, .. } = read_key(jwk, "RSA", &["n", "e"])?;
+        let is_usable = RSA_MODULUS_BYTES.contains(&n.len()) && (1..=4).contains(&e.len());
+        is_usable.then(|| Self::Rsa { n: base64url(n), e: base64url(e) })
+    }
+
+    /// `None` if a member is not base64url.
+    pub fn to_jwk(&self) -> Option<Key> {
+        let bytes = |text| Some(from_base64url(text)?.into());
+        Some(match self {
+            Self::P256 { x, y } => {
+                Key::Ec(Ec { crv: EcCurves::P256, x: bytes(x)?, y: bytes(y)?, d: None })
             }
-            ("RSA", _) => {
-                Some(Self::Rsa { n: sized("n", RSA_MODULUS_BYTES)?, e: sized("e", 1..=4)? })
-            }
-            _ => None,
-        }
+            Self::Rsa { n, e } => Key::Rsa(Rsa { n: bytes(n)?, e: bytes(e)?, prv: None }),
+        })
     }
 
     /// The required members in lexical order (RFC 7638 §3.2), which is also a complete JWK.
     pub fn to_json(&self) -> String {
-        match self {
-            Self::P256 { x, y } => format!(r#"{{"crv":"P-256","kty":"EC","x":"{x}","y":"{y}"}}"#),
-            Self::Rsa { n, e } => format!(r#"{{"e":"{e}","kty":"RSA","n":"{n}"}}"#),
-        }
+        let members = match self {
+            Self::P256 { x, y } => json!({"crv": "P-256", "kty": "EC", "x": x, "y": y}),
+            Self::Rsa { n, e } => json!({"e": e, "kty": "RSA", "n": n}),
+        };
+        members.to_string()
     }
 
     pub fn thumbprint(&self) -> String {
@@ -76,12 +91,22 @@ impl PublicKey {
 
     /// As the company publishes it, with the thumbprint for `kid`.
     pub fn published(&self) -> Option<Value> {
-        let Self::P256 { x, y } = self else { return None };
-        let kid = self.thumbprint();
-        Some(
-            json!({"kty": "EC", "crv": "P-256", "x": x, "y": y, "kid": kid, "alg": "ES256", "use": "sig"}),
-        )
+        if !self.suits(Algorithm::Es256) {
+            return None;
+        }
+        let prm = Parameters { kid: Some(self.thumbprint()), ..Parameters::from(Signing::Es256) };
+        Some(json!(jose_jwk::Jwk { key: self.to_jwk()?, prm }))
     }
+}
+
+/// `jose_jwk` refuses a whole key for one member that it cannot read, such as an `alg` that it does not
+/// know. RFC 7517 §4 has such members ignored, so it is given only those that make the key.
+fn read_key<K: DeserializeOwned>(jwk: &Value, kty: &str, names: &[&str]) -> Option<K> {
+    if jwk.get("kty")? != kty {
+        return None;
+    }
+    let members = names.iter().filter_map(|&name| Some((name, jwk.get(name)?.as_str()?)));
+    K::deserialize(MapDeserializer::<_, serde_json::Error>::new(members)).ok()
 }
 
 /// A public signature key.
@@ -95,11 +120,20 @@ pub struct Jwk {
 impl Jwk {
     /// `None` for a key that is unusable, meant for encryption, or exposed with its private part.
     pub fn read(jwk: &Value) -> Option<Self> {
+        Self::for_signatures(jwk, PublicKey::from_members(jwk)?)
+    }
+
+    /// The same for a reader that takes only ES256.
+    pub(crate) fn read_p256(jwk: &Value) -> Option<Self> {
+        Self::for_signatures(jwk, PublicKey::read_p256(jwk)?)
+    }
+
+    fn for_signatures(jwk: &Value, key: PublicKey) -> Option<Self> {
         let text = |name| Some(jwk.get(name)?.as_str()?.to_owned());
         if jwk.get("d").is_some() || text("use").is_some_and(|usage| usage != "sig") {
             return None;
         }
-        Some(Self { key: PublicKey::from_members(jwk)?, kid: text("kid"), alg: text("alg") })
+        Some(Self { key, kid: text("kid"), alg: text("alg") })
     }
 }
 
@@ -143,14 +177,20 @@ impl PrivateKey {
 
     /// The P-256 public key in a JWK that may hold its private part too.
     pub fn public_part(jwk: &Value) -> Option<PublicKey> {
-        PublicKey::from_members(jwk).filter(|key| key.suits(Algorithm::Es256))
+        PublicKey::read_p256(jwk)
     }
 
     pub fn public(&self) -> &PublicKey {
         &self.public
     }
 
+    /// With the private part.
+    pub fn to_jwk(&self) -> Option<Key> {
+        let Key::Ec(public) = self.public.to_jwk()? else { return None };
+        Some(Key::Ec(Ec { d: Some(from_base64url(&self.d)?.into()), ..public }))
+    }
+
     pub fn to_json(&self) -> String {
-        self.public.to_json().replacen('{', &format!(r#"{{"d":"{}","#, self.d), 1)
+        json!(self.to_jwk()).to_string()
     }
 }

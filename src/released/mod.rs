@@ -8,6 +8,7 @@ pub mod company;
 pub mod consent;
 #[cfg(feature = "company")]
 pub mod consent_decision;
+pub mod json;
 #[cfg(feature = "company")]
 pub mod oauth;
 #[cfg(feature = "company")]

@@ -1,17 +1,18 @@
 //! Rendering for `<vxp-relationships>`.
 
-use vxp_relationship::json::parse_own;
+use serde_wasm_bindgen::from_value;
 use vxp_relationship::overview::render;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(js_name = renderOverview)]
-pub fn render_overview(view: &str) -> Result<String, JsError> {
-    Ok(render::screen(&parse_own(view.as_bytes())?, None).into_string())
+pub fn render_overview(view: JsValue) -> Result<String, JsError> {
+    Ok(render::screen(&from_value(view)?, None).into_string())
 }
 
-/// `stopped` is JSON: the stop's `field`, and its card's `name` and `host`.
+/// `stopped` has the stop's `field`, and its card's `name` and `host`.
 #[wasm_bindgen(js_name = renderOverviewAfterStop)]
-pub fn render_overview_after_stop(view: &str, stopped: &str) -> Result<String, JsError> {
-    let (view, stopped) = (parse_own(view.as_bytes())?, parse_own(stopped.as_bytes())?);
+pub fn render_overview_after_stop(view: JsValue, stopped: JsValue) -> Result<String, JsError> {
+    let view = from_value(view)?;
+    let stopped = from_value(stopped)?;
     Ok(render::after_stop(&view, &stopped).into_string())
 }
