@@ -69,7 +69,7 @@ function releasedUses(source: Source, released: string[]): string[] {
   const byPath = released.filter((old) => named.some((path) => path.startsWith(`${old}::`)));
   // The module that re-exports a name could use it with no import.
   const isBare = (name: string) =>
-    new RegExp(`(?<![\\w.]|::)${name}${/^[A-Z]/.test(name) ? "\\b" : "(\\(|::)"}`).test(
+    new RegExp(`(?<![\\w.]|::)${name}${/^[A-Z]/.test(name) ? "\\b(?!\\()" : "(\\(|::)"}`).test(
       withoutTests(source.code),
     );
   const bare = releasedNames(source).filter(isBare);
@@ -82,6 +82,8 @@ const released = core.flatMap((source) =>
 );
 const faults = [
   ...core.flatMap(upwardImports),
-  ...core.flatMap((source) => releasedUses(source, released)),
+  ...[...core, ...read(["crates/*/src/**/*.rs"])].flatMap((source) =>
+    releasedUses(source, released),
+  ),
 ];
 if (faults.length > 0) fail(faults.join("\n"));

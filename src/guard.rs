@@ -82,9 +82,9 @@ pub struct Count {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Counter(u32);
+struct Tally(u32);
 
-impl Record for Counter {
+impl Record for Tally {
     const KIND: &'static str = "counter";
 }
 
@@ -106,8 +106,8 @@ impl Count {
     }
 
     pub(crate) fn reset(self, tx: &mut Tx) -> Result<()> {
-        let Some((_, until)) = tx.get_expiring::<Counter>(&self.key)? else { return Ok(()) };
-        tx.delete_expiring::<Counter>(&self.key, until)
+        let Some((_, until)) = tx.get_expiring::<Tally>(&self.key)? else { return Ok(()) };
+        tx.delete_expiring::<Tally>(&self.key, until)
     }
 
     /// Counts a use, and says whether it was within the limit.
@@ -123,13 +123,13 @@ impl UseCase for Count {
     type Output = ();
 
     fn run(self, tx: &mut Tx) -> Result<()> {
-        let fresh = (Counter(0), tx.now.plus_seconds(WINDOW_SECONDS));
-        let (Counter(used), until) = tx.get_expiring(&self.key)?.unwrap_or(fresh);
+        let fresh = (Tally(0), tx.now.plus_seconds(WINDOW_SECONDS));
+        let (Tally(used), until) = tx.get_expiring(&self.key)?.unwrap_or(fresh);
         if used >= self.limit {
             let refusal = Code::RateLimited.because(format!("too many {}", self.what));
             return Err(refusal.retry_after(tx.now.seconds_until(until)));
         }
-        tx.put_expiring(&self.key, &Counter(used + 1), until)
+        tx.put_expiring(&self.key, &Tally(used + 1), until)
     }
 }
 
@@ -141,8 +141,8 @@ impl UseCase for Refund {
     type Output = ();
 
     fn run(self, tx: &mut Tx) -> Result<()> {
-        let Some((Counter(used), until)) = tx.get_expiring(&self.0.key)? else { return Ok(()) };
-        tx.put_expiring(&self.0.key, &Counter(used.saturating_sub(1)), until)
+        let Some((Tally(used), until)) = tx.get_expiring(&self.0.key)? else { return Ok(()) };
+        tx.put_expiring(&self.0.key, &Tally(used.saturating_sub(1)), until)
     }
 }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Refusal, Rule, list, require, text};
-use crate::verify::{Address, Anchor, Documents, Metadata, Unanchored};
+use crate::verify::{Anchor, Documents, Metadata, ParsedUrl, Unanchored};
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,7 +34,7 @@ impl Rule for Discover {
         };
         let search = Search {
             domain,
-            is_local: Address::parse(&self.origin).is_some_and(|it| it.is_loopback()),
+            is_local: ParsedUrl::parse(&self.origin).is_some_and(|it| it.is_loopback()),
             documents: Documents::live(self.material),
         };
         match search.company(self.via) {
@@ -127,7 +127,7 @@ impl Search {
 
     fn site(&self) -> String {
         let secure = format!("https://{}", self.domain);
-        let on_loopback = Address::parse(&secure).is_some_and(|site| site.is_loopback());
+        let on_loopback = ParsedUrl::parse(&secure).is_some_and(|site| site.is_loopback());
         if on_loopback { format!("http://{}", self.domain) } else { secure }
     }
 
@@ -135,11 +135,11 @@ impl Search {
     /// the agent's own network.
     fn reachable<'a>(&self, name: &str, url: Option<&'a str>) -> Result<&'a str, Unanchored> {
         let may_stay_local =
-            self.is_local && Address::parse(&self.site()).is_some_and(|it| it.is_loopback());
-        let is_safe = |it: Address| {
+            self.is_local && ParsedUrl::parse(&self.site()).is_some_and(|it| it.is_loopback());
+        let is_safe = |it: ParsedUrl| {
             (it.scheme == "https" && it.has_domain_name()) || (may_stay_local && it.is_loopback())
         };
-        url.filter(|url| Address::parse(url).is_some_and(is_safe)).ok_or_else(|| {
+        url.filter(|url| ParsedUrl::parse(url).is_some_and(is_safe)).ok_or_else(|| {
             let domain = &self.domain;
             Unanchored::Refused(format!("{domain}: {name} is not https with a public host name"))
         })
@@ -157,8 +157,8 @@ pub struct CheckPage {
 
 impl Rule for CheckPage {
     fn apply(self) -> Result<Value, Refusal> {
-        let page = self.url.split(['?', '#']).next().and_then(Address::parse);
-        let is_own = page.zip(Address::parse(&self.issuer)).is_some_and(|(page, issuer)| {
+        let page = self.url.split(['?', '#']).next().and_then(ParsedUrl::parse);
+        let is_own = page.zip(ParsedUrl::parse(&self.issuer)).is_some_and(|(page, issuer)| {
             // Poppy 1.0 §4 also allows the domain, and subdomains of either.
             let is_within = |parent: &str| {
                 let host = page.authority.to_ascii_lowercase();

@@ -8,7 +8,7 @@ use super::{Refusal, Rule, is_identifier, require, text};
 use crate::agreement::allowance::DailyAllowance;
 use crate::agreement::claims::{Agreement, Claims, CompanyRequest};
 use crate::clock::{HOUR, Instant, MINUTE};
-use crate::verify::{Address, compare, read_header};
+use crate::verify::{ParsedUrl, compare, read_header};
 
 /// R7 gives a message an hour, and the verifier a little grace.
 const MAX_AGE_SECONDS: u64 = HOUR + MINUTE;
@@ -80,7 +80,7 @@ impl Rule for Arrival {
 /// Decides on a verified request. Gives `{message, allowance}`, to be stored together and only if
 /// none of the inputs has changed meanwhile.
 #[derive(Deserialize)]
-pub struct Admit {
+pub struct TakeMessage {
     request: CompanyRequest,
     agreement: Agreement,
     /// The relationship's, as the agent last knew it.
@@ -94,7 +94,7 @@ pub struct Admit {
     now: Instant,
 }
 
-impl Rule for Admit {
+impl Rule for TakeMessage {
     fn apply(self) -> Result<Value, Refusal> {
         let (request, content) = (&self.request, &self.request.content);
         compare::request(request, &self.agreement, Some(&json!({"state": self.state})), self.now)
@@ -132,7 +132,7 @@ impl Rule for Admit {
 
 fn require_under(endpoint: &str, content: &Map<String, Value>, name: &str) -> Result<(), Refusal> {
     let is_under = |url: &Value| {
-        let addresses = url.as_str().and_then(Address::parse).zip(Address::parse(endpoint));
+        let addresses = url.as_str().and_then(ParsedUrl::parse).zip(ParsedUrl::parse(endpoint));
         addresses.is_some_and(|(url, endpoint)| url.is_under(&endpoint))
     };
     let cause = format!("its {name} is not under {endpoint}");
@@ -165,3 +165,5 @@ fn described(content: &Map<String, Value>) -> Result<Value, Refusal> {
     }
     Ok(json!({"kind": "question", "summary": summary, "options": options}))
 }
+
+pub use crate::released::agent_inbox::*;

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::company::{CheckPage, Discover};
-use super::inbox::{Admit, Arrival};
+use super::inbox::{Arrival, TakeMessage};
 use super::{Refusal, Rule};
 use crate::clock::{DAY, HOUR, MINUTE};
 
@@ -23,7 +23,7 @@ fn taken(times: &[(u64, u64)]) -> Vec<bool> {
     let mut allowance = Value::Null;
     let offer = |&(signed, arrived): &(u64, u64)| {
         let request = json!({"action": "tell", "content": {}, "iat": START + signed, "exp": 0});
-        let outcome = apply::<Admit>(json!({
+        let outcome = apply::<TakeMessage>(json!({
             "request": claims(request), "agreement": agreement, "state": "active",
             "is_replay": false, "allowance": allowance, "now": (START + arrived) * 1000,
         }));

@@ -22,7 +22,7 @@ impl Fields {
 
 /// The person's part of a decision. Whoever authenticated them adds the customer and the evidence.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Answer {
+pub struct ConsentChoice {
     pub approved: bool,
     pub relationship: Allowed,
     pub view_id: String,
@@ -41,7 +41,7 @@ pub struct ChosenLimits {
     pub duration_seconds: u64,
 }
 
-impl Answer {
+impl ConsentChoice {
     /// The error is the sentence that tells the person what is missing.
     pub fn read<'a>(prompt: &'a Prompt, fields: &Fields) -> Result<Self, &'a str> {
         let (approved, view_id) = match (fields.get("decision"), fields.get("view_id")) {
@@ -87,3 +87,5 @@ fn limits(asked: &Relationship, fields: &Fields) -> ChosenLimits {
         duration_seconds: chosen("duration_seconds", &asked.duration_seconds),
     }
 }
+
+pub use crate::released::consent_form::*;

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::clock::{DAY, Instant};
 use crate::config::Config;
 use crate::consent::compose::compose;
-use crate::consent::form::{Answer, Fields};
+use crate::consent::form::{ConsentChoice, Fields};
 use crate::consent::render::screen;
 use crate::consent::request::{ConsentRequest, UserCode};
 use crate::consent::view::{Status, View};
@@ -60,7 +60,7 @@ fn answer(with_capability: bool, form: &str) -> Result<Value, String> {
     let prompt = view(&request(with_capability), Status::Pending, "Order 1").prompt.unwrap();
     let form = format!("{form}&view_id=v");
     let fields = Fields(url::form_urlencoded::parse(form.as_bytes()).into_owned().collect());
-    let answer = Answer::read(&prompt, &fields)?;
+    let answer = ConsentChoice::read(&prompt, &fields)?;
     Ok(json!([answer.approved, answer.relationship]))
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{AGENT_PAGE, Answer, Exam, Fetched, Stop, keys, routes};
+use super::{AGENT_PAGE, Exam, Fetched, ServerResponse, Stop, keys, routes};
 use crate::config::path;
 use crate::url_guard::GuardedUrl;
 use crate::verify::{Anchor, Documents, Metadata, Unanchored};
@@ -51,7 +51,7 @@ pub(super) fn examine(exam: &mut Exam, domain: &str) -> Result<(), Stop> {
     routes::examine(exam, &metadata)
 }
 
-pub(super) fn answer<'a>(exam: &mut Exam<'a>, url: &str) -> Result<&'a Answer, Stop> {
+pub(super) fn answer<'a>(exam: &mut Exam<'a>, url: &str) -> Result<&'a ServerResponse, Stop> {
     if let Err(cause) = GuardedUrl::check(url, exam.on_loopback) {
         let mend = "Agents reach only https URLs with a public host name.";
         return Err(exam.blocked(format!("{url} {cause}"), mend));
@@ -66,7 +66,7 @@ pub(super) fn answer<'a>(exam: &mut Exam<'a>, url: &str) -> Result<&'a Answer, S
 }
 
 /// With the edge's own explanation, where it gave one.
-pub(super) fn unexpected(url: &str, answer: &Answer) -> String {
+pub(super) fn unexpected(url: &str, answer: &ServerResponse) -> String {
     let said = answer.json().get("error_description").and_then(Value::as_str).map(str::to_owned);
     let redirect = answer.headers.get("location").map(|to| format!("a redirect to {to}"));
     let detail = redirect.or(said).map(|detail| format!(": {detail}")).unwrap_or_default();

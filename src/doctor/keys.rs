@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::deployment::{Site, answer};
-use super::{Answer, Exam, Stop};
+use super::{Exam, ServerResponse, Stop};
 use crate::clock::HOUR;
 use crate::jose::PrivateKey;
 use crate::proof::Signers;
@@ -71,7 +71,7 @@ fn key_ids(exam: &mut Exam, purpose: &str, key_set: &Value) -> Vec<String> {
     ids
 }
 
-fn check_caching(exam: &mut Exam, url: &str, answer: &Answer) {
+fn check_caching(exam: &mut Exam, url: &str, answer: &ServerResponse) {
     let directives = answer.header("cache-control").to_ascii_lowercase();
     let lifetimes = directives.split(',').filter_map(|directive| {
         let (name, seconds) = directive.trim().split_once('=')?;

@@ -24,7 +24,7 @@ const AGENT_PAGE: &str = "https://agent.example";
 #[derive(Deserialize)]
 #[serde(untagged)]
 pub enum Fetched {
-    Answer(Answer),
+    Answer(ServerResponse),
     Failure { reason: FetchFailure, detail: String },
 }
 
@@ -36,7 +36,7 @@ pub enum FetchFailure {
 }
 
 #[derive(Deserialize)]
-pub struct Answer {
+pub struct ServerResponse {
     status: u16,
     /// By name, in lower case.
     headers: BTreeMap<String, String>,
@@ -44,7 +44,7 @@ pub struct Answer {
     body: Option<String>,
 }
 
-impl Answer {
+impl ServerResponse {
     fn header(&self, name: &str) -> &str {
         self.headers.get(name).map_or("", String::as_str)
     }
@@ -161,3 +161,5 @@ pub fn examine(
         Ok(()) | Err(Stop::Blocked) => Step::Findings(exam.findings),
     })
 }
+
+pub use crate::released::doctor::*;

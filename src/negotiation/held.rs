@@ -10,7 +10,7 @@ use crate::error::{Code, Result};
 use crate::json::merged;
 use crate::oauth::details::CapabilityEntry;
 use crate::oauth::token::require_unrefused;
-use crate::operation::Answer;
+use crate::operation::StatusAndBody;
 use crate::operation::authority::authorization_required;
 use crate::operation::record::{request_not_found, sign_in_required};
 use crate::operation::state::{History, State};
@@ -108,7 +108,7 @@ pub struct HoldRequest {
 
 #[derive(Serialize, Deserialize)]
 pub enum Holding {
-    Answered(Answer),
+    Answered(StatusAndBody),
     GoOn(History),
 }
 
@@ -183,9 +183,9 @@ pub struct FollowHeld {
 }
 
 impl UseCase for FollowHeld {
-    type Output = Answer;
+    type Output = StatusAndBody;
 
-    fn run(self, tx: &mut Tx) -> Result<Answer> {
+    fn run(self, tx: &mut Tx) -> Result<StatusAndBody> {
         let mut held = Held::find(tx, &self.key)?.ok_or_else(request_not_found)?;
         if held.customer.is_some() {
             return Err(if self.has_account { request_not_found() } else { sign_in_required() });

@@ -8,7 +8,7 @@ use crate::backend::BackendCall;
 use crate::error::{Code, Error, Result, parse_body, require_text};
 use crate::json::merged;
 use crate::oauth::token::Holder;
-use crate::operation::Answer;
+use crate::operation::StatusAndBody;
 use crate::operation::authority::{self, Budget, authorization_required};
 use crate::operation::execute::Step;
 use crate::operation::quote::{Quote, require_bounded};
@@ -98,7 +98,7 @@ impl Operation {
         }
     }
 
-    fn fail_past_limit(&mut self, tx: &mut Tx, error: &Error) -> Result<Answer> {
+    fn fail_past_limit(&mut self, tx: &mut Tx, error: &Error) -> Result<StatusAndBody> {
         self.end(tx, State::Failed, json!(error.code).as_str().unwrap_or_default())?;
         Ok(self.refusal(&tx.company.config, error))
     }
@@ -124,7 +124,7 @@ pub struct Accept {
 }
 
 pub enum Accepted {
-    Answered(Answer),
+    Answered(StatusAndBody),
     /// Take the step, and answer with the operation's progress.
     Execute(Step),
 }
@@ -189,7 +189,7 @@ impl Accept {
     }
 }
 
-fn refuse_accept(tx: &mut Tx, mut operation: Operation, error: &Error) -> Result<Answer> {
+fn refuse_accept(tx: &mut Tx, mut operation: Operation, error: &Error) -> Result<StatusAndBody> {
     let config = &tx.company.config;
     if error.code == Code::TermsChanged {
         operation.stale_accepts += 1;
@@ -230,7 +230,7 @@ pub struct Counter {
 }
 
 pub enum Countered {
-    Answered(Answer),
+    Answered(StatusAndBody),
     Ask(BackendCall),
 }
 

@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result, parse_body, require_text};
 use crate::idempotency::{self, Idempotency};
 use crate::oauth::details::{CapabilityEntry, MAX_IDENTIFIER_CHARS};
 use crate::oauth::token::Holder;
-use crate::operation::Answer;
+use crate::operation::StatusAndBody;
 use crate::operation::authority::{self, Budget, authorization_required};
 use crate::operation::open::Share;
 use crate::operation::quote::{Quote, Subject, require_bounded};
@@ -146,7 +146,7 @@ impl AgentRequest {
         Ok(Budget::of(tx, &delegation, &subject)?.map(|budget| (subject, budget)))
     }
 
-    fn repeat(&self, tx: &mut Tx) -> Result<Option<Answer>> {
+    fn repeat(&self, tx: &mut Tx) -> Result<Option<StatusAndBody>> {
         let Some(operation) = Operation::find(tx, &self.key)? else { return Ok(None) };
         if let Origin::Agent { fingerprint } = &operation.origin {
             self.require_same_as(fingerprint)?;
@@ -162,7 +162,7 @@ pub struct CheckRequest(pub AgentRequest);
 
 #[derive(Serialize, Deserialize)]
 pub enum Checked {
-    Repeat(Answer),
+    Repeat(StatusAndBody),
     NeedsAuthority,
     Read(BackendCall),
     Quote(BackendCall, Budget),
@@ -194,7 +194,7 @@ impl UseCase for CheckRequest {
 }
 
 /// The agent's answer to a read capability, from the backend's.
-pub fn read_result(request: &AgentRequest, answer: &Value) -> Result<Answer> {
+pub fn read_result(request: &AgentRequest, answer: &Value) -> Result<StatusAndBody> {
     crate::operation::quote::require_found(answer)?;
     let result = answer
         .get("result")
@@ -212,9 +212,9 @@ pub struct Propose {
 }
 
 impl UseCase for Propose {
-    type Output = Answer;
+    type Output = StatusAndBody;
 
-    fn run(self, tx: &mut Tx) -> Result<Answer> {
+    fn run(self, tx: &mut Tx) -> Result<StatusAndBody> {
         let (request, config) = (self.request, &tx.company.config);
         if let Some(answer) = request.repeat(tx)? {
             return Ok(answer);
@@ -278,9 +278,9 @@ impl Operation {
 }
 
 impl UseCase for FollowRequest {
-    type Output = Option<Answer>;
+    type Output = Option<StatusAndBody>;
 
-    fn run(self, tx: &mut Tx) -> Result<Option<Answer>> {
+    fn run(self, tx: &mut Tx) -> Result<Option<StatusAndBody>> {
         let Some(mut operation) = Operation::readable_by(tx, &self.key, &self.holder)? else {
             return Ok(None);
         };

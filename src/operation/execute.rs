@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::Answer;
+use super::StatusAndBody;
 use super::message::company_request;
 use super::quote::{reason, require_bounded};
 use super::record::{Lock, Operation, Origin, Sent, request_not_found};
@@ -365,9 +365,9 @@ pub(crate) fn wake(tx: &mut Tx, key: &str) -> Result<Option<Step>> {
 pub struct Progress(pub String);
 
 impl UseCase for Progress {
-    type Output = Answer;
+    type Output = StatusAndBody;
 
-    fn run(self, tx: &mut Tx) -> Result<Answer> {
+    fn run(self, tx: &mut Tx) -> Result<StatusAndBody> {
         Ok(Operation::find(tx, &self.0)?
             .ok_or_else(request_not_found)?
             .progress(&tx.company.config))

@@ -14,6 +14,6 @@ pub(crate) mod total;
 mod view;
 
 /// An HTTP status and its body. Some refusals change the operation, so they cannot be errors.
-pub type Answer = (u16, serde_json::Value);
+pub type StatusAndBody = (u16, serde_json::Value);
 
 pub use crate::released::operation::*;

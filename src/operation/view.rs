@@ -81,12 +81,12 @@ impl Operation {
     }
 
     /// 200 once it has ended, and 202 until then.
-    pub(crate) fn progress(&self, config: &Config) -> super::Answer {
+    pub(crate) fn progress(&self, config: &Config) -> super::StatusAndBody {
         (if self.state().is_final() { 200 } else { 202 }, self.view(config))
     }
 
     /// Agents replace their copy of the view with any body that has a `request_id`.
-    pub(crate) fn refusal(&self, config: &Config, error: &Error) -> super::Answer {
+    pub(crate) fn refusal(&self, config: &Config, error: &Error) -> super::StatusAndBody {
         (error.status, merged(self.view(config), error.body()))
     }
 

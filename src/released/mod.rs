@@ -2,12 +2,16 @@
 //!
 //! That module re-exports its file whole. Nothing else may use these: `scripts/check-layers.ts` sees to it.
 
+pub mod agent_inbox;
 #[cfg(feature = "company")]
 pub mod company;
 #[cfg(feature = "company")]
 pub mod consent;
 #[cfg(feature = "company")]
 pub mod consent_decision;
+pub mod consent_form;
+#[cfg(feature = "company")]
+pub mod doctor;
 pub mod json;
 #[cfg(feature = "company")]
 pub mod oauth;
@@ -28,3 +32,4 @@ pub mod poppy_sign_in;
 #[cfg(feature = "company")]
 pub mod poppy_utterance;
 pub mod relationship;
+pub mod verify;

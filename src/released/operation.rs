@@ -17,3 +17,6 @@ pub mod request {
 pub mod held {
     pub use crate::negotiation::held::{FollowHeld, HoldRequest, Holding, Intent};
 }
+
+#[deprecated = "renamed to StatusAndBody"]
+pub type Answer = crate::operation::StatusAndBody;

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::Unanchored::Refused;
-use super::{Address, Documents, Unanchored};
+use super::{Documents, ParsedUrl, Unanchored};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Anchor {
@@ -28,7 +28,7 @@ impl Anchor {
     pub fn domain(typed: &str) -> Option<Self> {
         let typed = typed.trim_ascii().to_ascii_lowercase();
         let with_scheme = format!("https://{typed}");
-        let site = Address::parse(&typed).or_else(|| Address::parse(&with_scheme))?;
+        let site = ParsedUrl::parse(&typed).or_else(|| ParsedUrl::parse(&with_scheme))?;
         site.path.is_empty().then(|| Self::Domain(site.authority.to_owned()))
     }
 
@@ -53,7 +53,7 @@ impl Anchor {
 
 fn issuer_of(domain: &str, documents: &Documents) -> Result<String, Unanchored> {
     let secure = format!("https://{domain}");
-    let on_loopback = Address::parse(&secure).is_some_and(|site| site.is_loopback());
+    let on_loopback = ParsedUrl::parse(&secure).is_some_and(|site| site.is_loopback());
     let scheme = if on_loopback { "http" } else { "https" };
     let url = format!("{scheme}://{domain}/.well-known/vxp.json");
     let discovery = documents.json(&url)?;
@@ -67,10 +67,10 @@ fn issuer_of(domain: &str, documents: &Documents) -> Result<String, Unanchored> 
         return refuse("has another organization.domain");
     }
     let issuer = text(&["issuer"]).unwrap_or_default();
-    let Some(address) = Address::parse(issuer) else {
+    let Some(address) = ParsedUrl::parse(issuer) else {
         return refuse("has no plain URL as its issuer");
     };
-    let reachable = Address::parse(&secure).is_some_and(|site| site.may_lead_to(&address));
+    let reachable = ParsedUrl::parse(&secure).is_some_and(|site| site.may_lead_to(&address));
     if !reachable && !documents.is_saved() {
         return refuse("names an issuer without a public host name");
     }
@@ -78,10 +78,10 @@ fn issuer_of(domain: &str, documents: &Documents) -> Result<String, Unanchored> 
 }
 
 fn metadata_of(issuer: &str, documents: &Documents) -> Result<Metadata, Unanchored> {
-    let address = Address::parse(issuer).ok_or_else(|| {
+    let address = ParsedUrl::parse(issuer).ok_or_else(|| {
         Refused(format!("the issuer {issuer} is not a plain URL like https://shop.example/vxp"))
     })?;
-    let Address { scheme, authority, path, .. } = address;
+    let ParsedUrl { scheme, authority, path, .. } = address;
     // RFC 8414 §3.1 and §3.3.
     let url = format!("{scheme}://{authority}/.well-known/oauth-authorization-server{path}");
     let document = documents.json(documents.admit(&url, issuer)?)?;

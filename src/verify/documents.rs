@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::anchor::{member_at, text_at};
-use super::{Address, Anchor};
+use super::{Anchor, ParsedUrl};
 use crate::jose::{StrictError, strict_json};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,7 +92,7 @@ impl Documents {
     /// Passes a URL that comes from `issuer`, if it is safe to fetch or will not be fetched.
     pub fn admit<'a>(&self, url: &'a str, issuer: &str) -> Result<&'a str, Unanchored> {
         let without_query = url.split_once('?').map_or(url, |(start, _)| start);
-        let defect = match Address::parse(issuer).zip(Address::parse(without_query)) {
+        let defect = match ParsedUrl::parse(issuer).zip(ParsedUrl::parse(without_query)) {
             _ if self.saved => return Ok(url),
             Some((from, to)) if from.is_loopback() && to.is_loopback() => return Ok(url),
             _ if !url.starts_with("https://") => Defect::Insecure,

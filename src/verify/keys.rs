@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::anchor::text_at;
-use super::{Address, Anchor, Documents, Unanchored};
+use super::{Anchor, Documents, ParsedUrl, Unanchored};
 use crate::jose::{Algorithm, Jwk, PublicKey};
 
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ impl RelationshipKeys {
         let url = text_at(&metadata.document, &["vxp_relationship", "jwks_uri"])
             .ok_or_else(|| refuse("has no vxp_relationship.jwks_uri"))?;
         // Companies can share an origin, so the same origin is not enough.
-        let addresses = Address::parse(url).zip(Address::parse(&issuer));
+        let addresses = ParsedUrl::parse(url).zip(ParsedUrl::parse(&issuer));
         if !addresses.is_some_and(|(keys, issuer)| keys.is_under(&issuer)) {
             return Err(refuse("has a vxp_relationship.jwks_uri that is not under the issuer"));
         }
@@ -51,7 +51,7 @@ impl RelationshipKeys {
         match &self.company {
             Anchor::Issuer(anchored) => issuer == anchored,
             Anchor::Domain(domain) => {
-                Address::parse(issuer).is_some_and(|issuer| issuer.has_authority(domain))
+                ParsedUrl::parse(issuer).is_some_and(|issuer| issuer.has_authority(domain))
             }
         }
     }

@@ -136,7 +136,7 @@ proptest! {
     #[test]
     fn under_agrees_with_a_full_url_parser(tail in r"(/|\.|\.\.|%2e|%2F|\\|\t|\?|#|@|a|é){0,6}") {
         let url = format!("{ISSUER}/{tail}");
-        if Address::parse(&url).is_some_and(|it| it.is_under(&Address::parse(ISSUER).unwrap())) {
+        if ParsedUrl::parse(&url).is_some_and(|it| it.is_under(&ParsedUrl::parse(ISSUER).unwrap())) {
             let parsed = url::Url::parse(&url).unwrap();
             prop_assert_eq!(parsed.as_str(), url);
         }

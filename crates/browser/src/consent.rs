@@ -1,6 +1,6 @@
 //! Rendering for the elements. A form's fields are names and values in turn.
 
-use vxp_relationship::consent::form::{Answer, Fields};
+use vxp_relationship::consent::form::{ConsentChoice, Fields};
 use vxp_relationship::consent::render;
 use vxp_relationship::consent::view::{Prompt, View};
 use vxp_webcrypto::to_js;
@@ -42,5 +42,5 @@ pub fn render_outcome(
 #[wasm_bindgen(js_name = readDecision)]
 pub fn read_decision(view: JsValue, fields: Vec<String>) -> Result<JsValue, JsError> {
     let view = read_view(view)?;
-    Ok(to_js(&Answer::read(prompt(&view)?, &read_fields(fields)))?)
+    Ok(to_js(&ConsentChoice::read(prompt(&view)?, &read_fields(fields)))?)
 }

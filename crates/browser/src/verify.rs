@@ -6,10 +6,10 @@ use std::rc::Rc;
 use js_sys::{Error, JSON, Promise, TypeError};
 use serde::Serialize;
 use serde_json::Value;
+use vxp_relationship::agreement::claims::{Agreement, Claims, CompanyRequest, Receipt};
 use vxp_relationship::clock::Instant;
 use vxp_relationship::jose::Verified;
 use vxp_relationship::json::parse_object;
-use vxp_relationship::relationship::claims::{Agreement, Claims, CompanyRequest, Receipt};
 use vxp_relationship::verify::{
     Anchor, Audience, Check, Documents, ExpectedAnswer, Fault, HeldAgreement, RelationshipKeys,
     Unanchored, read_header,

@@ -16,7 +16,7 @@ pub fn apply(rule: &str, input: &str) -> Result<JsValue, JsValue> {
         "readEnvelope" => run::<inbox::ReadEnvelope>(input),
         "refuseInvalid" => run::<inbox::RefuseInvalid>(input),
         "arrival" => run::<inbox::Arrival>(input),
-        "admit" => run::<inbox::Admit>(input),
+        "admit" => run::<inbox::TakeMessage>(input),
         "readProposal" => run::<proposal::ReadProposal>(input),
         "checkApproval" => run::<proposal::CheckApproval>(input),
         _ => Err(Refusal::new(500, "unknown_rule", rule)),

@@ -3,16 +3,18 @@
 use futures_util::future::{try_join, try_join_all};
 use serde::Deserialize;
 use serde_json::json;
+use vxp_relationship::config::language::negotiate;
 use vxp_relationship::consent::compose::{already_connected, compose};
-use vxp_relationship::consent::decision::{Decision, RecordDecision, Submission};
-use vxp_relationship::consent::language::negotiate;
-use vxp_relationship::consent::pending::{self, Asked, Decide, NoteConsent, Outcome, ReadConsent};
+use vxp_relationship::consent::decision::{Decision, Submission};
+use vxp_relationship::consent::pending;
+use vxp_relationship::consent::pending::{Asked, Decide, NoteConsent, Outcome, ReadConsent};
 use vxp_relationship::consent::request::UserCode;
 use vxp_relationship::consent::view::{Status, View};
 use vxp_relationship::consent::words::Words;
 use vxp_relationship::error::{Code, Result};
 use vxp_relationship::guard::Count;
-use vxp_relationship::oauth::delegation::IsConnected;
+use vxp_relationship::lifecycle::approve::RecordDecision;
+use vxp_relationship::relationship::delegation::IsConnected;
 
 use crate::backend;
 use crate::deployment::Edge;

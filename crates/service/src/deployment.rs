@@ -8,7 +8,7 @@ use serde_json::json;
 use vxp_relationship::clock::Instant;
 use vxp_relationship::company::Company;
 use vxp_relationship::config::SigningKeys;
-use vxp_relationship::consent::language::Intl;
+use vxp_relationship::consent::words::Intl;
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::identity::Identity;
 use vxp_relationship::jose::{

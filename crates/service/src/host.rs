@@ -3,7 +3,7 @@
 use futures_util::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 use vxp_relationship::clock::Instant;
-use vxp_relationship::consent::language::Intl;
+use vxp_relationship::consent::words::Intl;
 use vxp_relationship::error::Result;
 use vxp_relationship::jose::{Algorithm, PrivateKey, PublicKey};
 use vxp_relationship::store::Store;

@@ -1,17 +1,18 @@
 //! A person's agents, for the company's API and the hosted page alike.
 
 use serde_json::Value;
-use vxp_relationship::consent::language::negotiate;
+use vxp_relationship::config::language::negotiate;
 use vxp_relationship::consent::words::Words;
 use vxp_relationship::error::{Error, Result};
+use vxp_relationship::lifecycle::revoke::{
+    RevokeDelegation, RevokeRelationship, delegation_not_found,
+};
+use vxp_relationship::lifecycle::stop::{StopAgent, StoppedAgent};
 use vxp_relationship::overview::compose::{compose, compose_by_agent};
 use vxp_relationship::overview::read::ReadConnections;
 use vxp_relationship::overview::view::Overview;
 use vxp_relationship::relationship::gate;
-use vxp_relationship::relationship::revoke::{
-    RevokeDelegation, RevokeRelationship, Revoker, delegation_not_found,
-};
-use vxp_relationship::relationship::stop::{StopAgent, StoppedAgent};
+use vxp_relationship::relationship::revocation::Revoker;
 use vxp_relationship::seal::{Address, IdKind};
 
 use crate::deployment::Edge;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use vxp_relationship::clock::Instant;
 use vxp_relationship::config::Config;
-use vxp_relationship::consent::language::Intl;
+use vxp_relationship::consent::words::Intl;
 use vxp_relationship::json::merged;
 use wasm_bindgen::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use futures_util::future::LocalBoxFuture;
 use vxp_relationship::clock::Instant;
-use vxp_relationship::consent::language::Intl;
+use vxp_relationship::consent::words::Intl;
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::jose::{Algorithm, PrivateKey, PublicKey, Signer, Verifier};
 use vxp_service::host::{Class, Fetch, Fetched, Host, NoAnswer, ObjectName};

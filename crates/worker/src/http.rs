@@ -53,7 +53,7 @@ pub fn response(
 pub async fn fetch(binding: JsValue, fetch: Fetch<'_>) -> Result<Fetched, NoAnswer> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
-    struct Answer {
+    struct FetchResult {
         status: u16,
         content_type: Option<String>,
         retry_after: Option<String>,
@@ -62,7 +62,7 @@ pub async fn fetch(binding: JsValue, fetch: Fetch<'_>) -> Result<Fetched, NoAnsw
     }
     let fetch = serde_wasm_bindgen::to_value(&fetch).map_err(|_| NoAnswer::Unreachable)?;
     let answer = JsFuture::from(bounded_fetch(binding, fetch)).await.map_err(failure)?;
-    let Answer { status, content_type, retry_after, body } =
+    let FetchResult { status, content_type, retry_after, body } =
         serde_wasm_bindgen::from_value(answer).map_err(|_| NoAnswer::Unreachable)?;
     Ok(Fetched { status, content_type, retry_after, body: bytes_of(body) })
 }

@@ -7,7 +7,7 @@ use super::reading::{Members as _, lenient_base64url};
 use super::verdict::require;
 use crate::jose::{Algorithm, PublicKey, Verifier, base64url, canonical_json, sha256_base64url};
 use crate::proof::Role;
-use crate::verify::{Address, Documents, Metadata, Unanchored};
+use crate::verify::{Documents, Metadata, ParsedUrl, Unanchored};
 
 pub struct Signers<'a> {
     company: (&'a str, Value),
@@ -43,7 +43,7 @@ impl<'a> Signers<'a> {
 
 fn keys_under<'a>(block: &'a Value, issuer: &str) -> Option<&'a str> {
     let url = block.at("jwks_uri").as_str()?;
-    Address::parse(url)?.is_under(&Address::parse(issuer)?).then_some(url)
+    ParsedUrl::parse(url)?.is_under(&ParsedUrl::parse(issuer)?).then_some(url)
 }
 
 pub fn has_type(header: &Value, typ: &str) -> bool {

@@ -11,8 +11,8 @@ use vxp_relationship::company::Company;
 use vxp_relationship::jose::{ready, sha256_base64url};
 use vxp_relationship::oauth::client::Metadata;
 use vxp_relationship::oauth::dpop::Call;
+use vxp_relationship::oauth::sign_in::{SignInToken, presented_token};
 use vxp_relationship::poppy::session::{Presented, require_version};
-use vxp_relationship::poppy::sign_in::{SignInToken, presented_token};
 
 const URL: &str = "https://shop.example/e/shop/poppy/c";
 /// In the session's header, this stands for the delegation as a JWS.

@@ -1,11 +1,11 @@
 //! The approval page of an offer made in a conversation (R13). It is never handed to the company's own
 //! consent page: R13 asks for a code sent to the account's linked channel.
 
-use vxp_relationship::company::path;
+use vxp_relationship::config::language::negotiate;
+use vxp_relationship::config::path;
 use vxp_relationship::consent::compose::compose;
 use vxp_relationship::consent::decision::{Decision, Submission};
 use vxp_relationship::consent::form::Fields;
-use vxp_relationship::consent::language::negotiate;
 use vxp_relationship::consent::view::{Status, View};
 use vxp_relationship::error::{Code, Result};
 use vxp_relationship::oauth::client_cache::KeepClient;

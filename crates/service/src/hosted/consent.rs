@@ -1,7 +1,7 @@
 //! The hosted consent page (RFC 8628 §3.3): the user code, signing in, the request, the outcome.
 
 use maud::html;
-use vxp_relationship::company::path;
+use vxp_relationship::config::path;
 use vxp_relationship::consent::form::Fields;
 use vxp_relationship::consent::pending::not_found;
 use vxp_relationship::consent::request::UserCode;

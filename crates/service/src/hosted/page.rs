@@ -2,7 +2,7 @@
 
 use maud::{DOCTYPE, Markup, html};
 use vxp_relationship::clock::MINUTE;
-use vxp_relationship::consent::language::offered;
+use vxp_relationship::config::language::offered;
 use vxp_relationship::consent::render::{Mark, card, notice, title};
 use vxp_relationship::consent::words::Words;
 use vxp_relationship::error::{Code, Error};

@@ -1,7 +1,7 @@
 //! The hosted page on which a person reviews their agents and revokes (R10).
 
 use maud::html;
-use vxp_relationship::company::path;
+use vxp_relationship::config::path;
 use vxp_relationship::consent::form::Fields;
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::overview::compose::stopped;

@@ -3,7 +3,7 @@
 use maud::html;
 use serde_json::json;
 use vxp_relationship::consent::decision::{Decision, Submission};
-use vxp_relationship::consent::form::{Answer, Fields};
+use vxp_relationship::consent::form::{ConsentChoice, Fields};
 use vxp_relationship::consent::render;
 use vxp_relationship::consent::sign_in::SignedIn;
 use vxp_relationship::consent::view::{Status, View};
@@ -28,9 +28,9 @@ pub async fn decide(
     // The element has read its form already.
     let answer = match fields.get("consent") {
         Some(json) => parse_own(json.as_bytes()).map_err(|_| prompt.unsent.as_str()),
-        None => Answer::read(prompt, fields),
+        None => ConsentChoice::read(prompt, fields),
     };
-    let Answer { approved, relationship, view_id } = match answer {
+    let ConsentChoice { approved, relationship, view_id } = match answer {
         Ok(answer) => answer,
         Err(problem) => return ask_again(400, problem),
     };

@@ -1,9 +1,9 @@
 //! One request to a hosted page: its browser, its language and its form.
 
+use vxp_relationship::config::language::negotiate;
 use vxp_relationship::consent::form::Fields;
-use vxp_relationship::consent::language::{Intl, negotiate};
 use vxp_relationship::consent::sign_in::{form_token, may_be_same_origin};
-use vxp_relationship::consent::words::Words;
+use vxp_relationship::consent::words::{Intl, Words};
 use vxp_relationship::error::{Code, Result};
 use vxp_relationship::guard::Count;
 use vxp_relationship::seal::same_secret;

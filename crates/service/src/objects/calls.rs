@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 use vxp_relationship::backend::undelivered::{ListEvents, ReadEvent, ReplayEvents};
-use vxp_relationship::consent::decision::{ListDecisions, RecordDecision};
+use vxp_relationship::consent::decision::ListDecisions;
 use vxp_relationship::consent::one_time_code::{AskForCode, ShareTry, UseCode};
 use vxp_relationship::consent::pending::{Decide, NoteConsent, OpenConsent, Poll, ReadConsent};
 use vxp_relationship::customer::erase::{ConfirmErasure, Erase};
@@ -15,28 +15,31 @@ use vxp_relationship::error::{Error, Result};
 use vxp_relationship::guard::{Count, IsSpent, Refund, Spend};
 use vxp_relationship::identity::{ReadIdentity, RecordIdentity};
 use vxp_relationship::json::parse_own;
+use vxp_relationship::lifecycle::approve::RecordDecision;
+use vxp_relationship::lifecycle::redeem::Redeem;
+use vxp_relationship::lifecycle::revoke::{
+    RevokeAllRelationships, RevokeDelegation, RevokeRelationship,
+};
+use vxp_relationship::lifecycle::stop::StopAgent;
+use vxp_relationship::lifecycle::surrender::Surrender;
+use vxp_relationship::negotiation::held::{FollowHeld, HoldRequest};
+use vxp_relationship::negotiation::proposal::{Accept, Counter};
+use vxp_relationship::negotiation::request::{CheckRequest, FollowRequest, Propose};
 use vxp_relationship::oauth::client_cache::{IsNewClient, KeepClient, LookUpClient, StoreClient};
-use vxp_relationship::oauth::delegation::{IsConnected, Redeem, Refresh};
-use vxp_relationship::oauth::token::{Admit, Surrender};
-use vxp_relationship::operation::held::{FollowHeld, HoldRequest};
-use vxp_relationship::operation::negotiate::{Accept, Counter};
+use vxp_relationship::oauth::token::Admit;
 use vxp_relationship::operation::proof::ReadProof;
-use vxp_relationship::operation::request::{CheckRequest, FollowRequest, Propose};
 use vxp_relationship::operation::staff::{ListUnsettled, ReadOperation, Review, Settle};
+use vxp_relationship::outbox::append::Append;
+use vxp_relationship::outbox::entry::{CancelEntry, ListEntries, NoteRead, ReadEntry};
+use vxp_relationship::outbox::reply::Reply;
 use vxp_relationship::overview::read::ReadConnections;
-use vxp_relationship::poppy::append::Append;
 use vxp_relationship::poppy::offer::{DecideOffer, ReadOffer};
 use vxp_relationship::poppy::post::Post;
 use vxp_relationship::poppy::read::ReadEvents;
 use vxp_relationship::poppy::respond::Respond;
 use vxp_relationship::poppy::sign_in::UseSignIn;
-use vxp_relationship::relationship::outbox::{CancelEntry, ListEntries, NoteRead, ReadEntry};
+use vxp_relationship::relationship::delegation::{IsConnected, Refresh};
 use vxp_relationship::relationship::record::{ListRelationships, ReadRelationship};
-use vxp_relationship::relationship::reply::Reply;
-use vxp_relationship::relationship::revoke::{
-    RevokeAllRelationships, RevokeDelegation, RevokeRelationship,
-};
-use vxp_relationship::relationship::stop::StopAgent;
 use vxp_relationship::store::UseCase;
 
 use super::message::unreadable;

@@ -3,13 +3,14 @@
 use serde_json::{Value, json};
 use vxp_relationship::clock::Instant;
 use vxp_relationship::error::Result;
-use vxp_relationship::poppy::append::{Announcement, Append, FinishAnnouncement};
+use vxp_relationship::outbox::announcement::{Announcement, FinishAnnouncement};
+use vxp_relationship::outbox::append::Append;
+use vxp_relationship::outbox::delivery::InboxAnswer;
 use vxp_relationship::poppy::errand::{Errand, FinishErrand, Purpose};
 use vxp_relationship::poppy::post::{Post, Posted};
 use vxp_relationship::poppy::read::ReadEvents;
 use vxp_relationship::poppy::respond::{Respond, Response, outcome};
 use vxp_relationship::poppy::utterance::Utterance;
-use vxp_relationship::relationship::delivery::InboxAnswer;
 
 use super::{Object, Steps};
 use crate::host::NoAnswer;

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use vxp_relationship::error::Result;
 use vxp_relationship::operation::quote::Quote;
-use vxp_relationship::relationship::delivery::{Attempt, Enqueue};
-use vxp_relationship::relationship::initiate::{Initiate, Initiated};
-use vxp_relationship::relationship::outbox::{Entry, ReadEntry};
+use vxp_relationship::outbox::delivery::{Attempt, Enqueue};
+use vxp_relationship::outbox::entry::{Entry, ReadEntry};
+use vxp_relationship::outbox::initiate::{Initiate, Initiated};
 use vxp_relationship::wake::Work;
 use vxp_relationship::wake::connections::Lane;
 

@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 use vxp_relationship::error::Result;
-use vxp_relationship::operation::Answer;
+use vxp_relationship::negotiation::proposal::{Accept, Accepted, Counter, Countered};
+use vxp_relationship::operation::StatusAndBody;
 use vxp_relationship::operation::execute::Progress;
-use vxp_relationship::operation::negotiate::{Accept, Accepted, Counter, Countered};
 use vxp_relationship::operation::proof::{Proof, ReadProof, StoreStatements};
 use vxp_relationship::operation::staff::{ReadOperation, RequireSucceeded, Review, Settle};
+use vxp_relationship::outbox::reply::{RecordReply, Reply};
 use vxp_relationship::proof::issue::{ToSign, keys_of};
-use vxp_relationship::relationship::reply::{RecordReply, Reply};
 
 use super::{Object, Steps};
 
@@ -22,9 +22,9 @@ impl Steps for Reply {
 }
 
 impl Steps for Accept {
-    type Output = Answer;
+    type Output = StatusAndBody;
 
-    async fn run_in(self, object: &Object) -> Result<Answer> {
+    async fn run_in(self, object: &Object) -> Result<StatusAndBody> {
         let _connection = object.connect_for_operation().await?;
         let (accepted, warning) = object.run_with(|tx| self.run_with_warning(tx))?;
         if let Some(fields) = warning {
@@ -42,9 +42,9 @@ impl Steps for Accept {
 }
 
 impl Steps for Counter {
-    type Output = Answer;
+    type Output = StatusAndBody;
 
-    async fn run_in(mut self, object: &Object) -> Result<Answer> {
+    async fn run_in(mut self, object: &Object) -> Result<StatusAndBody> {
         loop {
             match object.run(self.clone())? {
                 Countered::Answered(answer) => return Ok(answer),

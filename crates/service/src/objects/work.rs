@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 use vxp_relationship::backend::events::{EventPost, FinishEvent};
-use vxp_relationship::consent::decision::RecordDecision;
 use vxp_relationship::consent::pending::{NoteConsent, Outcome};
 use vxp_relationship::error::Result;
+use vxp_relationship::lifecycle::approve::RecordDecision;
 use vxp_relationship::operation::execute::{FinishStep, Step};
-use vxp_relationship::relationship::delivery::{
+use vxp_relationship::outbox::delivery::{
     Attempt, BeginAttempt, FinishAttempt, InboxAnswer, NO_CONVERSATION,
 };
 use vxp_relationship::retry::POST_TIMEOUT_SECONDS;

@@ -1,12 +1,13 @@
 //! The agent's routes under the endpoint.
 
 use vxp_relationship::error::{Code, Error, Result, parse_body};
+use vxp_relationship::lifecycle::revoke::RevokeRelationship;
 use vxp_relationship::oauth::dpop;
 use vxp_relationship::oauth::token::{AccessToken, Admit, Holder, credential};
+use vxp_relationship::outbox::reply::Reply;
 use vxp_relationship::relationship::gate;
 use vxp_relationship::relationship::record::ReadRelationship;
-use vxp_relationship::relationship::reply::Reply;
-use vxp_relationship::relationship::revoke::{RevokeRelationship, Revoker};
+use vxp_relationship::relationship::revocation::Revoker;
 use vxp_relationship::seal::{Address, IdKind, Place};
 
 use crate::deployment::Edge;

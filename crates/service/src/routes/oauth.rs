@@ -2,21 +2,24 @@
 
 use futures_util::future::try_join;
 use serde_json::{Map, Value, json};
-use vxp_relationship::company::path;
+use vxp_relationship::config::path;
+use vxp_relationship::consent::device;
 use vxp_relationship::consent::pending::{Poll, object_name};
 use vxp_relationship::consent::request::UserCode;
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard::{Count, Spend};
 use vxp_relationship::json::merged;
+use vxp_relationship::lifecycle::redeem::Redeem;
+use vxp_relationship::lifecycle::surrender::Surrender;
 use vxp_relationship::oauth::assertion::{Asserted, Role};
-use vxp_relationship::oauth::delegation::{Authority, Claimant, Redeem, Refresh};
-use vxp_relationship::oauth::device::{self, DeviceCode};
-use vxp_relationship::oauth::dpop::{self, Proof};
+use vxp_relationship::oauth::device::DeviceCode;
+use vxp_relationship::oauth::dpop::Proof;
 use vxp_relationship::oauth::form::Form;
-use vxp_relationship::oauth::token::{AccessToken, Grant, Party, RefreshToken, Surrender};
-use vxp_relationship::oauth::{Profile, call_limits, grant};
-use vxp_relationship::poppy::sign_in::{SignInToken, require_scope};
-use vxp_relationship::seal::Place;
+use vxp_relationship::oauth::sign_in::{SignInToken, require_scope};
+use vxp_relationship::oauth::token::{AccessToken, Grant, RefreshToken};
+use vxp_relationship::oauth::{Profile, call_limits, dpop, grant};
+use vxp_relationship::relationship::delegation::{Authority, Claimant, Refresh};
+use vxp_relationship::seal::{Party, Place};
 
 use crate::clients::{Agent, count_if_new};
 use crate::consents::copy_to_customer;

@@ -3,18 +3,18 @@
 use vxp_relationship::config::Effect;
 use vxp_relationship::error::{Code, Result, parse_body};
 use vxp_relationship::guard::Count;
-use vxp_relationship::operation::Answer;
-use vxp_relationship::operation::held::{FollowHeld, HoldRequest, Holding, Intent};
-use vxp_relationship::operation::negotiate::{
+use vxp_relationship::negotiation::held::{FollowHeld, HoldRequest, Holding, Intent};
+use vxp_relationship::negotiation::proposal::{
     Accept, Counter, CounterTerms, Proposal, proposal_not_found,
 };
-use vxp_relationship::operation::proof::ReadProof;
-use vxp_relationship::operation::quote::Quote;
-use vxp_relationship::operation::record::{Operation, request_not_found};
-use vxp_relationship::operation::request::{
+use vxp_relationship::negotiation::request::{
     AgentRequest, CheckRequest, Checked, FollowRequest, Inquiry, Propose, read_result,
     started_by_agent,
 };
+use vxp_relationship::operation::StatusAndBody;
+use vxp_relationship::operation::proof::ReadProof;
+use vxp_relationship::operation::quote::Quote;
+use vxp_relationship::operation::record::{Operation, request_not_found};
 use vxp_relationship::seal::{Address, IdKind, Place};
 
 use super::agent::Caller;
@@ -57,7 +57,7 @@ pub async fn counter(caller: &mut Caller, request: &Request) -> Result<Response>
     respond(caller.customer(&address).await?.ask(&counter).await?)
 }
 
-fn respond((status, body): Answer) -> Result<Response> {
+fn respond((status, body): StatusAndBody) -> Result<Response> {
     Response::json(status, &body)
 }
 
@@ -80,7 +80,7 @@ impl Caller {
             .ask(&HoldRequest { request: request.clone(), intent })
     }
 
-    async fn start(&mut self, http: &Request) -> Result<Answer> {
+    async fn start(&mut self, http: &Request) -> Result<StatusAndBody> {
         let (edge, body) = (&self.edge.clone(), http.body().await?);
         let request = AgentRequest::parse(
             &edge.company,
@@ -118,7 +118,7 @@ impl Caller {
     }
 
     /// A read leaves no request behind, so it is refused instead.
-    async fn wait_for_authority(&self, request: &AgentRequest) -> Result<Answer> {
+    async fn wait_for_authority(&self, request: &AgentRequest) -> Result<StatusAndBody> {
         if request.effect == Effect::Write
             && let Holding::Answered(answer) = self.hold(request, Intent::Wait).await?
         {
@@ -140,7 +140,7 @@ impl Caller {
         Ok((place, self.holder.grant.customer().cloned()))
     }
 
-    async fn follow(&mut self, id: &str, inquiry: Inquiry) -> Result<Answer> {
+    async fn follow(&mut self, id: &str, inquiry: Inquiry) -> Result<StatusAndBody> {
         let (Place { address, key }, customer) = self.request(id).await?;
         if let Some(customer) = &customer {
             let follow = FollowRequest { key: key.clone(), holder: self.holder.clone(), inquiry };
@@ -158,7 +158,7 @@ impl Caller {
             .await
     }
 
-    async fn proof(&mut self, id: &str) -> Result<Answer> {
+    async fn proof(&mut self, id: &str) -> Result<StatusAndBody> {
         let (Place { key, .. }, Some(customer)) = self.request(id).await? else {
             self.follow(id, Inquiry::View).await?;
             return Err(Code::RequestNotFound.because("the request has no operation yet"));

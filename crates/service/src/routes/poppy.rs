@@ -2,12 +2,14 @@
 
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard::{Count, Spend};
+use vxp_relationship::oauth::sign_in::{self, SignInToken};
 use vxp_relationship::oauth::{call_limits, dpop};
 use vxp_relationship::poppy::conversation::Caller;
 use vxp_relationship::poppy::post::{Body, Post, Route};
 use vxp_relationship::poppy::read::{ReadEvents, parse_wait};
-use vxp_relationship::poppy::session::{self, Presented, Session};
-use vxp_relationship::poppy::sign_in::{self, Account, SignInToken, UseSignIn};
+use vxp_relationship::poppy::session;
+use vxp_relationship::poppy::session::{Presented, Session};
+use vxp_relationship::poppy::sign_in::{Account, UseSignIn};
 
 use crate::clients::{Agent, count_if_new};
 use crate::deployment::Edge;

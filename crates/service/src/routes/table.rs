@@ -1,6 +1,6 @@
 //! Every route, by who may call it. Dispatch, 404 and 405, and the names in the log all come from here.
 
-use vxp_relationship::company::path;
+use vxp_relationship::config::path;
 use vxp_relationship::error::{Code, Error, Result};
 
 use super::agent::Caller;

@@ -11,10 +11,11 @@ mod running;
 use vxp_relationship::backend::undelivered::event_not_found;
 use vxp_relationship::company::require_customer_id;
 use vxp_relationship::error::{Code, Error, Result};
+use vxp_relationship::lifecycle::revoke::delegation_not_found;
 use vxp_relationship::oauth::token::credential;
 use vxp_relationship::operation::staff::operation_not_found;
-use vxp_relationship::relationship::revoke::delegation_not_found;
-use vxp_relationship::relationship::{gate, outbox};
+use vxp_relationship::outbox::entry;
+use vxp_relationship::relationship::gate;
 use vxp_relationship::seal::{Address, IdKind, Place};
 use vxp_relationship::store::PageRequest;
 
@@ -45,7 +46,7 @@ struct Named {
 
 const DELEGATION: Named =
     Named { param: "delegation_id", kind: IdKind::Delegation, missing: delegation_not_found };
-const ENTRY: Named = Named { param: "outbox_id", kind: IdKind::Outbox, missing: outbox::not_found };
+const ENTRY: Named = Named { param: "outbox_id", kind: IdKind::Outbox, missing: entry::not_found };
 const EVENT: Named = Named { param: "event_id", kind: IdKind::Event, missing: event_not_found };
 const OPERATION: Named =
     Named { param: "operation_id", kind: IdKind::Operation, missing: operation_not_found };

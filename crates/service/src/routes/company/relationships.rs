@@ -2,10 +2,11 @@
 
 use serde_json::json;
 use vxp_relationship::error::{Code, Result};
-use vxp_relationship::relationship::record::{ListRelationships, ReadRelationship};
-use vxp_relationship::relationship::revoke::{
-    RevokeAllRelationships, RevokeDelegation, RevokeRelationship, Revoker,
+use vxp_relationship::lifecycle::revoke::{
+    RevokeAllRelationships, RevokeDelegation, RevokeRelationship,
 };
+use vxp_relationship::relationship::record::{ListRelationships, ReadRelationship};
+use vxp_relationship::relationship::revocation::Revoker;
 
 use super::{Api, DELEGATION, RELATIONSHIP, page};
 use crate::http::{Request, Response};

@@ -1,8 +1,8 @@
 //! Sending questions, notices and proposals, and following them.
 
 use vxp_relationship::error::Result;
-use vxp_relationship::relationship::initiate::{Body, Initiate};
-use vxp_relationship::relationship::outbox::{CancelEntry, ListEntries, ReadEntry};
+use vxp_relationship::outbox::entry::{CancelEntry, ListEntries, ReadEntry};
+use vxp_relationship::outbox::initiate::{Body, Initiate};
 use vxp_relationship::seal::Address;
 
 use super::{Api, ENTRY, RELATIONSHIP, idempotency_key, page};

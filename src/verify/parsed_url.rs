@@ -4,7 +4,7 @@
 use super::is_public_name;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Address<'a> {
+pub struct ParsedUrl<'a> {
     pub scheme: &'a str,
     /// `host` or `host:port`.
     pub authority: &'a str,
@@ -13,7 +13,7 @@ pub struct Address<'a> {
     pub path: &'a str,
 }
 
-impl<'a> Address<'a> {
+impl<'a> ParsedUrl<'a> {
     /// An http or https URL in ASCII, with no credentials, query, fragment or dot segment.
     pub fn parse(url: &'a str) -> Option<Self> {
         let (scheme, rest) = url.split_once(':')?;
@@ -25,7 +25,7 @@ impl<'a> Address<'a> {
     }
 
     /// Same scheme and authority, and a path below the base's.
-    pub fn is_under(&self, base: &Address) -> bool {
+    pub fn is_under(&self, base: &ParsedUrl) -> bool {
         self.scheme == base.scheme
             && self.has_authority(base.authority)
             && self.path.strip_prefix(base.path).is_some_and(|rest| rest.starts_with('/'))
@@ -41,7 +41,7 @@ impl<'a> Address<'a> {
 
     /// Whether a document here may send a fetch to `next`. The caller did not name that host, so it
     /// must not be a way into the caller's own network.
-    pub fn may_lead_to(&self, next: &Address) -> bool {
+    pub fn may_lead_to(&self, next: &ParsedUrl) -> bool {
         next.has_domain_name()
             || next.has_authority(self.authority)
             || (self.is_loopback() && next.is_loopback())
