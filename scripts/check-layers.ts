@@ -6,7 +6,7 @@ import { sep } from "node:path";
 import { fail } from "./lib/cli.ts";
 import { itemsOf, pathsIn, withoutProse, withoutTests } from "./lib/rust.ts";
 
-/** From the bottom up. */
+/** The layers, from the bottom up. */
 const LAYERS = [
   ...["clock", "json", "unicode", "jose", "error"],
   ...["agreement", "verify", "url_guard", "seal", "config", "company"],
@@ -23,7 +23,7 @@ const TEST_FILE = /\btest(s|ing)\b/;
 
 interface Source {
   file: string;
-  /** Its path in its crate, such as `["oauth", "token"]`. */
+  /** The module's path in its crate, such as `["oauth", "token"]`. */
   module: string[];
   code: string;
 }

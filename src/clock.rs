@@ -32,12 +32,12 @@ impl Instant {
         Self(self.0.saturating_add(millis))
     }
 
-    /// Rounded up, so that whoever waits this long does not come back early.
+    /// The seconds until `later`, rounded up so that whoever waits this long does not come back early.
     pub fn seconds_until(self, later: Self) -> u64 {
         later.0.saturating_sub(self.0).div_ceil(1000)
     }
 
-    /// Empty past the year 9999, which no configured limit reaches.
+    /// Formats the time. Gives an empty string past the year 9999, which no configured limit reaches.
     pub fn rfc3339(self) -> String {
         let format = format_description!(
             "[year]-[month]-[day]T[hour]:[minute]:[second].[subsecond digits:3]Z"

@@ -54,7 +54,7 @@ pub fn vxp_document(config: &Config) -> Value {
     })
 }
 
-/// RFC 8414.
+/// The authorization server's metadata (RFC 8414).
 pub fn issuer_metadata(config: &Config) -> Value {
     let algorithms = Algorithm::ALL.map(Algorithm::name);
     let metadata = json!({

@@ -155,7 +155,7 @@ pub struct Error {
     pub description: String,
     /// Further members of the error's body.
     pub members: Map<String, Value>,
-    /// Seconds.
+    /// How many seconds the caller should wait before trying again.
     pub retry_after: Option<u64>,
 }
 

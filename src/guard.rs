@@ -20,7 +20,7 @@ const WORKERS_ADDRESS: Ipv6Addr = Ipv6Addr::new(0x2a06, 0x98c0, 0x3600, 0, 0, 0,
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spend {
     pub key: String,
-    /// From then on the value is refused for its age, and need not be remembered.
+    /// From this time on the value is refused for its age, and need not be remembered.
     pub until: Instant,
 }
 
@@ -56,7 +56,8 @@ impl UseCase for Spend {
         if Self::is_spent(tx, &self.key)? {
             return Ok(false);
         }
-        tx.put_expiring(&self.key, &Spent, self.until).map(|()| true)
+        tx.put_expiring(&self.key, &Spent, self.until)?;
+        Ok(true)
     }
 }
 
@@ -114,7 +115,8 @@ impl Count {
     pub(crate) fn allows(self, tx: &mut Tx) -> Result<bool> {
         match self.run(tx) {
             Err(error) if error.code == Code::RateLimited => Ok(false),
-            counted => counted.map(|()| true),
+            Err(error) => Err(error),
+            Ok(()) => Ok(true),
         }
     }
 }
@@ -155,7 +157,8 @@ pub fn visitor(address: &str) -> String {
     }
 }
 
-/// As [`visitor`], but each zone on Workers is one. Any other caller can send a false `CF-Worker`.
+/// Like [`visitor`], but each zone on Workers counts as one visitor. `CF-Worker` is trusted only from
+/// Workers' own address.
 #[doc(hidden)]
 pub fn visitor_or_zone(address: &str, cf_worker: Option<&str>) -> String {
     match cf_worker {

@@ -19,13 +19,14 @@ pub fn require_key(header: Option<String>) -> Result<String> {
             "Idempotency-Key: must be ASCII or UTF-8, not another encoding like Latin-1",
         ));
     }
-    require_text("Idempotency-Key", &key, 255).map(|()| key)
+    require_text("Idempotency-Key", &key, 255)?;
+    Ok(key)
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct FirstCall {
     fingerprint: String,
-    /// The key of the record that it made.
+    /// The key of the record that the first call made.
     pub made: String,
 }
 
@@ -51,7 +52,7 @@ impl Idempotency {
         Code::IdempotencyKeyReused.because("this Idempotency-Key was used for another request")
     }
 
-    /// What this call made when it came before.
+    /// The key of the record that this call made, if it came before.
     pub fn earlier(&self, tx: &Tx) -> Result<Option<String>> {
         match tx.get::<FirstCall>(&self.key)? {
             Some(first) if first.fingerprint != self.fingerprint => Err(Self::reused()),

@@ -62,7 +62,8 @@ impl UseCase for ReadIdentity {
     }
 }
 
-/// Whether this object has a customer's data. An erasure under any key leaves a record, which is not that.
+/// Whether this object has a customer's data. The record that an erasure leaves does not count, since
+/// any key can leave one.
 pub struct HoldsCustomer;
 
 impl UseCase for HoldsCustomer {
@@ -80,10 +81,10 @@ pub enum Change {
     Issuer,
 }
 
-/// The first identity is recorded whole. After that, only a change that the operator accepts is.
+/// Records the first identity whole. After that, it records only a change that the operator accepts.
 #[derive(Serialize, Deserialize)]
 pub struct RecordIdentity {
-    /// The caller's own, since the object may run with other secrets during a deploy.
+    /// The caller's identity, since the object may run with other secrets during a deploy.
     pub current: Identity,
     pub accepted: Option<Change>,
 }

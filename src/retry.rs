@@ -10,7 +10,8 @@ pub(crate) const LEASE_SECONDS: u64 = POST_TIMEOUT_SECONDS + 5;
 
 const FIRST_DELAY_MILLIS: u64 = 2000;
 
-/// Doubles with each failure up to `max_seconds`, less up to a quarter at random.
+/// When to retry. The delay doubles with each failure up to `max_seconds`, and is shortened at random
+/// by up to a quarter.
 pub(crate) fn after_failures(tx: &mut Tx, failures: usize, max_seconds: u64) -> Instant {
     let delay = (FIRST_DELAY_MILLIS << failures.saturating_sub(1).min(20)).min(max_seconds * 1000);
     let jitter =
@@ -18,7 +19,7 @@ pub(crate) fn after_failures(tx: &mut Tx, failures: usize, max_seconds: u64) -> 
     tx.now.plus_millis(delay - jitter % (delay / 4))
 }
 
-/// RFC 9110 §10.2.3: seconds, or a date.
+/// Reads `Retry-After`, which is seconds or a date (RFC 9110 §10.2.3).
 pub(crate) fn parse_retry_after(header: &str, now: Instant) -> Option<Instant> {
     if let Ok(seconds) = header.trim().parse() {
         return Some(now.plus_seconds(seconds));

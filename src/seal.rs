@@ -75,7 +75,7 @@ pub struct Sealer {
 }
 
 impl Sealer {
-    /// `None` unless the key is 32 bytes.
+    /// Makes a sealer, or gives `None` unless the key is 32 bytes.
     pub fn new(key: &[u8]) -> Option<Self> {
         let root = Hmac::<Sha256>::new_from_slice(key).ok().filter(|_| key.len() == 32)?;
         let derive = |label: &str| root.clone().chain_update(label).finalize().into_bytes();
@@ -85,7 +85,8 @@ impl Sealer {
         })
     }
 
-    /// 128 bits in base64url. It stands in for a code or personal data in keys and records.
+    /// A keyed hash of 128 bits in base64url. It stands in for a code or personal data in keys and
+    /// records.
     pub fn hash(&self, purpose: &str, parts: &[&str]) -> String {
         let mut hasher = self.hasher.clone();
         for part in std::iter::once(&purpose).chain(parts) {
@@ -122,14 +123,16 @@ impl Sealer {
         parse_own(&self.open_bytes(prefix, text)?).ok()
     }
 
-    /// A public identifier. Two of one customer share nothing that shows.
+    /// Makes a public identifier. Nobody can tell from two identifiers that they belong to one
+    /// customer.
     pub fn id(&self, kind: IdKind, address: &Address, key: &str) -> Result<String> {
         let address =
             from_base64url(&address.0).ok_or_else(|| Error::internal("malformed address"))?;
         self.seal_bytes(kind.prefix(), &[&address, key.as_bytes()].concat())
     }
 
-    /// `None` for an identifier that we did not make, so that a forged one wakes no object.
+    /// Finds where an identifier leads. Gives `None` for an identifier that we did not make, so that a
+    /// forged one wakes no object.
     pub fn locate(&self, kind: IdKind, id: &str) -> Option<Place> {
         let plain = self.open_bytes(kind.prefix(), id)?;
         let (address, key) = plain.split_at_checked(HASH_BYTES)?;

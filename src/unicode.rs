@@ -1,4 +1,5 @@
-//! What takes Unicode's tables: parsing a URL, whose host may be international, and decomposing text.
+//! The functions that need Unicode's tables: parsing a URL, whose host may be international, and
+//! decomposing text.
 
 pub use url::Url;
 

@@ -17,7 +17,8 @@ impl GuardedUrl {
         if text.len() > MAX_URL_BYTES {
             return Err("is longer than 512 bytes");
         }
-        // The parser would drop or mend these, and the URL fetched would not be the one named.
+        // The parser would drop or rewrite these characters, and the URL fetched would not be the one
+        // named.
         if text.chars().any(|c| c.is_whitespace() || c.is_control() || c == '\\') {
             return Err("has spaces, control characters or backslashes");
         }

@@ -44,10 +44,19 @@ impl UseCase for Fire {
             Job::Errand(key) => errand::retry(tx, key)?.map(Work::Errand),
             Job::Operation(key) => execute::wake(tx, &key)?.map(Work::Operate),
             Job::SendEvent(key) => events::begin(tx, key)?.map(Work::SendEvent),
-            Job::ExpireQuestion(key) => question::expire(tx, &key).map(|()| None)?,
-            Job::Sweep => retention::sweep(tx).map(|()| None)?,
-            Job::Forget(path) => tx.forget(path).map(|()| None)?,
-            // `Work` cannot carry it, so it is left to the agent's next poll.
+            Job::ExpireQuestion(key) => {
+                question::expire(tx, &key)?;
+                None
+            }
+            Job::Sweep => {
+                retention::sweep(tx)?;
+                None
+            }
+            Job::Forget(path) => {
+                tx.forget(path)?;
+                None
+            }
+            // `Work` has no variant for this job, so the agent's next poll copies the decision.
             Job::CopyDecision => None,
         })
     }
@@ -56,7 +65,7 @@ impl UseCase for Fire {
 /// All that a timer can start.
 #[doc(hidden)]
 pub enum Task {
-    Work(Work),
+    Work(Box<Work>),
     CopyDecision(Box<Outcome>),
 }
 
@@ -69,7 +78,7 @@ impl UseCase for StartTask {
 
     fn run(self, tx: &mut Tx) -> Result<Option<Task>> {
         if self.0.job != Job::CopyDecision {
-            return Ok(Fire(self.0).run(tx)?.map(Task::Work));
+            return Ok(Fire(self.0).run(tx)?.map(|work| Task::Work(Box::new(work))));
         }
         tx.unschedule(Job::CopyDecision, self.0.due)?;
         Ok(pending::retry_copy(tx)?.map(|outcome| Task::CopyDecision(Box::new(outcome))))

@@ -2,21 +2,21 @@
 
 import type { Agent, Link, Message, Proposal } from "vxp-relationship/agent";
 
-/** In seconds. A proposal is looked at less often as it ages, and in the end no more. */
+/** How often to check a proposal, in seconds. Checks slow down as it ages, and finally stop. */
 const PACE = { fastest: 2, slowest: 600, shareOfAge: 1 / 60, giveUpAfter: 30 * 24 * 3600 };
 const UNDECIDED = ["proposed", "in_progress"];
 
 const now = () => Date.now() / 1000;
 
 interface Errand {
-  /** Unix seconds. */
+  /** When the next check is due, in Unix seconds. */
   due: number;
   run(): Promise<unknown>;
 }
 
 export class Errands {
   readonly #agent: Agent;
-  /** By the proposal's JWS. If the object restarts, each is looked at once more. */
+  /** The last check of each proposal, by its JWS. After a restart, each is checked once more. */
   readonly #looks = new Map<string, { at: number; trouble?: string }>();
 
   constructor(agent: Agent) {
@@ -27,13 +27,13 @@ export class Errands {
     return this.#looks.get(jws)?.trouble;
   }
 
-  /** In Unix seconds, or undefined when nothing is awaited. */
+  /** When to run next, in Unix seconds, or undefined when nothing is awaited. */
   async nextDue(): Promise<number | undefined> {
     const times = (await this.#all()).map(({ due }) => due);
     return times.length > 0 ? Math.min(...times) : undefined;
   }
 
-  /** One that fails comes round again. */
+  /** Runs the errands that are due. One that fails is tried again later. */
   async run(): Promise<void> {
     const ready = (await this.#all()).filter(({ due }) => due <= now());
     await Promise.allSettled(ready.map((errand) => errand.run()));

@@ -56,7 +56,7 @@ export function routes(agent: Agent, errands: Errands, ownerSecret: string): Hon
   );
   app.get("/owner/links", list);
   app.post("/owner/links", async (c) => {
-    // `ask` checks the rest.
+    // `agent.ask` validates the other members.
     return agent.ask({ ...(await bodyWith(c, "company")), person: PERSON } as Wish).then(list);
   });
   app.post("/owner/links/:id/check", (c) => agent.check(c.req.param("id")).then(list));

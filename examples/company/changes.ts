@@ -33,14 +33,14 @@ export function changeCalls<Row extends Owned>(
     return row?.customer_id === customer_id ? row : undefined;
   }
 
-  /** Gives the reason if it changes nothing. */
+  /** Applies the change, or gives the reason why it changed nothing. */
   function execute(execution: Execution): string | undefined {
     const { operation_id, terms, precondition, not_after } = execution;
     if (findExecution.get(operation_id)) return undefined;
     if (Date.now() > Date.parse(not_after)) return "too_late";
     const row = owned(execution);
     if (row?.version !== precondition) return "precondition_failed";
-    // The version says nothing of the calendar, or of other rows.
+    // Quote again: the row's version does not cover the calendar or other rows.
     const quote = rows.quote(row, terms);
     if ("refused" in quote) return quote.refused;
     rows.apply(row, terms);

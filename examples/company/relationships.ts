@@ -25,7 +25,7 @@ export class Relationships {
     return row && JSON.parse(String(row.record));
   }
 
-  /** The person asked for it. */
+  /** Revokes a relationship because the person asked for it. */
   async revoke({ customer_id, relationship_id }: Relationship): Promise<void> {
     const { relationships } = await this.#api.revokeForPerson(customer_id, relationship_id, {
       whole_agent: true,

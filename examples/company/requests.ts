@@ -33,7 +33,7 @@ export class Requests {
     ) STRICT`);
   }
 
-  /** Oldest first. */
+  /** The requests sent through one relationship, oldest first. */
   through(relationshipId: string): SentRequest[] {
     return this.#database
       .prepare(
@@ -52,13 +52,17 @@ export class Requests {
       const { outbox_id } = await this.#api.send({ ...request, metadata }, options);
       this.#database.prepare("UPDATE requests SET outbox_id = ? WHERE id = ?").run(outbox_id, id);
     } catch (error) {
-      // Anything but a refusal may have been sent, so it stays open to be repeated.
+      // After any error but a refusal, the request may have been sent. It stays open so that it can be
+      // repeated.
       if (!(error instanceof CompanyApiError) || error.status >= 500) throw error;
       this.#end(metadata, "refused", String(error.body.reason ?? error.code));
     }
   }
 
-  /** Stored before it is sent: the event with the answer can arrive before the call returns. */
+  /**
+   * Stores a request before it is sent, because the event with the answer can arrive before the call
+   * returns.
+   */
   #open(relationshipId: string, request: NewRequest): string {
     const body = JSON.stringify(request);
     const open = this.#database

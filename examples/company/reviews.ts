@@ -20,7 +20,7 @@ export class Reviews {
     ) STRICT`);
   }
 
-  /** Oldest first. */
+  /** The operations that await review, oldest first. */
   waiting(): Operation[] {
     return this.#database
       .prepare("SELECT record FROM reviews WHERE waiting ORDER BY rowid")

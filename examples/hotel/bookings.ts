@@ -17,7 +17,7 @@ export type Stay = { check_in: string; check_out: string };
 export interface Booking extends Owned, Stay {
   guest: string;
   room: number;
-  /** Pesos a night. */
+  /** The price of one night, in pesos. */
   rate: number;
   status: "booked" | "held" | "released";
 }
@@ -74,7 +74,9 @@ export class Bookings implements Changeable<Booking> {
     return this.#select("customer_id = ?", customerId);
   }
 
-  /** Puts every booking back as it began: one guest's alone could land on another's nights. */
+  /**
+   * Resets every booking. Resetting only one guest's could put it on nights that another guest now has.
+   */
   reset(): void {
     this.#seed(
       `UPDATE SET check_in = excluded.check_in, check_out = excluded.check_out,

@@ -31,5 +31,5 @@ export const ORDERS = [
   },
 ];
 
-/** Their orders travel by freight, so dispatch reviews each change of date. */
+/** These customers' orders travel by freight, so dispatch reviews each change of date. */
 export const FREIGHT_CUSTOMERS = ["cus_b"];

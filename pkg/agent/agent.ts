@@ -35,7 +35,7 @@ export class Agent {
   /** Serves `agent.json`, `jwks.json` and `POST inbox` under the agent's URL. */
   readonly fetch = (request: Request): Promise<Response> => handle(this.#context, request);
 
-  /** What a domain offers. `ask` does this by itself. */
+  /** Finds out what a domain offers. `ask` calls this by itself. */
   discover(domain: string, via: Via = "inbox"): Promise<Company> {
     return discover(this.#context.identity.origin, domain, via);
   }
@@ -55,7 +55,10 @@ export class Agent {
     return publicLink(await asking);
   }
 
-  /** One step of waiting for consent or reading the conversation. Before `poll_at` it does nothing. */
+  /**
+   * Takes one step of waiting for consent or reading the conversation. Before `poll_at` it does
+   * nothing.
+   */
   poll(linkId: string, options: PollOptions = {}): Promise<Link> {
     return poll(this.#context, linkId, options);
   }
@@ -82,7 +85,7 @@ export class Agent {
     return publicLink(await loadLink(this.#context.records, linkId));
   }
 
-  /** One person's, or everyone's. Newest first. */
+  /** Lists one person's links, or everyone's, newest first. */
   async links(person?: string): Promise<Link[]> {
     const { records } = this.#context;
     const ids = person === undefined ? undefined : await records.list("person", [person]);
@@ -93,7 +96,7 @@ export class Agent {
     return links.sort((one, other) => other.created_at - one.created_at);
   }
 
-  /** Oldest first. */
+  /** Lists a link's messages, oldest first. */
   async messages(linkId: string): Promise<Message[]> {
     const messages = await this.#context.records.list("message", [linkId]);
     return messages.sort((one, other) => one.position - other.position);
@@ -110,7 +113,7 @@ export class Agent {
   async revoke(linkId: string): Promise<Link> {
     const { records } = this.#context;
     let link = await loadLink(records, linkId);
-    // Twice if the consent came through just now.
+    // The loop runs twice if the pending link became active during the first pass.
     while (link.state === "pending" || link.state === "active") {
       link = await endLink(records, link, "revoked");
     }

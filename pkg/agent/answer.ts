@@ -36,7 +36,8 @@ export async function answer(context: Context, ref: MessageRef, decision: string
   let given = await records.get("unverified", key);
   if (given?.decision !== decision) given = await reply(context, link, question, decision);
   const outcome = await keepReceipt(context, link, question, given).catch(asRefusal);
-  // A company need not give a receipt twice, so one that cannot be judged yet is held for the next try.
+  // A company need not give a receipt twice, so one that cannot be verified yet is stored for the next
+  // try.
   const isUnjudged = outcome instanceof AgentError && outcome.status === 503;
   await records.transact((tx) => tx.put("unverified", key, isUnjudged ? given : undefined));
   if (outcome instanceof AgentError) throw outcome;

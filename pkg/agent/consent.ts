@@ -46,7 +46,10 @@ export async function openLink(
   return link;
 }
 
-/** RFC 8628 §3.4, once. The link has tokens and no `device` when the person has approved. */
+/**
+ * Polls the token endpoint once (RFC 8628 §3.4). The link has tokens and no `device` when the person
+ * has approved.
+ */
 export async function pollDevice(context: Context, link: StoredLink, code: string) {
   const { records, identity } = context;
   const outcome = await new Issuer(identity, link).redeem(code).catch(asRefusal);
@@ -69,13 +72,14 @@ export async function pollDevice(context: Context, link: StoredLink, code: strin
     case "expired_token":
       return endLink(records, link, "lapsed");
     default:
-      // The code is kept for as long as the company, or its fetch of the agent's keys, may recover.
+      // Keep the device code after an error that may pass, including the company's failure to fetch the
+      // agent's keys.
       if (isPassing(outcome) || outcome.code === "invalid_client") throw outcome;
       return endLink(records, link, "failed", outcome);
   }
 }
 
-/** R4 and R14: the link becomes active, or fails with the reason. */
+/** Verifies the agreement (R4, R14). The link becomes active, or fails with the reason. */
 export async function takeAgreement(context: Context, link: StoredLink, entry: unknown) {
   const { records } = context;
   const granted = entry as RelationshipEntry;

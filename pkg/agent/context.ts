@@ -16,7 +16,7 @@ export function parties({ identity }: Context, { company, subject }: Link) {
   return { issuer: company.issuer, clientId: identity.clientId, subject };
 }
 
-/** For `catch`, after a call to the verifier. */
+/** Rethrows the verifier's error, as an `AgentError` if the company's keys could not be fetched. */
 export function withoutKeys(error: unknown): never {
   if (!(error instanceof KeysUnavailableError)) throw error;
   throw new AgentError(503, "relationship_keys_unavailable", error.message);

@@ -22,7 +22,7 @@ export interface Call {
   signal?: AbortSignal;
 }
 
-/** Without `tokens`, a Poppy call that is signed out. */
+/** Makes one call to the company. Without `tokens`, it is a signed-out Poppy call. */
 export async function request(context: Context, peer: Peer, call: Call, tokens?: Tokens) {
   const { method, signal } = call;
   const url = new URL([peer.company.endpoint, ...call.path.map(encodeURIComponent)].join("/"));

@@ -38,5 +38,5 @@ export function asRefusal(error: unknown): AgentError {
   throw error;
 }
 
-/** Trying again later may get another answer. */
+/** Whether trying again later may get another answer. */
 export const isPassing = ({ status }: AgentError) => status === 429 || status >= 500;

@@ -11,7 +11,7 @@ const ALG = "ES256";
 const ASSERTION_SECONDS = 60;
 
 export interface Key extends oauth.CryptoKeyPair {
-  /** Public. */
+  /** The public key. */
   jwk: jose.JWK;
   kid: string;
 }
@@ -56,7 +56,10 @@ export class Identity {
     this.#given = key;
   }
 
-  /** One DPoP key throughout, so that a device code can be redeemed again after a lost response. */
+  /**
+   * Loads the agent's key. The DPoP key never changes, so that a device code can be redeemed again
+   * after a lost response.
+   */
   async load(): Promise<{ key: Key; dpop: oauth.DPoPHandle }> {
     if (this.#loaded) return this.#loaded;
     const jwk = this.#given ?? (await this.#records.ensure("key", [], await generateJwk()));

@@ -9,7 +9,7 @@ import { rule } from "./rules.ts";
 import type { Message } from "./types.ts";
 
 const MAX_BODY_BYTES = 64 * 1024;
-/** What a company can sign only by breaking its agreement. */
+/** The refusals which show that the company signed something outside its agreement. */
 const OVERSTEPS = ["action_not_authorized", "relationship_limit_exceeded"];
 
 const noAgreement = () =>
@@ -18,7 +18,8 @@ const noAgreement = () =>
 /** Nothing is fetched for an issuer that no agreement is held with. */
 async function requireAgreementWith(records: Records, issuer: string): Promise<void> {
   if ((await records.list("agreement", [issuer], 1)).length > 0) return;
-  // A company that was asked may be quicker than its own token response, and retries on this code.
+  // A request can arrive before the token response of a company that was asked. The company retries on
+  // this code.
   if ((await records.list("subject", [issuer], 1)).length > 0) throw noAgreement();
   throw new AgentError(403, "unknown_issuer", "no agreement is held with its issuer");
 }
@@ -85,7 +86,7 @@ export async function receive(context: Context, envelope: string, arrived: numbe
   try {
     await context.onMessage(message);
   } catch (error) {
-    // It is stored, so the company must not be told that it failed to arrive.
+    // The message is stored, so the company must not be told that it failed to arrive.
     console.error("vxp-relationship/agent: onMessage failed", error);
   }
 }

@@ -53,7 +53,7 @@ export class Issuer {
     };
   }
 
-  /** RFC 8628 §3.1. */
+  /** Starts a device authorization (RFC 8628 §3.1). */
   authorize(parameters: Record<string, string>): Promise<oauth.DeviceAuthorizationResponse> {
     return exchange(async () => {
       const form = { ...parameters, ...this.#resource() };
@@ -81,7 +81,7 @@ export class Issuer {
     return (await this.#grant(JWT_BEARER, {})).tokens;
   }
 
-  /** RFC 7009. It ends the delegation, and with it the relationship (R10). */
+  /** Revokes the token (RFC 7009), which ends the delegation and its relationship (R10). */
   revoke({ refresh_token, access_token }: Tokens): Promise<void> {
     return exchange(async () => {
       const token = refresh_token ?? access_token;

@@ -33,7 +33,7 @@ export function changeLink(
   });
 }
 
-/** A link ends once, and `from` is the state that the caller saw. */
+/** Ends a link, unless it has left `from`, the state that the caller saw. */
 export function endLink(
   records: Records,
   { id, state: from }: Link,
@@ -42,7 +42,7 @@ export function endLink(
 ): Promise<StoredLink> {
   return changeLink(records, id, (link) => {
     if (link.state !== from || !["pending", "active"].includes(from)) return;
-    // A sign-in that ended with its relationship looks like a revocation.
+    // A sign-in that expired with its relationship looks like a revocation, so check for expiry first.
     link.state = publicLink(link).state === "expired" ? "expired" : state;
     link.failure = failure && { error: failure.code, description: failure.message };
     link.consent = link.poll_at = link.own.device = link.own.granted = undefined;
@@ -82,7 +82,7 @@ export function changeMessage<Held extends Message>(
   });
 }
 
-/** The pseudonym stays, so that the company knows the person again. */
+/** Deletes a link but keeps the pseudonym, so that the company recognises the person next time. */
 export function deleteLink(records: Records, id: string): Promise<void> {
   return records.transact(async (tx) => {
     const link = await tx.get("link", [id]);

@@ -36,14 +36,14 @@ export const native: Path = {
     return answer.receipt;
   },
 
-  // R11. The state is unsigned, so it can only end a relationship.
+  // Reads the relationship (R11). Its state is unsigned, so it may end a link but never revive one.
   async check(context, link) {
     const call = { method: "GET", path: pathOf(link) } as const;
     const { state } = await callCompany<{ state?: unknown }>(context, link.id, call);
     if (state === "revoked" || state === "expired") await endLink(context.records, link, state);
   },
 
-  // R10.
+  // Revokes the relationship (R10).
   async release(context, link) {
     if (link.relationship) {
       await callCompany(context, link.id, { method: "DELETE", path: pathOf(link) });

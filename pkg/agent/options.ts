@@ -19,7 +19,7 @@ export interface AgentOptions {
 const isText = (value: unknown) => typeof value === "string" && value.trim() !== "";
 const isCount = (value: unknown) => Number.isSafeInteger(value) && Number(value) > 0;
 
-/** Gives the agent's URL. */
+/** Validates the options, and gives the agent's URL. */
 export function checkOptions({ url, name, storage, key }: AgentOptions): URL {
   const base = URL.canParse(url) ? new URL(url) : undefined;
   if (!base || !/^https?:$/.test(base.protocol) || base.search || base.hash || base.username) {

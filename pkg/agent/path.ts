@@ -10,11 +10,11 @@ export interface PollOptions {
 
 /** All that differs between the inbox and a conversation, once a link exists. */
 export interface Path {
-  /** One step of a link whose device code, if it had one, has been redeemed. */
+  /** Takes one step for a link whose device code, if it had one, has been redeemed. */
   advance(context: Context, link: StoredLink, options: PollOptions): Promise<unknown>;
-  /** Gives the receipt, unverified. */
+  /** Sends an answer, and gives the receipt, unverified. */
   reply(context: Context, link: StoredLink, question: Question, decision: string): Promise<unknown>;
-  /** Ends the link if the company has. */
+  /** Ends the link if the company has ended the relationship. */
   check(context: Context, link: StoredLink): Promise<unknown>;
   /** Tells the company that the link has ended. */
   release(context: Context, link: StoredLink): Promise<unknown>;

@@ -36,14 +36,14 @@ export async function poll(context: Context, id: string, options: PollOptions): 
   let link = await loadLink(records, id);
   if (!due) return publicLink(link);
 
-  // Judged after the step, which may have found an approval that was given in time.
+  // Check the deadline after the step, which may have found an approval that was given in time.
   if (link.state === "pending" && now() > link.own.consent_until) {
     link = await endLink(records, link, "lapsed");
   } else if (publicLink(link).state === "expired") {
     link = await endLink(records, link, "expired");
   }
   if (link.poll_at !== undefined && failure) throw failure;
-  // No delegation or conversation is left behind. The link has ended whether or not this works.
+  // Release the delegation or the conversation. The link has ended whether or not this works.
   if (link.state !== "pending" && link.state !== "active") {
     await PATHS[link.via].release(context, link).catch(asRefusal);
   }

@@ -42,7 +42,7 @@ export class Negotiation {
 
   async accept({ terms_digest }: Approval): Promise<Review> {
     const { proposal } = await this.review(terms_digest);
-    // First, because the company may execute it even if its answer is lost.
+    // Store the approval first, because the company may execute the change even if its answer is lost.
     await changeMessage(this.#context.records, this.#message, { approved: proposal });
     const path = ["proposals", proposal.id, "accept"];
     return this.#view({ method: "POST", path, body: { approved_by: "user" } }, terms_digest);

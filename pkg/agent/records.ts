@@ -12,7 +12,7 @@ export interface Tokens {
 }
 
 export interface Conversation {
-  /** Absent until sign-in, at a company that talks to nobody signed out. */
+  /** The conversation's id. It is absent until sign-in if the company refuses signed-out callers. */
   id?: string;
   /** The words to ask with, until they have been sent signed in. */
   ask?: string;
@@ -23,7 +23,7 @@ export interface Conversation {
   said?: string;
 }
 
-/** A link with what its caller never sees. */
+/** A link with the private members that callers never see. */
 export interface StoredLink extends Link {
   own: {
     asked: Terms;
@@ -39,24 +39,24 @@ export interface StoredLink extends Link {
   };
 }
 
-/** By kind. The comments give the parts of the key. */
+/** The value of each kind of record. The comments give the parts of its key. */
 interface Kinds {
   key: JWK;
-  /** Link id. */
+  /** Keyed by link id. */
   link: StoredLink;
-  /** Link id, `jti`. */
+  /** Keyed by link id and `jti`. */
   message: Message;
-  /** Link id, `jti`: an answer whose receipt waits for the company's keys. */
+  /** An answer whose receipt waits for the company's keys. Keyed by link id and `jti`. */
   unverified: Answer;
-  /** Issuer, person: the pseudonym. */
+  /** A person's pseudonym. Keyed by issuer and person. */
   subject: string;
-  /** Person, link id: the link id. */
+  /** A link id. Keyed by person and link id. */
   person: string;
-  /** Issuer, relationship id: the link id. */
+  /** A link id. Keyed by issuer and relationship id. */
   agreement: string;
-  /** Issuer, `jti`. */
+  /** Marks a message as received. Keyed by issuer and `jti`. */
   seen: true;
-  /** Request id: its issuer. */
+  /** The issuer that used a request id. Keyed by that id. */
   request: string;
 }
 type Kind = keyof Kinds;
@@ -77,7 +77,7 @@ export class Transaction {
     return parsed((await this.#change(keyOf(kind, parts))).value);
   }
 
-  /** `undefined` deletes. */
+  /** Writes a record, or deletes it if `value` is `undefined`. */
   async put<K extends Kind>(kind: K, parts: string[], value: Kinds[K] | undefined): Promise<void> {
     (await this.#change(keyOf(kind, parts))).value = JSON.stringify(value);
   }
@@ -116,7 +116,7 @@ export class Records {
     }
   }
 
-  /** The record, which is `fresh` unless there was one already. */
+  /** Gives the stored record, after storing `fresh` if there was none. */
   ensure<K extends Kind>(kind: K, parts: string[], fresh: Kinds[K]): Promise<Kinds[K]> {
     return this.transact(async (tx) => {
       const value = (await tx.get(kind, parts)) ?? fresh;

@@ -11,7 +11,7 @@ export const Exit = {
 export type ExitCode = (typeof Exit)[keyof typeof Exit];
 
 export interface Command {
-  /** Its line in `vxp --help`. */
+  /** The command's line in `vxp --help`. */
   summary: string;
   /** What `vxp NAME --help` prints. */
   help: string;

@@ -24,7 +24,7 @@ export function about<T>(file: string, work: () => T): T {
   }
 }
 
-/** Without a byte-order mark. */
+/** Reads a text file, without its byte-order mark. */
 export function readText(file: string): string {
   return about(file, () => new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)));
 }

@@ -11,7 +11,7 @@ export interface Key {
 
 export interface Keyring {
   variable: keyof Secrets;
-  /** Others verify with its keys, so retiring one undoes what it signed. */
+  /** Whether others verify with these keys. If so, retiring one invalidates what it signed. */
   isPublished: boolean;
   keys(value: string): Key[];
   rotated(value: string, stage: boolean): string;
@@ -23,7 +23,10 @@ const kidOf = (jwk: JsonWebKey) => core().keyId(jwk) ?? "";
 const publicPart = ({ kty, crv, x, y }: JsonWebKey) => ({ kty, crv, x, y });
 const keySet = (keys: JsonWebKey[]) => JSON.stringify({ keys });
 
-/** A staged key is published before it signs. It is marked, since a set made by hand may keep any `d`. */
+/**
+ * A staged key is published before it signs. It has an explicit mark, because in a hand-made set an old
+ * key may have a private part too.
+ */
 const isStaged = (jwk: JsonWebKey) => jwk.staged === true;
 
 function signing(variable: keyof Secrets): Keyring {

@@ -91,7 +91,7 @@ rotate  puts a new key first. Earlier ones keep working until they are retired.
 retire  removes earlier keys. What a retired signing key signed no longer verifies,
         so it must be named. For api and backend, no ID means all but the current.`,
 
-  // Not `parseArgs`, since a key's id may start with a dash.
+  // This does not use `parseArgs`, since a key's id may start with a dash.
   async run([verb = "", file, ...words]) {
     const work = new Map(Object.entries({ generate, list, rotate, retire })).get(verb);
     if (!work) throw new UsageError("say generate, list, rotate or retire");

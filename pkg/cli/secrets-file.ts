@@ -47,7 +47,7 @@ export function updateSecrets(file: string, changes: Partial<Secrets>): void {
   about(file, () => {
     const changed = Object.entries(changes).reduce((soFar, it) => withValue(soFar, ...it), text);
     core().checkSecrets(parse(changed));
-    // Whole or not at all: this may be the only copy of the sealing key.
+    // Replace the file atomically: it may hold the only copy of the sealing key.
     const target = realpathSync(file);
     const draft = `${target}.${process.pid}`;
     writeFileSync(draft, changed, { mode: OWNER_ONLY, flag: "wx", flush: true });

@@ -18,7 +18,10 @@ export function warn(...lines: string[]): void {
   for (const line of lines) console.error(printable(line));
 }
 
-/** The escapes are JSON's own, so a program reads back the same value. */
+/**
+ * Prints JSON with unsafe characters escaped. The escapes are JSON's own, so a program reads back the
+ * same value.
+ */
 export function printJson(value: unknown): void {
   console.log(stringifyExactly(value, 2).split("\n").map(printable).join("\n"));
 }

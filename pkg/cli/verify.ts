@@ -61,7 +61,10 @@ async function read(source: string): Promise<{ name: string; text: string }> {
     : { name: source, text: await readFile(source) };
 }
 
-/** Keys saved earlier may be the only copy of one that the company has since withdrawn. */
+/**
+ * Saves the company's keys. keys saved earlier may be the only copy of one that the company has since
+ * withdrawn.
+ */
 async function saveKeys(path: string, inspection: Inspection): Promise<string> {
   if (existsSync(path)) throw new Error(`${path} exists. Name a new file for --save-keys.`);
   const material = await materialFor(inspection);

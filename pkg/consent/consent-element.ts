@@ -22,7 +22,10 @@ export class ConsentElement extends ViewElement<ConsentView, Decision> {
   protected readonly defaultName = "consent";
   protected readonly takenEvent = "vxp-decided";
 
-  /** A card that the server rendered gives way, with whatever the person has done in it. */
+  /**
+   * Shows the view in place of a server-rendered card, keeping what the person has entered in that
+   * card.
+   */
   protected showView(view: string): void {
     const served = this.querySelector("[part=card]");
     const form = served && this.outerForm;

@@ -10,7 +10,7 @@ export class RelationshipsElement extends ViewElement<Overview, Revocation> {
 
   protected readonly defaultName = "revocation";
   protected readonly takenEvent = "vxp-revoked";
-  /** Beside the button that was pressed last. */
+  /** The error message shown beside the button that was pressed last. */
   #problem: Element | null | undefined;
 
   protected showView(view: string): void {
@@ -37,7 +37,7 @@ export class RelationshipsElement extends ViewElement<Overview, Revocation> {
     }
   }
 
-  /** The stop that was pressed, and whose card it is on. */
+  /** Describes the button that was pressed, and the agent on whose card it is. */
   #stopped(revocation: Revocation): object {
     const [[field, id] = []] = Object.entries(revocation);
     const { agents }: Overview = JSON.parse(this.shown);

@@ -6,7 +6,7 @@ export interface ConsentView {
   company: string;
   title: string;
   message: string;
-  /** Only while pending. */
+  /** The prompt is present only while the request is pending. */
   prompt: { unsent: string; changed: string; [member: string]: unknown } | null;
 }
 

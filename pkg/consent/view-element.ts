@@ -7,7 +7,7 @@ import { failureOf, waitingScreen } from "./waiting.ts";
 
 const PROPERTIES = ["src", "view", "locale", "name"] as const;
 
-// A server that renders the page imports this module too.
+// A server that renders the page imports this module too, and has no `HTMLElement`.
 const Base = globalThis.HTMLElement ?? Object;
 
 /** What both elements do: load a view, show it, and send the person's choice. */
@@ -176,7 +176,7 @@ export abstract class ViewElement<View, Choice> extends Base {
   }
 
   #onSubmit(event: SubmitEvent): void {
-    // The fallback's own forms bubble through the slot.
+    // Ignore the forms in the page's fallback content, whose events bubble through the slot.
     if (event.target !== this.screen) return;
     event.preventDefault();
     const fields = new FormData(this.screen, event.submitter);

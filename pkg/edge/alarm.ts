@@ -2,7 +2,10 @@
 // retries a handler that fails six times, and then never again.
 
 const RETRY_MILLIS = 30_000;
-/** After a panic, the wasm's promise never settles, and would hold up the object's next alarm. */
+/**
+ * How long to wait for the wasm. After a panic its promise never settles, and would hold up the next
+ * alarm.
+ */
 const MAX_WAKE_MILLIS = 5000;
 
 async function withDeadline(work: Promise<void>): Promise<void> {
@@ -23,7 +26,8 @@ export async function wakeOrRetry(
 ): Promise<void> {
   const retryLater = () => storage.setAlarm(Date.now() + RETRY_MILLIS);
   if (isRetry) {
-    // The last handler was terminated, which nothing can catch, and this one may be too.
+    // The previous handler was terminated, which cannot be caught. Set the retry first, in case this
+    // one is too.
     await retryLater();
     await storage.sync();
   }

@@ -6,7 +6,7 @@ export interface Asset {
   base64: string;
 }
 
-/** By file name. The build fills it in. */
+/** The assets by file name. The build supplies this constant. */
 declare const HOSTED_ASSETS: Record<string, Asset>;
 
 /** Answers `{issuer}/assets/{name}`, or nothing if there is no such asset. */

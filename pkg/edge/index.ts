@@ -36,7 +36,7 @@ export function createEdge(config: object | string): EdgeHandler {
 }
 
 class VxpObject extends DurableObject<object> {
-  /** crates/worker/src/platform.rs describes its members. */
+  /** The object's memory. crates/worker/src/platform.rs describes its members. */
   readonly #memory = { waiters: new Map() };
 
   ask(name: string, message: string): Promise<string> {

@@ -17,8 +17,9 @@ function replaceNow(): void {
 }
 
 /**
- * For after a panic. It waits until no wasm is on the stack, and no longer: wasm-bindgen's own
- * `schedule_reinit` waits for the next call, whose arguments then point into the old memory.
+ * Replaces the wasm instance after a panic. It waits until no wasm is on the stack, and no longer:
+ * wasm-bindgen's own `schedule_reinit` waits for the next call, whose arguments then point into the old
+ * memory.
  */
 export function replaceInstance(): void {
   queueMicrotask(replaceNow);

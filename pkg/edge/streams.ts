@@ -17,7 +17,7 @@ interface Fetched {
   status: number;
   contentType: string | null;
   retryAfter: string | null;
-  /** The status counts even if the body never comes. */
+  /** The body can fail by itself, in which case the status is still known. */
   body: Uint8Array[] | Failure;
 }
 
@@ -39,7 +39,11 @@ export async function boundedFetch(
   const { signal } = deadline;
   const failure = (): Failure => (signal.aborted ? "timeout" : "unreachable");
   try {
-    const response = await (binding ?? globalThis).fetch(url, { ...init, signal, redirect: "manual" });
+    const response = await (binding ?? globalThis).fetch(url, {
+      ...init,
+      signal,
+      redirect: "manual",
+    });
     return {
       status: response.status,
       contentType: response.headers.get("content-type"),

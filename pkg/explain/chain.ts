@@ -44,7 +44,9 @@ function readBack({ method, matches_terms, observed }: Json) {
   ];
 }
 
-/** By kind: its bare name, and from its body a title followed by details. */
+/**
+ * For each kind of statement: its name, and a function that makes a title and details from its body.
+ */
 const KINDS: Record<string, [name: string, tell: (body: Json) => unknown[]]> = {
   request: ["Request", () => ["The operation was opened"]],
   terms: [

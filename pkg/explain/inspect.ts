@@ -21,12 +21,12 @@ import { payloadOf } from "./values.ts";
 
 export interface Inspection {
   text: string;
-  /** Its domain or its issuer URL, as typed. */
+  /** The company's domain or its issuer URL, as typed. */
   company: string;
   /** The text of a key set or of saved material. With it, nothing is fetched. */
   keys?: string;
   clientId?: string;
-  /** In Unix seconds. */
+  /** The time to verify at, in Unix seconds. */
   now?: number;
 }
 
@@ -36,7 +36,8 @@ const SAVED_KEYS = "That the saved keys are the company's, or that it still stan
 function verifyMessage({ kind, jws, entry }: Message, options: VerifyOptions, held?: Message) {
   if (kind === "agreement") return verifyAgreement(entry ?? jws, options);
   if (kind === "receipt") return verifyReceipt(jws, options);
-  // Not the entry: its state is today's, and the request may be from before a revocation.
+  // Pass the agreement without its entry: the entry's state is today's, and the request may predate a
+  // revocation.
   return verifyCompanyRequest(jws, { ...options, agreement: held?.jws });
 }
 

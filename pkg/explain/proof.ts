@@ -61,7 +61,7 @@ function leavesOpen(verdict: ValidProof): string[] {
   );
 }
 
-/** Only an operation that the verdict vouches for may be given. */
+/** Lists the facts of an operation. Pass only an operation that the verdict vouches for. */
 function operationFacts(operation: Json, { revision }: ValidProof): Fact[] {
   const proposal = asObject(operation.proposal ?? operation);
   const label = proposal.revision === revision ? "Approved terms" : "Terms, not approved";

@@ -19,8 +19,8 @@ const KINDS: Record<string, MessageKind> = {
 const GAP = /(?:\\[nr]|[\s>\\\u00ad\u200b])+/g;
 const LINE_BREAK = /[\r\n]+(?:>[> ]*)?/g;
 /**
- * A gap may be anywhere, so only its length, 86 characters, tells an ES256 signature from prose. One
- * that is cut short matches too, so that it is reported.
+ * Matches a JWS that may have gaps anywhere. Only its length, 86 characters, tells an ES256 signature
+ * from prose. A truncated one matches too, so that it is reported.
  */
 const JWS = /(?<![\w-])e ?y ?J[\w -]{1,400}\.[\w -]*(?:\.(?: ?[\w-]){0,86}[\w-]*)?/g;
 
@@ -57,7 +57,7 @@ function objectSpans(text: string): [number, number][] {
   return spans;
 }
 
-/** As it is, or with what mail and word processors do to JSON undone. */
+/** Parses JSON as it is, or else after undoing what mail and word processors do to it. */
 function readable(json: string): { value: unknown; text: string } | undefined {
   const joined = json.replace(LINE_BREAK, "");
   const plain = joined.replace(/[“”]/g, '"').replaceAll("\u00a0", " ");
@@ -157,7 +157,10 @@ function searched(text: string): Search {
   return search;
 }
 
-/** Joins files' texts. One that holds nothing must not pass because another is valid. */
+/**
+ * Joins the files' texts. A file that holds no document is refused, so that it cannot pass because
+ * another is valid.
+ */
 export function joinedFiles(files: { name: string; text: string }[]): string {
   for (const { name, text } of files.length > 1 ? files : []) {
     const search = searched(text);

@@ -7,7 +7,7 @@ export const isObject = (value: unknown): value is Json =>
 
 export const asObject = (value: unknown): Json => (isObject(value) ? value : {});
 
-/** `undefined` if it is not JSON. */
+/** Parses JSON, or gives `undefined` if the text is not JSON. */
 export function parsed(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -38,18 +38,18 @@ export const listOf = (values: unknown, type?: Intl.ListFormatType): string =>
 
 export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-/** In the reader's time zone. */
+/** Formats a time in the reader's time zone. */
 export function timeOf(seconds: unknown): string {
   const date = new Date(typeof seconds === "number" ? seconds * 1000 : NaN);
   if (Number.isNaN(date.getTime())) return textOf(seconds);
   return date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "long" });
 }
 
-/** A table's own entry, for a key that a stranger chose. */
+/** Looks up an untrusted key in a table, ignoring inherited members. */
 export const entryOf = <Value>(table: Record<string, Value>, key: unknown): Value | undefined =>
   typeof key === "string" && Object.hasOwn(table, key) ? table[key] : undefined;
 
-/** UTF-8, or the UTF-16 that Windows PowerShell writes. */
+/** Decodes UTF-8, or the UTF-16 that Windows PowerShell writes. */
 export function fileText(bytes: Uint8Array): string {
   const marked = entryOf(
     { "255,254": "utf-16le", "254,255": "utf-16be" },

@@ -5,7 +5,7 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 const wouldRound = (token: string) => /^-?\d{16,20}$/.test(token) && `${Number(token)}` !== token;
 
-/** An integer that a `number` would change comes as a `bigint`. */
+/** Parses JSON. an integer that a `number` would change comes as a `bigint`. */
 export function parseExactly(text: string): unknown {
   const mark = crypto.randomUUID();
   const marked = text.replace(STRING_OR_NUMBER, (it) => (wouldRound(it) ? `"${mark}${it}"` : it));

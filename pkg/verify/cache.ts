@@ -5,7 +5,7 @@ import { KeysUnavailableError, TIMEOUT_MS } from "./documents.ts";
 const MAX_ENTRIES = 256;
 /** A key that the company withdraws is trusted for this long at most, while the company answers. */
 const FRESH_MS = 5 * 60_000;
-/** How long known keys serve while it does not. */
+/** How long known keys are still used while the company does not answer. */
 const USABLE_MS = 60 * 60_000;
 const REFETCH_INTERVAL_MS = 60_000;
 
@@ -32,8 +32,8 @@ interface Attempt<Keys> {
 }
 
 /**
- * In a Worker, a fetch dies unsettled with the request that began it. So whoever waits for another's
- * fetch keeps a timer of their own.
+ * Waits for a fetch that another call began. in a Worker, a fetch dies unsettled with the request that
+ * began it. So whoever waits for another's fetch keeps a timer of their own.
  */
 function join<Keys>({ result }: Attempt<Keys>): Promise<Keys> {
   return new Promise((resolve, reject) => {
@@ -73,7 +73,7 @@ export class PublishedKeys<Keys> {
     }
   }
 
-  /** For an unknown `kid`, which anyone can send. */
+  /** Fetches the keys again for an unknown `kid`. Anyone can send one, so this is rate-limited. */
   refetch(): Promise<Keys> {
     const repeated = this.#repeatLast();
     if (repeated) return repeated;
@@ -85,7 +85,7 @@ export class PublishedKeys<Keys> {
     return this.#known && Date.now() - this.#known.fetchedAt < age ? this.#known.keys : undefined;
   }
 
-  /** For a minute after a refetch, its outcome stands in for another. */
+  /** Repeats the outcome of the last refetch for a minute, in place of fetching again. */
   #repeatLast(): Promise<Keys> | undefined {
     if (!this.#attempt || Date.now() - this.#refetchedAt >= REFETCH_INTERVAL_MS) return undefined;
     return this.#attempt.settled ? this.#attempt.result : this.#share();

@@ -23,9 +23,9 @@ export { verifyProof } from "./proof.ts";
 export type * from "./proof-types.ts";
 export * from "./types.ts";
 
-/** Past the core's own limit. Memory that wasm takes is never given back, so the rest stays out. */
+/** Longer input is cut here, which is still past the core's limit. Wasm never gives memory back. */
 const MAX_COPIED_CHARS = 65_536;
-/** The year 5138. A larger `now` is in milliseconds. */
+/** This is the year 5138, so a larger `now` must have been given in milliseconds. */
 const MAX_SECONDS = 1e11;
 
 function checkOptions(options: VerifyOptions): void {
@@ -51,7 +51,7 @@ async function verify<Claims>(
 ): Promise<Verdict<Claims>> {
   checkOptions(options);
   const { clientId, subject, now, issuer, domain, jwks, material } = options;
-  // A copy, because the caller may change its options while this waits.
+  // Copy the options, because the caller may change them while this function waits.
   const company = { issuer, domain, jwks, material } as Company;
   const audience = clientId === skipAudienceCheck ? undefined : clientId;
   const jws = typeof message === "string" ? message.trim().slice(0, MAX_COPIED_CHARS) : "";

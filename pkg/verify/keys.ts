@@ -25,7 +25,7 @@ export function suppliedKeys(company: Company): Keys | undefined {
     throw new TypeError("give jwks or material, not both");
   }
   const source = jwks === undefined ? material : jwks;
-  // Named by content, so that a key which the caller takes out of its object stops counting.
+  // Cache by content, so that a key which the caller removes from its object is no longer trusted.
   const text = typeof source === "string" ? source.trim() : JSON.stringify(source);
   return supplied.get(JSON.stringify([issuer, domain, jwks === undefined]) + text, () =>
     jwks === undefined ? discovered(company, text, true) : Keys.given(issuer, domain, text),

@@ -1,4 +1,4 @@
-// A caller's mistakes that would otherwise switch a check off.
+// Refuses mistakes in a caller's options that would otherwise switch a check off.
 
 export const isText = (value: unknown) => typeof value === "string" && value !== "";
 

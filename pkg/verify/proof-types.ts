@@ -69,9 +69,9 @@ export interface InvalidProof {
   error: string;
   /** The position of the statement at fault. */
   seq: number | null;
-  /** With `no_outcome`. */
+  /** Present only with the error `no_outcome`. */
   final_state?: "unknown";
-  /** For people, with `issuer_not_anchored` and `malformed_input`. */
+  /** An explanation for people, present with `issuer_not_anchored` and `malformed_input`. */
   description?: string;
   /** A document could not be fetched, so the verdict says nothing about the proof. */
   unavailable?: KeysUnavailableError["reason"];

@@ -6,18 +6,22 @@ import { gather, KeysUnavailableError } from "./documents.ts";
 import { checkTexts } from "./options.ts";
 import type { ProofOptions, ProofPackage, ProofVerdict } from "./proof-types.ts";
 
-/** Past the core's own limit. Memory that wasm takes is never given back, so the rest stays out. */
+/** Longer input is cut here, which is still past the core's limit. Wasm never gives memory back. */
 const MAX_COPIED_CHARS = 2 ** 20 + 1;
 const MAX_MATERIAL_CHARS = 2 ** 21;
 
-/** What other verifiers check a proof against. Ignoring one would pass for having checked it. */
+/**
+ * Options that other verifiers have. They are refused, because ignoring one would look like having
+ * checked it.
+ */
 const UNSUPPORTED_OPTIONS = ["card", "pactReceipt"];
 
 function jsonText(value: unknown): string {
   try {
     return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
   } catch {
-    // Circular, or too deep for the engine. The core refuses it as it does any other non-JSON.
+    // The value is circular, or too deep for the engine. The core refuses it as it does any other
+    // non-JSON.
     return "";
   }
 }

@@ -4,7 +4,7 @@ const PROSE = /\/\/.*|\br(#*)"[^]*?"\1|"(?:\\[^]|[^"\\])*"|'(?:\\.|[^'\\])'/g;
 const TEST_MODULE = /^#\[cfg\(test\)\]\n(?:#\[.*\n)*mod \w+ \{\n[^]*?^\}$/gm;
 const USE = /\buse ([^;]+);/g;
 
-/** Without comments, strings and characters. */
+/** Gives the source without comments, strings and characters. */
 export function withoutProse(source: string): string {
   return source.replace(PROSE, "");
 }

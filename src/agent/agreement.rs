@@ -9,7 +9,7 @@ use crate::agreement::claims::Agreement;
 /// `iat` and `exp` may each have been rounded.
 const ROUNDING_SECONDS: u64 = 2;
 
-/// What is `None` was left to the company.
+/// What the agent asked for. A member that is `None` was left to the company.
 #[derive(Deserialize)]
 pub struct Asked {
     actions: Option<Vec<String>>,

@@ -54,13 +54,14 @@ fn not_found(refused: Unanchored) -> Refusal {
 
 struct Search {
     domain: String,
-    /// An agent that is itself on loopback is under development, and may talk to companies there.
+    /// Whether the agent is on loopback. an agent that is itself on loopback is under development, and
+    /// may talk to companies there.
     is_local: bool,
     documents: Documents,
 }
 
 /// The document that a domain serves, with the issuer and the endpoint that it names.
-type Found = (Value, Metadata, String);
+type Discovered = (Value, Metadata, String);
 
 impl Search {
     fn company(&self, via: Via) -> Result<Value, Unanchored> {
@@ -91,15 +92,15 @@ impl Search {
         }))
     }
 
-    fn native(&self) -> Result<Found, Unanchored> {
+    fn native(&self) -> Result<Discovered, Unanchored> {
         let metadata = Anchor::Domain(self.domain.clone()).metadata(&self.documents)?;
         let document = self.documents.json(&format!("{}/.well-known/vxp.json", self.site()))?;
         let endpoint = text(&document, "/endpoint").unwrap_or_default().to_owned();
         Ok((document, metadata, endpoint))
     }
 
-    /// Poppy 1.0 §3.
-    fn poppy(&self) -> Result<Found, Unanchored> {
+    /// Finds the company's Poppy endpoint (Poppy 1.0 §3).
+    fn poppy(&self) -> Result<Discovered, Unanchored> {
         let site = self.site();
         let url = format!("{site}/.well-known/poppy.json");
         let document = self.documents.json(&url)?;
@@ -131,8 +132,8 @@ impl Search {
         if on_loopback { format!("http://{}", self.domain) } else { secure }
     }
 
-    /// A person types the domain and its documents name the rest, so none of it may be a way into
-    /// the agent's own network.
+    /// Refuses a private URL. A person types the domain and its documents name the other URLs, so none
+    /// may lead into the agent's own network.
     fn reachable<'a>(&self, name: &str, url: Option<&'a str>) -> Result<&'a str, Unanchored> {
         let may_stay_local =
             self.is_local && ParsedUrl::parse(&self.site()).is_some_and(|it| it.is_loopback());

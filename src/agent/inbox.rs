@@ -17,7 +17,8 @@ fn malformed(cause: &str) -> Refusal {
     Refusal::new(400, "malformed_message", cause)
 }
 
-/// Gives `{iss, rel}` as the message claims them, which is good only for finding its agreement.
+/// Gives `{iss, rel}` as the message claims them. They are unverified, so use them only to find its
+/// agreement.
 #[derive(Deserialize)]
 pub struct ReadEnvelope {
     message: String,
@@ -38,7 +39,7 @@ impl Rule for ReadEnvelope {
     }
 }
 
-/// The inbox's answer to the verifier's verdict.
+/// Turns the verifier's verdict on an invalid message into the inbox's refusal.
 #[derive(Deserialize)]
 pub struct RefuseInvalid {
     error: String,
@@ -83,11 +84,11 @@ impl Rule for Arrival {
 pub struct TakeMessage {
     request: CompanyRequest,
     agreement: Agreement,
-    /// The relationship's, as the agent last knew it.
+    /// The relationship's state, as the agent last knew it.
     state: String,
-    /// `None` in a conversation, where no URL of a message is ever called.
+    /// The company's endpoint. It is `None` in a conversation, where a message's URLs are never called.
     endpoint: Option<String>,
-    /// The issuer that has already used its `request_id`.
+    /// The issuer that has already used this message's `request_id`.
     request_owner: Option<String>,
     is_replay: bool,
     allowance: Option<DailyAllowance>,
@@ -108,8 +109,8 @@ impl Rule for TakeMessage {
         require(is_own, 409, "request_of_another_company", "its request_id is another company's")?;
         require(!self.is_replay, 409, "replayed_jti", "this message was received before")?;
 
-        // Counted from when it was signed, as the company counts, so that a delayed delivery is never
-        // held against it. Backdating gains no more than a delay would.
+        // Count the message from when it was signed, as the company counts, so that a delayed delivery
+        // is never held against it. Backdating gains no more than a delay would.
         let oldest = self.now.seconds().saturating_sub(MAX_AGE_SECONDS);
         let sent = Instant::from_seconds(request.iat.max(oldest));
         let limit = self.agreement.limits.max_per_day;

@@ -15,7 +15,8 @@ use serde_json::Value;
 pub trait Rule: DeserializeOwned {
     fn apply(self) -> Result<Value, Refusal>;
 
-    /// What the agent itself supplies is typed, so only the company's part can be at fault.
+    /// The refusal of input that does not parse. The agent's own part is typed, so the company's is at
+    /// fault.
     fn unreadable(cause: &str) -> Refusal {
         Refusal::new(502, "malformed_response", format!("the company's answer: {cause}"))
     }
@@ -27,7 +28,7 @@ pub struct Refusal {
     pub status: u16,
     pub error: String,
     pub error_description: String,
-    /// In seconds.
+    /// How many seconds to wait before trying again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_after: Option<u64>,
 }
@@ -51,7 +52,7 @@ fn list<'a>(document: &'a Value, pointer: &str) -> &'a [Value] {
     document.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
-/// Safe as one segment of a URL's path.
+/// Whether `id` is safe as one segment of a URL's path.
 fn is_identifier(id: &str) -> bool {
     (1..=128).contains(&id.len())
         && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))

@@ -23,12 +23,12 @@ struct Revision {
     user_approval_required: bool,
 }
 
-/// Holds a request's view to the message that announced it. Gives `{terms_digest, signed}`. A later
-/// revision is not `signed`: only the proof will vouch for it.
+/// Checks a request's view against the message that announced it. Gives `{terms_digest, signed}`. A
+/// later revision is not `signed`: only the proof will vouch for it.
 #[derive(Deserialize)]
 pub struct ReadProposal {
     issuer: String,
-    /// The verified message's.
+    /// The `content` of the verified message.
     content: Value,
     view: View,
     /// Before accepting: the digest of what the person approved.
@@ -65,7 +65,7 @@ impl Rule for ReadProposal {
     }
 }
 
-/// A valid proof may still record an approval that this agent never gave.
+/// Checks that a proof records the approval that this agent gave. A valid proof could record another.
 #[derive(Deserialize)]
 pub struct CheckApproval {
     /// The revision that the proof says was approved, and by what method.

@@ -28,7 +28,7 @@ impl DailyAllowance {
     pub fn exhausted_until(&self, now: Instant) -> Option<Instant> {
         let mut ends: Vec<Instant> = self.counting(now).collect();
         ends.sort();
-        // Charges that were carried over can be more than the limit.
+        // Charges carried over from a replaced relationship can exceed the limit.
         let excess = ends.len().checked_sub(self.max_per_day as usize)?;
         ends.get(excess).copied()
     }

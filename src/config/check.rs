@@ -9,7 +9,7 @@ use crate::url_guard::GuardedUrl;
 
 pub(super) type Checked = Result<(), String>;
 
-/// A relationship keeps the time of each request of the last day in one record.
+/// The daily limit is capped because one record keeps the time of each request of the last day.
 const MAX_PER_DAY: u64 = 1000;
 const MAX_DURATION_SECONDS: u64 = 3650 * DAY;
 const MAX_ROUNDS: u64 = 20;
@@ -141,7 +141,9 @@ fn check_action(config: &Config, field: &str, action: &Action) -> Checked {
         ActionKind::Question => {
             require(action.options.len() >= 2, &options, "a question needs two or more")?
         }
-        _ => require(action.options.is_empty(), &options, "only a question has options")?,
+        ActionKind::Notice | ActionKind::Proposal => {
+            require(action.options.is_empty(), &options, "only a question has options")?
+        }
     }
     check_ids(
         &options,
@@ -154,12 +156,16 @@ fn check_action(config: &Config, field: &str, action: &Action) -> Checked {
     }
 
     let field = format!("{field}.capability");
-    if action.kind != ActionKind::Proposal {
-        return require(action.capability.is_none(), &field, "only a proposal has a capability");
+    match action.kind {
+        ActionKind::Notice | ActionKind::Question => {
+            require(action.capability.is_none(), &field, "only a proposal has a capability")
+        }
+        ActionKind::Proposal => {
+            let capability = action.capability.as_deref().and_then(|id| config.capability(id));
+            let writes = capability.is_some_and(|capability| capability.effect == Effect::Write);
+            require(writes, &field, "a proposal needs the id of a write capability in capabilities")
+        }
     }
-    let capability = action.capability.as_deref().and_then(|id| config.capability(id));
-    let writes = capability.is_some_and(|capability| capability.effect == Effect::Write);
-    require(writes, &field, "a proposal needs the id of a write capability in capabilities")
 }
 
 fn check_wording(config: &Config, field: &str, wording: &Wording) -> Checked {

@@ -22,13 +22,13 @@ fn built_in(tag: &str) -> Option<&'static Catalog> {
     BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(tag)).map(|(_, catalog)| catalog)
 }
 
-/// The company's text, or else ours, in exactly this language.
+/// Finds a text in exactly this language: the company's wording, or else the built-in one.
 pub(crate) fn lookup<'a>(config: &'a Config, tag: &str, key: &str) -> Option<&'a str> {
     let reworded = config.languages.get(tag).and_then(|catalog| catalog.get(key));
     reworded.or_else(|| built_in(tag)?.get(key)).map(String::as_str)
 }
 
-/// `es-CL`, then `es` (RFC 4647 §3.4).
+/// Gives a tag and then its shorter forms: `es-CL`, then `es` (RFC 4647 §3.4).
 pub(crate) fn widening(tag: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(tag), |tag| tag.rsplit_once('-').map(|(wider, _)| wider))
 }
@@ -61,7 +61,7 @@ pub fn negotiate(config: &Config, wanted: Option<&str>) -> String {
     tags.iter().find_map(nearest).unwrap_or(&config.company.locale).to_owned()
 }
 
-/// RFC 9110 §12.5.4.
+/// The tags of an `Accept-Language` header, most preferred first (RFC 9110 §12.5.4).
 fn by_preference(header: &str) -> Vec<String> {
     let weigh = |item: &str| {
         let (tag, weight) = item.split_once(';').unwrap_or((item, "q=1"));
@@ -106,7 +106,7 @@ fn check_text(key: &str, text: &str) -> Result<(), String> {
     }
 }
 
-/// Those other than `{company}`, which any text may use.
+/// The placeholders in a text, apart from `{company}`, which any text may use.
 fn placeholders(text: &str) -> BTreeSet<&str> {
     let names = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
     let mut found = BTreeSet::new();

@@ -61,7 +61,7 @@ pub struct Config {
     pub development: Development,
 }
 
-/// An idempotency key is promised for this long, and a charge counts for less.
+/// Retention cannot be shorter, because an idempotency key is promised for this long.
 pub const MIN_RETENTION_SECONDS: u64 = 7 * DAY;
 
 fn one_year() -> u64 {
@@ -295,7 +295,7 @@ impl Config {
         Ok(config)
     }
 
-    /// For a configuration that is about to be deployed.
+    /// Refuses development settings in a configuration that is about to be deployed.
     pub fn require_production(&self) -> Result<(), String> {
         if self.development.allow_loopback {
             return Err(

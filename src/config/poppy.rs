@@ -47,14 +47,17 @@ impl Config {
     pub fn default_action(&self) -> Option<&Action> {
         match &self.poppy.default_action {
             Some(id) => self.action(id),
-            None => self.actions.iter().find(|action| action.kind == ActionKind::Question),
+            None => self.actions.iter().find(|action| match action.kind {
+                ActionKind::Question => true,
+                ActionKind::Notice | ActionKind::Proposal => false,
+            }),
         }
     }
 }
 
 pub(super) fn check(config: &Config) -> Checked {
     let Poppy { scope, phrases, default_action, .. } = &config.poppy;
-    // RFC 6749 §3.3.
+    // A scope must be one token (RFC 6749 §3.3).
     let is_token = scope.bytes().all(|c| c.is_ascii_graphic() && !br#""\"#.contains(&c));
     require(is_token && !scope.is_empty(), "poppy.scope", "must be one word, such as account")?;
     let is_known = default_action.is_none() || config.default_action().is_some();

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::{Exam, FetchFailure, Fetched, Finding, Stop};
+use super::{Exam, FetchFailure, Fetched, Finding, Halt};
 use crate::jose::Algorithm;
 use crate::oauth::client::{Client, DocumentError, Metadata, guard_url, read_document};
 
-pub(super) fn examine(exam: &mut Exam, client_id: &str) -> Result<(), Stop> {
+pub(super) fn examine(exam: &mut Exam, client_id: &str) -> Result<(), Halt> {
     let document = fetch(exam, "client_id", client_id).inspect_err(|_| {
         if let Some(Finding { mend: Some(mend), .. }) = exam.findings.last_mut() {
             mend.push_str(" To check a company, give only its domain.");
@@ -51,7 +51,7 @@ fn check_keys(exam: &mut Exam, client: &Client) {
     }
 }
 
-fn fetch(exam: &mut Exam, member: &str, url: &str) -> Result<Value, Stop> {
+fn fetch(exam: &mut Exam, member: &str, url: &str) -> Result<Value, Halt> {
     guard_url(exam.on_loopback, member, url).map_err(|error| refuse(exam, url, error))?;
     let document = match exam.get(url)? {
         Fetched::Failure { reason: FetchFailure::Timeout, detail } => {
@@ -66,7 +66,7 @@ fn fetch(exam: &mut Exam, member: &str, url: &str) -> Result<Value, Stop> {
     document.map_err(|error| refuse(exam, url, error))
 }
 
-fn refuse(exam: &mut Exam, url: &str, DocumentError { reason, detail }: DocumentError) -> Stop {
+fn refuse(exam: &mut Exam, url: &str, DocumentError { reason, detail }: DocumentError) -> Halt {
     let mend = match reason {
         "url_refused" => "Use a whole https URL with a public host name.",
         "timeout" | "unreachable" => "Check the host's DNS and certificate, and that it is quick.",

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{AGENT_PAGE, Exam, Fetched, ServerResponse, Stop, keys, routes};
+use super::{AGENT_PAGE, Exam, Fetched, Halt, ServerResponse, keys, routes};
 use crate::config::path;
 use crate::url_guard::GuardedUrl;
 use crate::verify::{Anchor, Documents, Metadata, Unanchored};
@@ -22,7 +22,7 @@ impl Site {
         exam: &mut Exam,
         mend: &str,
         step: impl Fn(&Documents) -> Result<T, Unanchored>,
-    ) -> Result<T, Stop> {
+    ) -> Result<T, Halt> {
         loop {
             match step(&Documents::live(json!({"docs": self.0}))) {
                 Ok(reached) => return Ok(reached),
@@ -36,7 +36,7 @@ impl Site {
     }
 }
 
-pub(super) fn examine(exam: &mut Exam, domain: &str) -> Result<(), Stop> {
+pub(super) fn examine(exam: &mut Exam, domain: &str) -> Result<(), Halt> {
     let anchor = Anchor::Domain(domain.to_owned());
     let mut site = Site::default();
     let mend = "Serve the Worker's documents unchanged, and check issuer and company.domain in its \
@@ -51,7 +51,7 @@ pub(super) fn examine(exam: &mut Exam, domain: &str) -> Result<(), Stop> {
     routes::examine(exam, &metadata)
 }
 
-pub(super) fn answer<'a>(exam: &mut Exam<'a>, url: &str) -> Result<&'a ServerResponse, Stop> {
+pub(super) fn answer<'a>(exam: &mut Exam<'a>, url: &str) -> Result<&'a ServerResponse, Halt> {
     if let Err(cause) = GuardedUrl::check(url, exam.on_loopback) {
         let mend = "Agents reach only https URLs with a public host name.";
         return Err(exam.blocked(format!("{url} {cause}"), mend));
@@ -65,7 +65,7 @@ pub(super) fn answer<'a>(exam: &mut Exam<'a>, url: &str) -> Result<&'a ServerRes
     }
 }
 
-/// With the edge's own explanation, where it gave one.
+/// Describes an unexpected response, with the edge's own explanation if it gave one.
 pub(super) fn unexpected(url: &str, answer: &ServerResponse) -> String {
     let said = answer.json().get("error_description").and_then(Value::as_str).map(str::to_owned);
     let redirect = answer.headers.get("location").map(|to| format!("a redirect to {to}"));
@@ -73,7 +73,7 @@ pub(super) fn unexpected(url: &str, answer: &ServerResponse) -> String {
     format!("{url} answered {}{detail}", answer.status)
 }
 
-fn read_public(exam: &mut Exam, url: &str) -> Result<String, Stop> {
+fn read_public(exam: &mut Exam, url: &str) -> Result<String, Halt> {
     let answer = answer(exam, url)?;
     if answer.status != 200 {
         let mend = match answer.status {
@@ -104,7 +104,7 @@ fn read_public(exam: &mut Exam, url: &str) -> Result<String, Stop> {
 }
 
 /// A site that serves a copy of `vxp.json` must renew it when the configuration changes.
-fn compare_with_worker(exam: &mut Exam, url: &str, metadata: &Metadata) -> Result<(), Stop> {
+fn compare_with_worker(exam: &mut Exam, url: &str, metadata: &Metadata) -> Result<(), Halt> {
     let original = format!("{}{DISCOVERY}", metadata.issuer);
     let (served, current) = (answer(exam, url)?.json(), answer(exam, &original)?);
     // A proxy may pass on only the endpoint, whose place is known.

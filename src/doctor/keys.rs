@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::deployment::{Site, answer};
-use super::{Exam, ServerResponse, Stop};
+use super::{Exam, Halt, ServerResponse};
 use crate::clock::HOUR;
 use crate::jose::PrivateKey;
 use crate::proof::Signers;
@@ -23,7 +23,7 @@ pub(super) fn examine(
     site: &mut Site,
     anchor: &Anchor,
     metadata: &Metadata,
-) -> Result<(), Stop> {
+) -> Result<(), Halt> {
     site.follow(exam, FROM_THE_WORKER, |documents| RelationshipKeys::discover(anchor, documents))?;
     site.follow(exam, FROM_THE_WORKER, |documents| Signers::discover(metadata, documents))?;
 
@@ -34,7 +34,7 @@ pub(super) fn examine(
         let answer = answer(exam, url)?;
         check_caching(exam, url, answer);
         for kid in key_ids(exam, purpose, &answer.json()) {
-            // R5.
+            // A key may serve only one purpose (R5).
             if let Some(other) = purposes.insert(kid.clone(), purpose) {
                 let text =
                     format!("the key {kid} is among both the {other} and the {purpose} keys");

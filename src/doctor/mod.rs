@@ -38,9 +38,9 @@ pub enum FetchFailure {
 #[derive(Deserialize)]
 pub struct ServerResponse {
     status: u16,
-    /// By name, in lower case.
+    /// The response's headers, by their names in lower case.
     headers: BTreeMap<String, String>,
-    /// In base64url. `None` if it passed the limit.
+    /// The body in base64url, or `None` if it passed the limit.
     body: Option<String>,
 }
 
@@ -58,7 +58,7 @@ impl ServerResponse {
         from_base64url(self.body.as_deref()?)
     }
 
-    /// `null` unless the body is JSON.
+    /// The body as JSON, or `null` if it is not JSON.
     fn json(&self) -> Value {
         let body = self.bytes().unwrap_or_default();
         crate::json::parse_naming_fields(&body).unwrap_or_default()
@@ -93,7 +93,7 @@ pub enum Step {
     Findings(Vec<Finding>),
 }
 
-enum Stop {
+enum Halt {
     Needs(String),
     /// The fault has been noted, and nothing further can be examined.
     Blocked,
@@ -101,14 +101,14 @@ enum Stop {
 
 struct Exam<'a> {
     fetched: &'a BTreeMap<String, Fetched>,
-    /// Only what was typed can lead to this machine, never what a document names.
+    /// Whether the typed address is on loopback. A URL from a document can never switch this on.
     on_loopback: bool,
     findings: Vec<Finding>,
 }
 
 impl<'a> Exam<'a> {
-    fn get(&self, url: &str) -> Result<&'a Fetched, Stop> {
-        self.fetched.get(url).ok_or_else(|| Stop::Needs(url.to_owned()))
+    fn get(&self, url: &str) -> Result<&'a Fetched, Halt> {
+        self.fetched.get(url).ok_or_else(|| Halt::Needs(url.to_owned()))
     }
 
     fn ok(&mut self, text: String) {
@@ -123,9 +123,9 @@ impl<'a> Exam<'a> {
         self.findings.push(Finding { level: Level::Fault, text, mend: Some(mend.to_owned()) });
     }
 
-    fn blocked(&mut self, text: String, mend: &str) -> Stop {
+    fn blocked(&mut self, text: String, mend: &str) -> Halt {
         self.fault(text, mend);
-        Stop::Blocked
+        Halt::Blocked
     }
 }
 
@@ -152,13 +152,13 @@ pub fn examine(
         (Some(AGENT_PAGE), deployment::examine(&mut exam, &domain))
     };
     Ok(match outcome {
-        Err(Stop::Needs(url)) => Step::Fetch {
+        Err(Halt::Needs(url)) => Step::Fetch {
             url,
             origin,
             max_bytes: MAX_DOCUMENT_BYTES,
             timeout_seconds: FETCH_TIMEOUT_SECONDS,
         },
-        Ok(()) | Err(Stop::Blocked) => Step::Findings(exam.findings),
+        Ok(()) | Err(Halt::Blocked) => Step::Findings(exam.findings),
     })
 }
 

@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 use super::deployment::{ROUTE_IT, answer, unexpected};
-use super::{Exam, Stop};
+use super::{Exam, Halt};
 use crate::config::path;
 use crate::error::Code;
 use crate::verify::Metadata;
 
 const KEEP_HEADERS: &str = "Let the proxy pass on the Worker's headers unchanged.";
 
-pub(super) fn examine(exam: &mut Exam, metadata: &Metadata) -> Result<(), Stop> {
+pub(super) fn examine(exam: &mut Exam, metadata: &Metadata) -> Result<(), Halt> {
     let url = |path: &str| format!("{}{path}", metadata.issuer);
     health(exam, &url("/health"))?;
     // A refusal that only the Worker would word shows that it was reached, and changes nothing.
@@ -27,7 +27,7 @@ pub(super) fn examine(exam: &mut Exam, metadata: &Metadata) -> Result<(), Stop> 
 }
 
 /// Agents do not need this route, so a proxy that keeps it back is no fault.
-fn health(exam: &mut Exam, url: &str) -> Result<(), Stop> {
+fn health(exam: &mut Exam, url: &str) -> Result<(), Halt> {
     let answer = answer(exam, url)?;
     if answer.status == 503 {
         let mend = "Read the Worker's log. No other route can be examined until health passes.";
@@ -42,7 +42,7 @@ fn health(exam: &mut Exam, url: &str) -> Result<(), Stop> {
     Ok(())
 }
 
-fn expect_refusal(exam: &mut Exam, what: &str, url: &str, code: Code) -> Result<(), Stop> {
+fn expect_refusal(exam: &mut Exam, what: &str, url: &str, code: Code) -> Result<(), Halt> {
     let (answer, expected) = (answer(exam, url)?, code.because("").body());
     if answer.json().get("error").is_none_or(|error: &Value| Some(error) != expected.get("error")) {
         exam.fault(format!("{what} is not the Worker's: {}", unexpected(url, answer)), ROUTE_IT);
@@ -54,7 +54,7 @@ fn expect_refusal(exam: &mut Exam, what: &str, url: &str, code: Code) -> Result<
     Ok(())
 }
 
-fn consent_page(exam: &mut Exam, url: &str) -> Result<(), Stop> {
+fn consent_page(exam: &mut Exam, url: &str) -> Result<(), Halt> {
     let answer = answer(exam, url)?;
     let forbids_frames =
         answer.header("content-security-policy").contains("frame-ancestors 'none'");

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 /// The largest integer that every JSON reader holds exactly.
 const MAX_INTEGER: u64 = (1 << 53) - 1;
-/// Arrays and objects inside one another.
+/// How deeply arrays and objects may nest.
 pub const MAX_NESTING: usize = 64;
 /// A `Value` cannot hold a string with a lone surrogate, so a reader puts this number in its place.
 pub(super) const LONE_SURROGATE: f64 = f64::MIN;
@@ -73,8 +73,8 @@ fn write_string(text: &mut String, string: &str) {
     text.push_str(&serde_json::to_string(string).unwrap_or_default());
 }
 
-/// RFC 8785 §3.2.3. The map's own order differs only past U+D7FF, so inserting is quick, and spares
-/// the browser build a sorting routine.
+/// Sorts members as RFC 8785 §3.2.3 requires. The map's own order differs only past U+D7FF, so
+/// inserting is quick, and spares the browser build a sorting routine.
 fn in_utf16_order(members: &Map<String, Value>) -> Vec<(&String, &Value)> {
     let mut sorted: Vec<(&String, &Value)> = Vec::new();
     for (name, value) in members {

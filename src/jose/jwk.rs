@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{base64url, from_base64url, sha256_base64url};
 
-/// 2048 to 4096 bits. One more byte allows the leading zero that some libraries write.
+/// A modulus has 2048 to 4096 bits. One more byte allows the leading zero that some libraries write.
 const RSA_MODULUS_BYTES: std::ops::RangeInclusive<usize> = 256..=513;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,7 @@ impl Algorithm {
     }
 }
 
-/// Members are in base64url, as in the JWK.
+/// A public key. Its members are in base64url, as in the JWK.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PublicKey {
@@ -61,7 +61,7 @@ impl PublicKey {
         is_usable.then(|| Self::Rsa { n: base64url(n), e: base64url(e) })
     }
 
-    /// `None` if a member is not base64url.
+    /// Converts the key, or gives `None` if a member is not base64url.
     pub fn to_jwk(&self) -> Option<Key> {
         let bytes = |text| Some(from_base64url(text)?.into());
         Some(match self {
@@ -89,7 +89,7 @@ impl PublicKey {
         matches!(self, Self::P256 { .. }) == (algorithm == Algorithm::Es256)
     }
 
-    /// As the company publishes it, with the thumbprint for `kid`.
+    /// The key as the company publishes it, with its thumbprint as `kid`.
     pub fn published(&self) -> Option<Value> {
         if !self.suits(Algorithm::Es256) {
             return None;
@@ -118,12 +118,13 @@ pub struct Jwk {
 }
 
 impl Jwk {
-    /// `None` for a key that is unusable, meant for encryption, or exposed with its private part.
+    /// Reads a JWK. Gives `None` for a key that is unusable, meant for encryption, or exposed with its
+    /// private part.
     pub fn read(jwk: &Value) -> Option<Self> {
         Self::for_signatures(jwk, PublicKey::from_members(jwk)?)
     }
 
-    /// The same for a reader that takes only ES256.
+    /// Like [`Self::read`], but takes only a P-256 key.
     pub(crate) fn read_p256(jwk: &Value) -> Option<Self> {
         Self::for_signatures(jwk, PublicKey::read_p256(jwk)?)
     }
@@ -184,7 +185,7 @@ impl PrivateKey {
         &self.public
     }
 
-    /// With the private part.
+    /// The key as a JWK, including its private part.
     pub fn to_jwk(&self) -> Option<Key> {
         let Key::Ec(public) = self.public.to_jwk()? else { return None };
         Some(Key::Ec(Ec { d: Some(from_base64url(&self.d)?.into()), ..public }))

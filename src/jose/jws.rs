@@ -88,7 +88,7 @@ impl<'a> Unverified<'a> {
         Ok(Self { header, payload, signing_input, signature })
     }
 
-    /// For choosing a key or refusing early, never for granting anything.
+    /// The unverified claims. Use them to choose a key or to refuse early, never to grant anything.
     pub fn untrusted_claims<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
         parse_object(&self.payload)
     }
@@ -99,7 +99,7 @@ impl<'a> Unverified<'a> {
             .ok_or(JwsError::UnsupportedAlgorithm)
     }
 
-    /// The only way to a [`Verified`]: one of `keys` made the signature.
+    /// Checks that one of `keys` made the signature. This is the only way to get a [`Verified`].
     pub async fn verify(
         &self,
         backend: &impl Verifier,
@@ -140,7 +140,7 @@ impl Verified {
     }
 }
 
-/// What the rules have allowed to be signed.
+/// A message that the rules have approved for signing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Unsigned {
     typ: String,

@@ -21,7 +21,7 @@ pub fn base64url(bytes: impl AsRef<[u8]>) -> String {
     Base64UrlUnpadded::encode_string(bytes.as_ref())
 }
 
-/// Strict: no padding, no other alphabet, no spare bits.
+/// Decodes base64url strictly: no padding, no other alphabet, no spare bits.
 pub fn from_base64url(text: &str) -> Option<Vec<u8>> {
     Base64UrlUnpadded::decode_vec(text).ok()
 }

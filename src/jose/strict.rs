@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
         if repeated { Err(RepeatedName) } else { Ok(Value::Object(members)) }
     }
 
-    /// From after the opening quote. `None` if it has a lone surrogate.
+    /// Reads a string from after its opening quote. Gives `None` if it has a lone surrogate.
     fn string(&mut self) -> Result<Option<String>, StrictError> {
         let mut units = Vec::new();
         let mut characters = self.rest.chars();

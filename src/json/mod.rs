@@ -20,12 +20,12 @@ pub use typed::{object, parse_naming_fields};
 
 pub use crate::released::json::*;
 
-/// JSON that this program wrote: a record, a view, a sealed value, or a call between objects.
+/// Parses JSON that this program wrote: a record, a view, a sealed value, or a call between objects.
 pub fn parse_own<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     serde_json::from_slice(bytes)
 }
 
-/// Serde would also read a struct from an array, which no protocol here allows.
+/// Parses an object only. serde would also read a struct from an array, which no protocol here allows.
 pub fn parse_object<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     require_object(bytes)?;
     serde_json::from_slice(bytes)

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::Number;
 
 /// One step of the way from the top of a document to a value.
-enum Step<'a> {
+enum PathSegment<'a> {
     Member(&'a [u8]),
     Item(usize),
 }
@@ -17,12 +17,12 @@ pub fn require_exact_numbers(json: &[u8], is_kept: fn(&[u8]) -> bool) -> Result<
     let (mut rest, mut previous, mut path) = (json, b"".as_slice(), Vec::new());
     while let Some((token, after)) = split_token(rest.trim_ascii_start()) {
         match (token, path.as_mut_slice()) {
-            (b"{", _) => path.push(Step::Member(b"")),
-            (b"[", _) => path.push(Step::Item(0)),
+            (b"{", _) => path.push(PathSegment::Member(b"")),
+            (b"[", _) => path.push(PathSegment::Item(0)),
             (b"}" | b"]", _) => drop(path.pop()),
-            (b",", [.., Step::Item(index)]) => *index += 1,
-            (b":", [.., Step::Member(name)]) => *name = unquoted(previous),
-            ([b'-' | b'0'..=b'9', ..], [Step::Member(top), ..])
+            (b",", [.., PathSegment::Item(index)]) => *index += 1,
+            (b":", [.., PathSegment::Member(name)]) => *name = unquoted(previous),
+            ([b'-' | b'0'..=b'9', ..], [PathSegment::Member(top), ..])
                 if is_kept(top) && would_change(token) =>
             {
                 return Err(format!(
@@ -82,11 +82,11 @@ fn magnitude(number: &str) -> Option<(String, i64)> {
     Some((significant.into(), exponent.parse::<i64>().ok()?.checked_add(shift)?))
 }
 
-/// Like `metadata.scores[2]`.
-fn spelt(path: &[Step]) -> String {
-    let step = |step: &Step| match step {
-        Step::Member(name) => format!(".{}", String::from_utf8_lossy(name)),
-        Step::Item(index) => format!("[{index}]"),
+/// Writes a path like `metadata.scores[2]`.
+fn spelt(path: &[PathSegment]) -> String {
+    let step = |step: &PathSegment| match step {
+        PathSegment::Member(name) => format!(".{}", String::from_utf8_lossy(name)),
+        PathSegment::Item(index) => format!("[{index}]"),
     };
     let text: String = path.iter().map(step).collect();
     text.strip_prefix('.').unwrap_or(&text).into()

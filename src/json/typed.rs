@@ -30,7 +30,7 @@ pub fn object<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(
     member.deserialize_map(Object(std::marker::PhantomData))
 }
 
-/// For what a developer wrote: skips a byte-order mark, and names the member at fault.
+/// Parses JSON that a developer wrote. It skips a byte-order mark, and names the member at fault.
 #[cfg(feature = "company")]
 pub fn parse_naming_fields<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
@@ -52,7 +52,7 @@ pub(crate) fn convert<'a, T: Deserialize<'a>>(value: &'a Value) -> Result<T, Mis
 }
 
 pub(crate) struct Misread {
-    /// Like `actions[0].id`. Empty at the top.
+    /// The path of the member at fault, like `actions[0].id`. It is empty for the whole document.
     pub path: String,
     pub error: serde_json::Error,
 }

@@ -18,7 +18,8 @@ use crate::seal::Address;
 use crate::store::{Expiring, Personal, Record, Tx, UseCase};
 
 const WAIT_SECONDS: u64 = HOUR;
-/// How long a key stays taken. The operation itself is its customer's, and lasts longer.
+/// How long an idempotency key stays bound to its customer. The operation itself is stored with the
+/// customer, and lasts longer.
 const KEEP_BOUND_SECONDS: u64 = 30 * DAY;
 const KEEP_UNBOUND_SECONDS: u64 = DAY;
 
@@ -32,7 +33,7 @@ pub(crate) struct Held {
     history: History,
     created_at: Instant,
     customer: Option<Address>,
-    /// The account of the token that left it waiting. Only export and erasure go by it.
+    /// The account of the token that made the waiting request. Only export and erasure use it.
     #[serde(default)]
     asked_as: Option<Address>,
 }
@@ -94,9 +95,9 @@ impl Held {
 pub enum Intent {
     /// Find out whether the key is free for this request, before the backend is asked.
     Check,
-    /// The token lacks the authority.
+    /// Keep the request waiting, because the token lacks the authority.
     Wait,
-    /// There is a quote: the request becomes the token's customer's.
+    /// Bind the request to the token's customer, now that the backend has quoted it.
     Bind,
 }
 
@@ -161,9 +162,8 @@ impl UseCase for HoldRequest {
                 }
                 held.missing = request.missing();
                 held.asked_as = account.cloned();
-                return held
-                    .save(tx, &request.key)
-                    .map(|()| Holding::Answered((202, held.view(config))));
+                held.save(tx, &request.key)?;
+                return Ok(Holding::Answered((202, held.view(config))));
             }
             Intent::Bind => {
                 held.customer = account.cloned();
@@ -174,7 +174,8 @@ impl UseCase for HoldRequest {
     }
 }
 
-/// For a request that the token's customer, if it has one, does not know.
+/// Follows a request in the Party object, when the token has no customer or that customer does not have
+/// the request.
 #[derive(Serialize, Deserialize)]
 pub struct FollowHeld {
     pub key: String,

@@ -36,7 +36,7 @@ pub struct Proposal {
 }
 
 impl Proposal {
-    /// One that the company no longer offers is cancelled first.
+    /// Loads the operation, and cancels it first if the company no longer offers it.
     fn load(&self, tx: &mut Tx) -> Result<Operation> {
         let mut operation = Operation::find_for(tx, &self.key, &self.holder)?
             .filter(|it| (1..=it.revision.number).contains(&self.revision))
@@ -49,7 +49,8 @@ impl Proposal {
         Ok(operation)
     }
 
-    /// R9 for the company's proposals, which need no capability and meet no cap. O2 for the agent's own.
+    /// Finds the authority to accept. The company's proposals need no capability and meet no cap (R9).
+    /// The agent's own requests are subject to both (O2).
     fn authority(
         &self,
         tx: &mut Tx,
@@ -67,14 +68,14 @@ impl Proposal {
         let budget =
             delegation.as_ref().map(|it| Budget::of(tx, it, subject)).transpose()?.flatten();
         delegation.zip(budget).filter(|(_, budget)| budget.covers(total)).ok_or_else(|| {
-            // Only a cap that falls short calls for an amount.
-            let missing =
-                authority::entry(&subject.capability, &subject.identifier, budget.and(total));
+            // Name an amount only if the capability is there and its cap is too low.
+            let amount = if budget.is_some() { total } else { None };
+            let missing = authority::entry(&subject.capability, &subject.identifier, amount);
             authorization_required(config, Some(&missing))
         })
     }
 
-    /// Why this revision is not the one on the table, if it is not.
+    /// The reason why this revision cannot be accepted or countered, if there is one.
     fn obstacle(&self, operation: &Operation) -> Option<Error> {
         match operation.state() {
             State::Proposed if self.revision == operation.revision.number => None,
@@ -178,7 +179,8 @@ impl Accept {
             operation.revision.reference(merged(json!({"method": "agent_asserted"}), basis.into()));
         operation.chain.push(Fact::new(Kind::UserApproval, tx.now, approval));
         let step = if operation.revision.quote.review_required {
-            operation.wait_for_staff(tx, "company_review_required").map(|()| None)?
+            operation.wait_for_staff(tx, "company_review_required")?;
+            None
         } else {
             operation.begin_execution(tx)?
         };
@@ -216,12 +218,15 @@ impl CounterTerms {
     pub fn parse(body: &[u8]) -> Result<Self> {
         let terms: Self = parse_body(body)?;
         require_bounded("proposed_terms", &terms.proposed_terms)?;
-        let note = terms.note.as_deref().filter(|note| !note.is_empty());
-        note.map_or(Ok(()), |note| require_text("note", note, MAX_SUMMARY_CHARS)).map(|()| terms)
+        if let Some(note) = terms.note.as_deref().filter(|note| !note.is_empty()) {
+            require_text("note", note, MAX_SUMMARY_CHARS)?;
+        }
+        Ok(terms)
     }
 }
 
-/// It runs twice: to learn what to ask the backend, and again with the backend's answer.
+/// Counters a revision. It runs twice: to learn what to ask the backend, and again with the backend's
+/// answer.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Counter {
     pub proposal: Proposal,
@@ -252,10 +257,9 @@ impl UseCase for Counter {
         }
         let Some(quoted) = self.quoted else {
             let counter = json!({"terms": operation.revision.quote.terms, "note": self.terms.note});
-            let initiator = if matches!(operation.origin, Origin::Company { .. }) {
-                "company"
-            } else {
-                "agent"
+            let initiator = match operation.origin {
+                Origin::Company { .. } => "company",
+                Origin::Agent { .. } => "agent",
             };
             return Ok(Countered::Ask(operation.subject.quote_call(
                 initiator,
@@ -281,6 +285,7 @@ impl UseCase for Counter {
             merged(base, json!({"counter_digest": counter_digest, "from": "personal_agent"}));
         let counter = operation.chain.push(Fact::new(Kind::Counter, tx.now, body));
         operation.revise(tx, quote, counter)?;
-        operation.save(tx).map(|()| Countered::Answered((200, operation.view(config))))
+        operation.save(tx)?;
+        Ok(Countered::Answered((200, operation.view(config))))
     }
 }

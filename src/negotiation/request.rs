@@ -44,11 +44,12 @@ pub struct AgentRequest {
     pub effect: Effect,
     pub(super) capability: String,
     identifier: String,
-    /// Of a quote that exceeded the token's cap.
+    /// The total of a quote that exceeded the token's cap.
     total: Option<u64>,
     pub(super) target: Value,
     parameters: Map<String, Value>,
-    /// It follows from the `Idempotency-Key`, so a repeat finds its request in either object.
+    /// The request's key. It derives from the `Idempotency-Key`, so a repeat finds its request in
+    /// either object.
     pub(super) key: String,
     pub(super) id: String,
     pub(super) fingerprint: String,
@@ -108,7 +109,7 @@ impl AgentRequest {
         }
     }
 
-    /// The entry that would allow it.
+    /// The `authorization_details` entry that would allow this request.
     pub(super) fn missing(&self) -> CapabilityEntry {
         authority::entry(&self.capability, &self.identifier, self.total)
     }
@@ -135,7 +136,8 @@ impl AgentRequest {
         (!budget.covers(total)).then(|| Self { total, ..self.clone() })
     }
 
-    /// O2. `None` unless the token's delegation has this capability over this resource.
+    /// Finds the authority for this request (O2). Gives `None` unless the token's delegation has this
+    /// capability over this resource.
     fn authority(&self, tx: &mut Tx) -> Result<Option<(Subject, Budget)>> {
         let Some(delegation) = Delegation::of(tx, &self.holder)? else { return Ok(None) };
         let subject = Subject {
@@ -202,12 +204,13 @@ pub fn read_result(request: &AgentRequest, answer: &Value) -> Result<StatusAndBo
     Ok((200, json!({"operation": request.capability, "effect": Effect::Read, "result": result})))
 }
 
-/// Authority is checked again, since the quote was awaited.
+/// Makes the operation from a quote. It checks authority again, since that may have ended while the
+/// quote was awaited.
 #[derive(Serialize, Deserialize)]
 pub struct Propose {
     pub request: AgentRequest,
     pub quote: Quote,
-    /// From the Party object.
+    /// The request's history so far, from the Party object.
     pub history: History,
 }
 
@@ -260,7 +263,8 @@ pub struct FollowRequest {
 }
 
 impl Operation {
-    /// Its terms are the account's. A delegation that has ended still learns what became of its own.
+    /// Only the account may read an operation's terms. A delegation that has ended may still read the
+    /// operations made under it.
     pub(super) fn require_readable_by(&self, tx: &Tx, holder: &Holder) -> Result<()> {
         let grant = holder.grant.name();
         let is_own = self.delegation_key == grant || self.accepted_under.as_deref() == Some(grant);
@@ -273,7 +277,10 @@ impl Operation {
 
     pub(crate) fn readable_by(tx: &mut Tx, key: &str, holder: &Holder) -> Result<Option<Self>> {
         let found = Self::find_for(tx, key, holder)?;
-        found.map(|it| it.require_readable_by(tx, holder).map(|()| it)).transpose()
+        if let Some(operation) = &found {
+            operation.require_readable_by(tx, holder)?;
+        }
+        Ok(found)
     }
 }
 

@@ -50,7 +50,7 @@ struct Claims {
     jti: String,
 }
 
-/// RFC 7519 §4.1: it may be absent, but not null.
+/// Reads a date claim, which may be absent but not null (RFC 7519 §4.1).
 fn numeric_date<'de, D: Deserializer<'de>>(value: D) -> Result<Option<f64>, D::Error> {
     f64::deserialize(value).map(Some)
 }
@@ -60,7 +60,7 @@ pub struct Assertion<'a> {
     jws: Unverified<'a>,
 }
 
-/// An assertion that holds, once its `jti` proves new.
+/// A valid assertion. Its `jti` must still be spent.
 pub struct Asserted {
     pub subject: String,
     pub jti: Spend,
@@ -105,7 +105,7 @@ impl<'a> Assertion<'a> {
     }
 }
 
-/// RFC 7523 §3.
+/// Checks the assertion's claims (RFC 7523 §3).
 pub fn check(
     company: &Company,
     role: Role,

@@ -7,17 +7,17 @@ use crate::clock::Instant;
 use crate::company::Company;
 use crate::guard::Count;
 
-/// Twice as many as the interval allows.
+/// A code may be polled twice as often as the interval allows.
 const POLLS_PER_CODE: u32 = (2 * LIFETIME_SECONDS / INTERVAL_SECONDS) as u32;
 
-/// A call to the token, device or revocation endpoint.
+/// The counter for a call to the token, device or revocation endpoint.
 pub fn oauth_call(company: &Company, visitor: &str) -> Count {
     let limit = company.config.rate_limits.oauth_calls_per_visitor;
     Count::new(company, "calls from this address", &[visitor], limit)
 }
 
-/// `None` unless the form polls with a recent device code of this client's. Requests for such codes are
-/// limited, so their polls are bounded too.
+/// The counter for a poll. It is `None` unless the form polls with a recent device code of this
+/// client's. Requests for such codes are limited, so their polls are bounded too.
 pub fn poll(company: &Company, form: &Form, client_id: &str, now: Instant) -> Option<Count> {
     let code = DeviceCode::open(company, form.get("device_code")?, client_id).ok()?;
     // An approval at the last moment is redeemed after the code's end.
@@ -25,7 +25,7 @@ pub fn poll(company: &Company, form: &Form, client_id: &str, now: Instant) -> Op
     is_recent.then(|| Count::new(company, "polls with this code", &[&code.consent], POLLS_PER_CODE))
 }
 
-/// A call to a Poppy conversation, by its HTTP method.
+/// The counter for a call to a Poppy conversation, by its HTTP method.
 pub fn poppy_call(company: &Company, method: &str, visitor: &str) -> Count {
     let what = match method {
         "GET" => "conversation reads from this address",

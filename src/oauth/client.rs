@@ -13,7 +13,7 @@ pub const FETCH_TIMEOUT_SECONDS: u64 = 5;
 #[doc(hidden)]
 pub const RETRY_PAUSE_MILLIS: u32 = 500;
 pub const MAX_DOCUMENT_BYTES: usize = 64 * 1024;
-/// An assertion without a `kid` is tried against each key.
+/// The number of keys is capped, because an assertion without a `kid` is tried against each.
 const MAX_KEYS: usize = 20;
 const MAX_NAME_CHARS: usize = 200;
 
@@ -41,7 +41,7 @@ impl From<DocumentError> for Error {
 #[doc(hidden)]
 pub struct FetchFailure {
     pub error: DocumentError,
-    /// `None` if no answer's status bears on the failure.
+    /// The HTTP status that explains the failure, if one does.
     pub status: Option<u16>,
 }
 
@@ -57,7 +57,8 @@ impl FetchFailure {
         self.error.reason == "unreachable" || matches!(self.status, Some(429 | 500..600))
     }
 
-    /// A copy stands in for a server that is down, but not for one that refuses us or serves a mistake.
+    /// Uses the stored copy if the agent's server is down, but not if it refuses us or serves a bad
+    /// document.
     pub fn fall_back_on(self, copy: Option<Client>) -> Result<Client> {
         let is_outage = self.is_worth_retrying() || self.error.reason == "timeout";
         copy.filter(|_| is_outage).ok_or_else(|| self.error.into())
@@ -152,7 +153,8 @@ impl<'a> Metadata<'a> {
         Ok(Client {
             id: self.client_id.into(),
             name: text("/client_name", MAX_NAME_CHARS),
-            // Long enough that the guard refuses what was cut.
+            // Cut the URL at a length that the URL guard refuses, so that a truncated one is never
+            // used.
             inbox_uri: text("/extensions/vxpprotocol.org~1relationship/inbox_uri", 1024),
             keys,
             has_foreign_keys: self.jwks_uri().is_some_and(|url| !same_domain(url, self.client_id)),
@@ -160,7 +162,7 @@ impl<'a> Metadata<'a> {
     }
 }
 
-/// One host, or a host and its subdomain.
+/// Whether the two are the same host, or a host and its subdomain.
 fn same_domain(one: &str, other: &str) -> bool {
     let host = |url| Some(format!(".{}", Url::parse(url).ok()?.host_str()?));
     let hosts = host(one).zip(host(other));
@@ -168,7 +170,7 @@ fn same_domain(one: &str, other: &str) -> bool {
 }
 
 impl Client {
-    /// Poppy §3.4.
+    /// Requires the agent's keys to be on its own domain (Poppy §3.4).
     pub fn require_own_keys(&self) -> Result<()> {
         if self.has_foreign_keys {
             let detail = "Poppy needs jwks_uri on the domain of the client_id";

@@ -13,10 +13,11 @@ use crate::store::{Record, Tx, UseCase};
 pub(super) const REMEMBERED_SECONDS: u64 = 30;
 /// With an isolate's time added, a withdrawn key works for five minutes at most.
 const FRESH_SECONDS: u64 = 5 * MINUTE - REMEMBERED_SECONDS;
-/// So many requests for consent in ten minutes fetch anew. The rest share a fetch for each gap.
+/// This many requests for consent in ten minutes each fetch the documents. Further ones share fetches.
 const FETCHES_FOR_CONSENT: u32 = 10;
 const REFETCH_GAP_SECONDS: u64 = MINUTE;
-/// Anyone can cause a first copy. Half of the object stays free for the records of known agents' calls.
+/// New copies are stored only up to this size, since anyone can cause one. Half of the object stays
+/// free for the records of known agents' calls.
 const NEW_COPIES_UP_TO_BYTES: u64 = 128 * 1024 * 1024;
 
 #[derive(Serialize, Deserialize)]
@@ -24,7 +25,7 @@ struct Copy {
     client: Client,
     fetched_at: Instant,
     next_refetch: Instant,
-    /// The end of the last delegation that a customer has given it.
+    /// The end of the last delegation that a customer has given this agent.
     #[serde(default)]
     approved_until: Option<Instant>,
 }
@@ -76,9 +77,10 @@ pub struct PlanFetch(pub String);
 
 #[doc(hidden)]
 pub enum FetchPlan {
-    /// Nothing is authenticated yet, so a visitor can cause only so many of these.
+    /// Fetch an unknown agent's documents. Nothing is authenticated yet, so these fetches are limited
+    /// per visitor.
     FetchUnknown,
-    /// The fallback is the stored copy, while that is fresh.
+    /// Fetch the documents, and fall back on the stored copy while that is fresh.
     Fetch {
         fallback: Option<Client>,
     },

@@ -134,7 +134,7 @@ impl Details {
         Ok(())
     }
 
-    /// As much of it as the company still publishes.
+    /// The part of the request that the company still publishes.
     pub(crate) fn within(&self, config: &Config) -> Self {
         let mut capabilities = self.capabilities.clone();
         for entry in &mut capabilities {

@@ -16,7 +16,8 @@ pub struct DeviceCode {
     /// The name of the request's Consent object.
     pub consent: String,
     pub(crate) client_id: String,
-    /// Also tells this request from a later one that draws the same user code.
+    /// When the request was made. It also tells this request from a later one that draws the same user
+    /// code.
     pub created_at: Instant,
     pub profile: Profile,
 }

@@ -21,7 +21,7 @@ pub(crate) struct CallClaims {
 }
 
 impl CallClaims {
-    /// The output is when the JWT will be too old.
+    /// Checks the claims against the call, and gives the time at which the JWT becomes too old.
     pub fn check(&self, call: &Call, now: Instant) -> Result<Instant, String> {
         if self.htm != call.method {
             return Err(format!("htm must be {}", call.method));
@@ -53,14 +53,14 @@ pub struct Call<'a> {
     pub access_token: Option<&'a str>,
 }
 
-/// A proof that holds, once its `jti` proves new.
+/// A valid proof. Its `jti` must still be spent.
 pub struct Proof {
     pub thumbprint: String,
     pub jti: Spend,
 }
 
 impl Proof {
-    /// RFC 9449 §7.1: it must come from the key that the token is bound to.
+    /// Requires the proof to come from the key that the token is bound to (RFC 9449 §7.1).
     pub fn require_key(&self, thumbprint: &str) -> Result<()> {
         if self.thumbprint == thumbprint {
             return Ok(());
@@ -73,7 +73,7 @@ fn refusal(cause: impl std::fmt::Display) -> Error {
     Code::InvalidDpopProof.because(format!("DPoP proof: {cause}"))
 }
 
-/// RFC 9449 §11.1.
+/// The refusal of a replayed proof (RFC 9449 §11.1).
 pub fn replayed() -> Error {
     refusal("its jti has been used")
 }

@@ -35,7 +35,8 @@ impl Form {
         self.get(name).ok_or_else(|| Code::InvalidRequest.because(format!("{name} is missing")))
     }
 
-    /// RFC 8707 §2. `None` if it names no resource.
+    /// The profile that the `resource` parameter selects (RFC 8707 §2), or `None` if there is no such
+    /// parameter.
     pub fn resource(&self, config: &Config) -> Result<Option<Profile>> {
         let Some(resource) = self.get("resource") else { return Ok(None) };
         let endpoint = config.url(path::ENDPOINT);
@@ -56,10 +57,11 @@ impl Form {
         Ok(())
     }
 
-    /// Of a device authorization request. What is not plainly VXP's is Poppy's.
+    /// The profile of a device authorization request. It is Poppy unless the request is clearly VXP's.
     pub fn profile(&self, config: &Config) -> Result<Profile> {
         if !config.poppy.enabled || self.get("authorization_details").is_some() {
-            return self.require_resource_of(config, Profile::Native).map(|()| Profile::Native);
+            self.require_resource_of(config, Profile::Native)?;
+            return Ok(Profile::Native);
         }
         Ok(self.resource(config)?.unwrap_or(Profile::Poppy))
     }

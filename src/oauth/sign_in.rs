@@ -82,7 +82,8 @@ impl SignInToken {
         if self.jkt.is_some() { "DPoP" } else { "Bearer" }
     }
 
-    /// The output is the thumbprint of the key whose DPoP proof must come with it.
+    /// Checks that this client may use the token. Gives the thumbprint of the key whose DPoP proof must
+    /// come with it.
     pub fn check_use(&self, client_id: &str, authorization: Option<&str>) -> Result<Option<&str>> {
         if self.client_id != client_id {
             return Err(refusal("the access token was not issued to iss"));

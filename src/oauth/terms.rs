@@ -51,7 +51,7 @@ impl Terms {
         Ok(Self { actions: distinct(actions), limits })
     }
 
-    /// R1 again, for a configuration that may have changed. `None` if no action is left.
+    /// Applies R1 again, since the configuration may have changed. Gives `None` if no action is left.
     pub(crate) fn within(&self, config: &Config) -> Option<Self> {
         let mut actions = self.actions.clone();
         actions.retain(|action| config.action(action).is_some());

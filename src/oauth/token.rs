@@ -21,7 +21,7 @@ const REFRESH_PREFIX: &str = "vrt_";
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Grant {
-    /// No account is linked. It holds a random name.
+    /// A session with no linked account, identified by a random name.
     Session(String),
     Delegation(Place),
 }
@@ -116,7 +116,7 @@ impl RefreshToken {
     }
 }
 
-/// The checks of an agent's call that need memory. It runs in the object of the token's grant.
+/// The checks of an agent's call that need stored records. It runs in the object of the token's grant.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Admit {
     grant: String,

@@ -11,7 +11,7 @@ use crate::outbox::append;
 use crate::store::{Expiring, Tx, UseCase};
 
 impl append::Append {
-    /// Only into one that is bound to the relationship's account.
+    /// Finds the conversation to append to. It must be bound to the relationship's account.
     fn conversation(&self, tx: &Tx) -> Result<Option<Conversation>> {
         if !tx.company.config.poppy.enabled {
             return Ok(None);
@@ -22,7 +22,7 @@ impl append::Append {
         if let Some(preferred) = preferred.transpose()?.flatten().filter(is_open) {
             return Ok(Some(preferred));
         }
-        // A direct conversation is the person's. The agent reads its parent.
+        // Skip a direct conversation, which is the person's own. The agent reads its parent.
         let fits = |it: &Expiring<Conversation>| is_open(&it.value) && it.value.parent.is_none();
         Ok(tx.newest_until("", fits)?.pop().filter(fits).map(|stored| stored.value))
     }
@@ -32,7 +32,7 @@ impl UseCase for append::Append {
     type Output = bool;
 
     fn run(self, tx: &mut Tx) -> Result<bool> {
-        // A request's attempts end within the hour.
+        // A request's attempts end within an hour, so its id need not be remembered for longer.
         let once = Spend::new(tx.company, "append", &[&self.message_id], tx.now.plus_seconds(HOUR));
         if Spend::is_spent(tx, &once.key)? {
             return Ok(true);

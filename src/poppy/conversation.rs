@@ -14,7 +14,7 @@ use crate::seal::{Address, Party};
 use crate::store::{BATCH, Expiring, Personal, Record, Tx};
 
 const ID_PREFIX: &str = "cnv_";
-/// Any agent can start one, so what names no account is kept only briefly.
+/// How long a signed-out conversation is kept. It is brief, because any agent can start one.
 const SIGNED_OUT_SECONDS: u64 = DAY;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,16 +26,16 @@ pub struct Caller {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Conversation {
     pub id: String,
-    /// Set by the first signed-in request, for good.
+    /// The account that the first signed-in request bound the conversation to. It never changes.
     pub customer: Option<Address>,
     pub parent: Option<String>,
     pub open_child: Option<String>,
     pub closed: bool,
     /// The agent's `context.locale`.
     pub locale: Option<String>,
-    /// The language of the last phrase that it used.
+    /// The language of the last phrase that the agent used.
     pub heard_in: Option<String>,
-    /// How many events it has had, which is the number of the last.
+    /// How many events the conversation has had, which is also the number of the last one.
     pub events: u64,
     /// How many messages wait for their reply.
     pub unanswered: u32,
@@ -51,9 +51,9 @@ pub(crate) struct Event {
     pub conversation: String,
     pub number: u64,
     customer: Option<Address>,
-    /// As the agent reads it.
+    /// The event as the agent reads it.
     pub body: Value,
-    /// The key of the outbox entry that it carries, until the agent has read it.
+    /// The key of the outbox entry that this event carries, until the agent has read it.
     pub unread_entry: Option<String>,
     until: Instant,
 }
@@ -98,10 +98,12 @@ impl Conversation {
 
     pub fn load(tx: &mut Tx, id: &str, caller: &Caller) -> Result<Self> {
         let mut conversation = Self::find(tx, id)?.ok_or_else(not_found)?;
-        conversation.admit(tx, caller).map(|()| conversation)
+        conversation.admit(tx, caller)?;
+        Ok(conversation)
     }
 
-    /// Poppy §8: once bound, it needs a token of its account, and to another account it does not exist.
+    /// Checks that the caller may use the conversation (Poppy §8). A bound one needs a token of its
+    /// account, and is reported as missing to any other.
     pub fn admit(&mut self, tx: &mut Tx, caller: &Caller) -> Result<()> {
         let Some(Account { sign_in, until }) = &caller.account else {
             return match self.customer {
@@ -127,13 +129,14 @@ impl Conversation {
         self.hold_until(tx, until)
     }
 
-    /// The end of a record of this conversation that is made now.
+    /// When a record that is added to this conversation now will expire.
     pub fn keep_new_until(&self, tx: &Tx) -> Instant {
         let retention = tx.company.config.retention_seconds;
         tx.now.plus_seconds(if self.customer.is_some() { retention } else { SIGNED_OUT_SECONDS })
     }
 
-    /// However idle it is, it lasts as long as its sign-in and its relationships.
+    /// Keeps the conversation until `until` even if it is idle, so that it lasts as long as its sign-in
+    /// and its relationships.
     pub fn hold_until(&mut self, tx: &mut Tx, until: Instant) -> Result<()> {
         self.until = self.until.max(until).max(self.keep_new_until(tx));
         tx.put_expiring(&self.id, self, self.until)
@@ -147,7 +150,7 @@ impl Conversation {
         format!("{}-{number}", self.id.replacen(ID_PREFIX, "evt_", 1))
     }
 
-    /// Those that are still kept.
+    /// The events after number `after` that have not expired.
     pub fn events_after(&self, tx: &Tx, after: u64, limit: usize) -> Result<Vec<Event>> {
         let limit = limit.min(self.events.saturating_sub(after) as usize);
         if limit == 0 {
@@ -158,7 +161,7 @@ impl Conversation {
         Ok(events.take_while(|event| event.conversation == self.id).collect())
     }
 
-    /// The caller saves the conversation.
+    /// Adds an event to the log. The caller must save the conversation.
     pub fn log(&mut self, tx: &mut Tx, kind: &str, members: Value) -> Result<()> {
         self.next_event(tx, kind, members).save(tx)
     }
@@ -181,7 +184,7 @@ impl Conversation {
         self.log(tx, "state", self.state(handoff))
     }
 
-    /// No person ever takes over.
+    /// The conversation's state. The responder is never a human, because no handoff is ever accepted.
     pub fn state(&self, handoff: &str) -> Value {
         json!({"handoff": handoff, "responder": "agent", "closed": self.closed})
     }
@@ -197,7 +200,7 @@ impl Conversation {
 
     pub fn reply(&mut self, tx: &mut Tx, request_id: &str, utterance: &Utterance) -> Result<()> {
         if matches!(utterance, Utterance::SignIn) {
-            // R12's `sign_in_required`, as Poppy 1.0 says it.
+            // This is how Poppy 1.0 expresses R12's `sign_in_required`.
             let scope = &tx.company.config.poppy.scope;
             self.log(tx, "authorization", json!({"error": "insufficient_scope", "scope": scope}))?;
         }

@@ -30,7 +30,7 @@ pub fn resource_metadata(config: &Config) -> Value {
     })
 }
 
-/// What the issuer's metadata gains.
+/// The members that Poppy adds to the issuer's metadata.
 pub fn issuer_members(config: &Config) -> Value {
     if !config.poppy.enabled {
         return json!({});

@@ -45,14 +45,16 @@ impl Errand {
         self.tries += 1;
         let due = after_failures(tx, self.tries, MAX_DELAY_SECONDS).plus_seconds(LEASE_SECONDS);
         tx.reschedule(Job::Errand(self.key.clone()), &mut self.due, Some(due))?;
-        tx.put(&self.key, &self).map(|()| self)
+        tx.put(&self.key, &self)?;
+        Ok(self)
     }
 }
 
 pub(crate) fn retry(tx: &mut Tx, key: String) -> Result<Option<Errand>> {
     let Some(mut errand) = tx.get::<Errand>(&key)? else { return Ok(None) };
     if errand.tries >= MAX_TRIES {
-        return FinishErrand { key, reply: Some(Utterance::Failed) }.run(tx).map(|()| None);
+        FinishErrand { key, reply: Some(Utterance::Failed) }.run(tx)?;
+        return Ok(None);
     }
     if let Purpose::Respond(respond) = &mut errand.purpose {
         respond.is_retry = true;

@@ -10,18 +10,18 @@ use crate::json::merged;
 const MAX_KILOBYTES: usize = 16;
 const MAX_LOCALE_CHARS: usize = 64;
 
-/// It is logged as it came, so it keeps the members that we do not know.
+/// A message is logged as it came, so it keeps the members that we do not know.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Message(Map<String, Value>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Heard {
-    /// R16.
+    /// An answer to a question, given in `data` (R16).
     Answer { alert_id: Option<String>, decision: String },
-    /// An answer's members, of the wrong types.
+    /// An answer whose members have the wrong types.
     MalformedAnswer,
-    /// Empty for `data` that is not VXP's.
+    /// The message's text. It is empty if the message has only `data` that is not VXP's.
     Text(String),
 }
 

@@ -74,21 +74,22 @@ impl Offer {
         })
     }
 
-    /// It outlives its expiry, to tell a late visitor that it was decided.
+    /// Stores the offer past its expiry, so that a late visitor can be told that it was decided.
     fn save(&self, tx: &mut Tx, key: &str) -> Result<()> {
         tx.put_expiring(key, self, self.asked.created_at.plus_seconds(HOUR))
     }
 
-    /// The link itself leads here, so there is no code to compare.
+    /// The offer as a request for consent. It has no user code, because its link identifies it.
     pub fn request(&self) -> ConsentRequest {
         let expires_at = self.asked.created_at.plus_seconds(LIFETIME_SECONDS);
         ConsentRequest { expires_at, ..self.asked.request(None) }
     }
 }
 
-/// Holds the offer's key.
+pub type OfferKey = String;
+
 #[derive(Serialize, Deserialize)]
-pub struct ReadOffer(pub String);
+pub struct ReadOffer(pub OfferKey);
 
 impl UseCase for ReadOffer {
     type Output = (Offer, Status);
@@ -96,7 +97,7 @@ impl UseCase for ReadOffer {
     fn run(self, tx: &mut Tx) -> Result<(Offer, Status)> {
         let (mut offer, _) = tx.get_expiring::<Offer>(&self.0)?.ok_or_else(not_found)?;
         offer.asked = offer.asked.within(&tx.company.config);
-        // R13: it ends with the sign-in that asked for it.
+        // R13: an offer ends with the sign-in that asked for it.
         let has_ended = tx.now >= offer.request().expires_at
             || Delegation::live(tx, &offer.sign_in_key)?.is_none()
             || offer.asked.details.is_empty();
@@ -138,7 +139,8 @@ impl UseCase for DecideOffer {
             let mut relationship =
                 Relationship::start(tx, &place, &sign_in, party, inbox, terms, &decision)?;
             announce_if_owed(tx, &mut relationship)?;
-            // Without its sign-in the agent could neither read nor answer.
+            // Extend the sign-in to the relationship's end, since the agent needs it to read and to
+            // answer.
             sign_in.expires_at = sign_in.expires_at.max(relationship.expires_at);
             tx.put(&sign_in.key, &sign_in)?;
         }

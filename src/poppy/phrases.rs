@@ -6,7 +6,8 @@ use crate::outbox::entry::Entry;
 
 const NEGATIONS: &str = "no not never dont doesnt wont cannot cant stop without cancel revoke \
     nunca jamas ni sin deja deje dejen cancela cancelar revoca revocar";
-/// Words that may stand beside an option and leave no doubt. Any other word does.
+/// Words that may accompany an option without changing its meaning. Any other word makes the answer
+/// unclear.
 const COURTESIES: &str = "please thanks thank you yes ok okay i it the this my order booking room \
     reservation por favor gracias si yo el la lo este esta mi pedido orden reserva habitacion";
 /// Other forms of the options that the draft names.
@@ -27,14 +28,14 @@ fn find(words: &[String], phrase: &[String]) -> Option<usize> {
     words.windows(phrase.len().max(1)).position(|window| window == phrase)
 }
 
-/// False if it was not there.
+/// Removes `phrase` from `words`. Gives false if it was not there.
 fn remove(words: &mut Vec<String>, phrase: &[String]) -> bool {
     find(words, phrase).map(|at| words.drain(at..at + phrase.len()).count()).is_some()
 }
 
 pub struct Ask<'c> {
     pub actions: Vec<String>,
-    /// If not, `actions` is the company's default.
+    /// Whether the text named any action. If not, `actions` is the company's default.
     pub names_actions: bool,
     pub language: Option<&'c str>,
 }
@@ -104,7 +105,10 @@ impl<'t> Text<'t> {
         let mut actions: Vec<_> = config.actions.iter().filter(is_named).collect();
         let names_actions = !actions.is_empty();
         if !names_actions {
-            actions.push(heard.first().and(config.default_action())?);
+            if heard.is_empty() {
+                return None;
+            }
+            actions.push(config.default_action()?);
         }
         // An action's id is in no language, even if a phrase is part of it.
         let language = heard.iter().map(|cue| cue.language).collect::<Option<Vec<_>>>();
@@ -147,7 +151,7 @@ impl<'t> Text<'t> {
         self.choice(config.action(&entry.claims.action), options, &entry.target.id)
     }
 
-    /// Whether it would answer any of the company's kinds of question.
+    /// Whether the text would answer any of the company's kinds of question.
     pub fn is_some_answer(&self, config: &Config) -> bool {
         config.actions.iter().any(|action| {
             let options: Vec<_> = action.options.iter().map(|option| option.id.clone()).collect();

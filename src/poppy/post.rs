@@ -17,19 +17,22 @@ use crate::guard::{Count, Spend};
 use crate::oauth::sign_in;
 use crate::store::{Record, Tx, UseCase};
 
-/// In ten minutes.
+/// How many posts one user may make in ten minutes.
 const MAX_POSTS_PER_USER: u32 = 600;
-/// Binding a conversation to an account rewrites its events in one batch.
+/// A signed-out conversation is capped, because binding it to an account rewrites its events in one
+/// batch.
 const MAX_SIGNED_OUT_EVENTS: u64 = 100;
 
-/// What is posted to. All but the first hold the conversation's id.
+pub type ConversationId = String;
+
+/// The route that a message is posted to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Route {
     Start,
-    Messages(String),
-    Handoff(String),
-    CancelHandoff(String),
-    Close(String),
+    Messages(ConversationId),
+    Handoff(ConversationId),
+    CancelHandoff(ConversationId),
+    Close(ConversationId),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +47,8 @@ struct Members {
 pub struct Body {
     route: Route,
     members: Members,
-    /// Of the route and the parsed body, so that the order and spacing of members make no difference.
+    /// A digest of the route and the parsed body, so that the order and spacing of members make no
+    /// difference.
     fingerprint: String,
 }
 
@@ -75,7 +79,8 @@ impl Body {
     }
 }
 
-/// An `id` is unique per user, across conversations and routes.
+/// The first post that used a message `id`. An `id` is unique per user, across conversations and
+/// routes.
 #[derive(Serialize, Deserialize)]
 struct FirstPost {
     fingerprint: String,
@@ -91,13 +96,14 @@ pub struct Post {
     pub caller: Caller,
     pub jti: Spend,
     pub body: Body,
-    /// Of the read that follows. A bad one refuses the post before it has any effect.
+    /// The cursor of the read that follows the post. A bad one refuses the post before it has any
+    /// effect.
     pub cursor: Option<String>,
 }
 
 pub struct Posted {
     pub conversation_id: String,
-    /// Fetches the reply.
+    /// The errand that fetches the company's reply.
     pub errand: Option<Errand>,
 }
 
@@ -106,7 +112,8 @@ impl UseCase for Post {
 
     fn run(self, tx: &mut Tx) -> Result<Posted> {
         let key = tx.company.secrets.sealer.hash("poppy request", &[&self.body.members.id]);
-        // Before any other check, so that a retry after a close still gets its first answer.
+        // Look for a repeat before any other check, so that a retry after a close still gets its first
+        // answer.
         if let Some((first, _)) = tx.get_expiring::<FirstPost>(&key)? {
             if first.fingerprint != self.body.fingerprint {
                 return Err(Code::RequestIdConflict.because("id: was used for another request"));
@@ -139,7 +146,8 @@ impl Post {
             Route::Close(id) => Conversation::load(tx, id, &self.caller),
             Route::Messages(id) | Route::Handoff(id) | Route::CancelHandoff(id) => {
                 let conversation = Conversation::load(tx, id, &self.caller)?;
-                require_writable(tx, &conversation).map(|()| conversation)
+                require_writable(tx, &conversation)?;
+                Ok(conversation)
             }
         }
     }
@@ -203,7 +211,8 @@ impl Post {
         }
         let Some(account) = &self.caller.account else {
             let utterance = if is_for_account { Utterance::SignIn } else { Utterance::Help };
-            return conversation.reply(tx, request_id, &utterance).map(|()| None);
+            conversation.reply(tx, request_id, &utterance)?;
+            return Ok(None);
         };
         conversation.unanswered += 1;
         let respond = Respond {
@@ -240,7 +249,8 @@ fn require_writable(tx: &Tx, conversation: &Conversation) -> Result<()> {
     Ok(())
 }
 
-/// A parent takes its direct conversation with it. The caller saves `conversation`.
+/// Closes a conversation and its direct conversation, if it has one. The caller must save
+/// `conversation`.
 fn close(tx: &mut Tx, conversation: &mut Conversation) -> Result<()> {
     if conversation.closed {
         return Ok(());

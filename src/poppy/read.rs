@@ -13,7 +13,7 @@ use crate::store::{Tx, UseCase};
 const PAGE_EVENTS: usize = 100;
 const MAX_WAIT_SECONDS: u64 = 25;
 
-/// A long wait is shortened, never refused.
+/// Parses the `wait` parameter. a long wait is shortened, never refused.
 pub fn parse_wait(text: &str) -> Result<u64> {
     if text.is_empty() || !text.bytes().all(|c| c.is_ascii_digit()) {
         return Err(Code::InvalidRequest.because("wait: must be whole seconds, 0 or more"));
@@ -31,9 +31,9 @@ pub struct ReadEvents {
 
 pub struct Read {
     pub body: Value,
-    /// Nothing follows the cursor, and something still can.
+    /// Whether no event follows the cursor yet, and one still can.
     pub is_worth_waiting: bool,
-    /// Tells the Customer which requests the agent has now been handed.
+    /// The errand that tells the Customer object which requests the agent has now read.
     pub errand: Option<Errand>,
 }
 

@@ -27,7 +27,7 @@ pub struct Respond {
     pub request_id: String,
     pub heard: Heard,
     pub heard_at: Instant,
-    /// An earlier try may have counted, and lost its reply.
+    /// Whether this is a retry. An earlier try may have been recorded and lost its reply.
     pub is_retry: bool,
 }
 
@@ -42,7 +42,8 @@ fn refusal(alert_id: Option<String>, error: Error) -> Utterance {
     Utterance::Vxp(Payload::ReplyError { alert_id, error: error.code, options })
 }
 
-/// R16. `result` is that of `RecordReply`. A fault of ours is no outcome, and is tried again.
+/// Words the result of `RecordReply` for the agent (R16). An internal error is passed on, so that the
+/// errand is retried.
 pub fn outcome(reply: &Reply, result: Result<Value>) -> Result<Utterance> {
     let Answer { alert_id, decision } = reply.answer.clone();
     match result {
@@ -144,7 +145,8 @@ impl Respond {
         })
     }
 
-    /// R12: only what was asked, is published, and is not allowed already.
+    /// Makes an offer of the actions that were asked for, are published, and are not allowed already
+    /// (R12).
     fn offer(
         &self,
         tx: &mut Tx,
@@ -171,7 +173,8 @@ impl Respond {
         }))
     }
 
-    /// An answer that names no question cannot be to one that the agent had not been handed.
+    /// Whether the agent had read this question. An answer that names no question can only be to one
+    /// that it had read.
     fn has_seen(&self, entry: &Entry) -> bool {
         entry.read_at.is_some_and(|at| at <= self.heard_at)
     }
@@ -198,7 +201,7 @@ impl Respond {
     }
 }
 
-/// Newest first.
+/// The open questions of these relationships, newest first.
 fn open_questions(tx: &Tx, own: &[Relationship]) -> Result<Vec<Entry>> {
     let in_force = own.iter().filter(|it| it.state(tx.now) == State::Active);
     let relationship_keys = in_force.map(|it| it.key.clone()).collect();
@@ -214,7 +217,8 @@ fn open_questions(tx: &Tx, own: &[Relationship]) -> Result<Vec<Entry>> {
     Ok(open)
 }
 
-/// Among recent requests only, since it serves just to tell the agent why its answer is late.
+/// Finds the latest question among recent requests only, since it is used just to tell the agent why
+/// its answer is late.
 fn latest_question(tx: &Tx, own: &[Relationship]) -> Result<Option<Entry>> {
     let mut latest = None;
     for relationship in own {

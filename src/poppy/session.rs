@@ -26,7 +26,7 @@ fn delegation_refusal(cause: impl std::fmt::Display) -> Error {
     sign_in::refusal(format!("poppy_dlg: {cause}"))
 }
 
-/// Every 1.x is compatible with 1.0.
+/// Requires a Poppy version of 1.x, all of which are compatible with 1.0.
 pub fn require_version(header: Option<&str>) -> Result<()> {
     let minor = header.and_then(|version| version.strip_prefix("1."));
     if minor.is_some_and(|minor| !minor.is_empty() && minor.bytes().all(|c| c.is_ascii_digit())) {
@@ -35,7 +35,7 @@ pub fn require_version(header: Option<&str>) -> Result<()> {
     Err(Code::VersionUnsupported.because("Poppy-Version must be 1.0 or a later 1.x"))
 }
 
-/// Poppy §8: the alphabet of every identifier.
+/// Whether `id` uses only the alphabet of Poppy's identifiers (Poppy §8).
 pub(super) fn is_id(id: &str) -> bool {
     (1..=256).contains(&id.len())
         && id.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c))
@@ -62,13 +62,13 @@ struct DelegationClaims {
 
 /// A well-formed header that nobody has vouched for.
 pub struct Presented<'a> {
-    /// Whose keys to load.
+    /// The agent whose keys must be loaded to verify the header.
     pub client_id: String,
     jws: Unverified<'a>,
     delegation: String,
 }
 
-/// Sessions are throwaway, so nothing is kept of the `sid`.
+/// A verified session. sessions are throwaway, so nothing is kept of the `sid`.
 pub struct Session {
     pub party: Party,
     pub jti: Spend,
@@ -104,7 +104,7 @@ impl<'a> Presented<'a> {
         Ok(Self { client_id: claims.iss, jws, delegation })
     }
 
-    /// Against the agent's published keys.
+    /// Verifies the session's delegation against the agent's published keys.
     pub async fn verify_delegation(
         &self,
         backend: &impl Verifier,

@@ -8,7 +8,8 @@ use crate::relationship::delegation::Delegation;
 use crate::seal::Place;
 use crate::store::{Tx, UseCase};
 
-/// An agent has one User ID for a person. Each that it uses is remembered, for export and erasure.
+/// How many User IDs one sign-in may use. An agent needs only one, but each is stored for export and
+/// erasure.
 const MAX_USER_IDS: usize = 16;
 
 /// The account behind a signed-in request.
@@ -18,7 +19,7 @@ pub struct Account {
     pub until: Instant,
 }
 
-/// Runs in the Customer object, before each signed-in request.
+/// Checks a sign-in. It runs in the Customer object, before each signed-in request.
 #[derive(Serialize, Deserialize)]
 pub struct UseSignIn {
     pub place: Place,

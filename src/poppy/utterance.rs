@@ -7,7 +7,7 @@ use super::{DATA_KEY, offer};
 use crate::agreement::claims::MAX_SUMMARY_CHARS;
 use crate::clock::Instant;
 use crate::config::language::same_language;
-use crate::config::{Action, Config, Phrases};
+use crate::config::{Action, ActionKind, Config, Phrases};
 use crate::consent::compose::action_text;
 use crate::consent::words::{Intl, Words, plain_line};
 use crate::error::Code;
@@ -126,6 +126,17 @@ impl payload::Payload {
     }
 }
 
+/// A signed request does not name its kind, so the kind is read from the members of its content.
+fn kind_of(content: &Content) -> ActionKind {
+    if content.get("options").is_some_and(Value::is_array) {
+        ActionKind::Question
+    } else if content.contains_key("proposal_id") {
+        ActionKind::Proposal
+    } else {
+        ActionKind::Notice
+    }
+}
+
 fn request(words: &Words, action: &str, content: &Content) -> String {
     let member = |name| {
         plain_line(content.get(name).and_then(Value::as_str).unwrap_or_default(), MAX_SUMMARY_CHARS)
@@ -138,10 +149,10 @@ fn request(words: &Words, action: &str, content: &Content) -> String {
     };
     let choices: Vec<_> =
         options.into_iter().flatten().filter_map(Value::as_str).map(option).collect();
-    let key = match options {
-        Some(_) => "poppy.question",
-        None if content.contains_key("proposal_id") => "poppy.proposal",
-        None => "poppy.notice",
+    let key = match kind_of(content) {
+        ActionKind::Question => "poppy.question",
+        ActionKind::Proposal => "poppy.proposal",
+        ActionKind::Notice => "poppy.notice",
     };
     let values = [
         ("reference", &*member("order_ref")),

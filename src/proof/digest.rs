@@ -8,7 +8,7 @@ pub fn of_bytes(bytes: impl AsRef<[u8]>) -> String {
     ["sha-256:", &sha256_base64url(bytes.as_ref())].concat()
 }
 
-/// A string is hashed with its quotes and escapes.
+/// Hashes the canonical form. a string is hashed with its quotes and escapes.
 pub fn of_json(value: &Value) -> Result<String, CanonicalError> {
     canonical_json(value).map(of_bytes)
 }
@@ -20,9 +20,9 @@ pub struct TermsInput<'a> {
     pub operation_id: &'a str,
     pub revision: u32,
     pub summary: &'a str,
-    /// With `vxp_salt`.
+    /// The terms, including `vxp_salt`.
     pub terms: &'a Value,
-    /// As it is served.
+    /// The expiry, spelt exactly as it is served.
     pub expires_at: &'a str,
     pub user_approval_required: bool,
 }

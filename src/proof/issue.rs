@@ -85,14 +85,15 @@ impl Fact {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Chain {
     facts: Vec<Fact>,
-    /// The statements of the first facts. Each is signed once, and its bytes never change.
+    /// The statements signed so far, one for each fact from the start of the chain. Their bytes never
+    /// change.
     signed: Vec<Jws>,
     /// The terms' digests cover the issuer, so every statement names the one that the chain began under.
     #[serde(default)]
     issuer: Option<String>,
 }
 
-/// The statements that follow the first `from`, to be signed in their roles.
+/// The unsigned statements from position `from` onward, each with the role that must sign it.
 pub struct ToSign {
     pub from: usize,
     pub statements: Vec<(Role, Unsigned)>,
@@ -107,7 +108,8 @@ impl Chain {
         self.issuer = Some(issuer);
     }
 
-    /// A chain from release 0.1.0 has it only in its statements, if any were signed.
+    /// The issuer that the chain began under. A chain from release 0.1.0 has it only in its signed
+    /// statements, if there are any.
     pub(crate) fn issuer(&self) -> Option<String> {
         self.issuer.clone().or_else(|| {
             let first = Unverified::parse(self.signed.first()?.as_str()).ok()?;
@@ -120,7 +122,7 @@ impl Chain {
         self.issuer().unwrap_or_else(|| config.issuer.clone())
     }
 
-    /// The output is its `seq`.
+    /// Appends a fact, and gives its `seq`.
     pub fn push(&mut self, fact: Fact) -> usize {
         self.facts.push(fact);
         self.facts.len() - 1
@@ -166,7 +168,7 @@ impl Chain {
         Ok(ToSign { from: self.signed.len(), statements })
     }
 
-    /// False if another reader's signatures came first.
+    /// Stores new signatures. Gives false if another reader stored theirs first.
     pub fn add_signed(&mut self, from: usize, statements: Vec<Jws>) -> bool {
         let is_next = from == self.signed.len() && !statements.is_empty();
         if is_next {

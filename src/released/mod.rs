@@ -32,4 +32,6 @@ pub mod poppy_sign_in;
 #[cfg(feature = "company")]
 pub mod poppy_utterance;
 pub mod relationship;
+#[cfg(feature = "company")]
+pub mod store;
 pub mod verify;

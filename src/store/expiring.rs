@@ -20,13 +20,13 @@ impl<R: Record> Record for Expiring<R> {
     const KIND: &'static str = R::KIND;
 }
 
-/// On a minute's boundary, so that one wake-up deletes many.
+/// Rounds up to a minute's boundary, so that one wake-up deletes many records.
 fn deletion_time(until: Instant) -> Instant {
     Instant::from_seconds((until.seconds() / MINUTE + 1) * MINUTE)
 }
 
 impl Tx<'_> {
-    /// The record and its end, unless that has passed.
+    /// Gives the record and its expiry, unless it has expired.
     pub fn get_expiring<R: Record>(&self, key: &str) -> Result<Option<(R, Instant)>> {
         let stored: Option<Expiring<R>> =
             self.store.get(&path::<R>(key))?.as_deref().map(decode).transpose()?;
@@ -39,7 +39,8 @@ impl Tx<'_> {
         self.put_expiring_below(MAX_OBJECT_BYTES, key, value, until)
     }
 
-    /// For what a revocation or an erasure stores, which a full object must not refuse.
+    /// Stores an expiring record even in a full object, which must never refuse a revocation or an
+    /// erasure.
     pub(crate) fn put_expiring_even_if_full<R: Record>(
         &mut self,
         key: &str,
@@ -67,7 +68,7 @@ impl Tx<'_> {
         )
     }
 
-    /// Before its time, and with its timer. `until` is the end that it was first stored with.
+    /// Deletes a record early, with its timer. `until` is the expiry that it was first stored with.
     pub(crate) fn delete_expiring<R: Record>(&mut self, key: &str, until: Instant) -> Result<()> {
         self.unschedule(Job::Forget(path::<R>(key)), deletion_time(until))?;
         self.delete::<R>(key)

@@ -4,7 +4,7 @@ use super::{BATCH, Job, KEY_END, Order, Timer, Tx, decode, path};
 use crate::error::Result;
 
 impl Tx<'_> {
-    /// A timer that this release cannot read is about something that it does not know, and is left out.
+    /// Visits the job of every timer. A timer that this release cannot read is skipped.
     pub(crate) fn for_each_job(&self, mut visit: impl FnMut(Job)) -> Result<()> {
         let start = path::<Timer>("");
         let mut end = format!("{start}{KEY_END}");

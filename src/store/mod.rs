@@ -1,6 +1,5 @@
 //! One object's records, and the transaction that a use case runs in.
 
-mod buffered;
 mod expiring;
 mod jobs;
 mod memory;
@@ -19,7 +18,7 @@ use crate::company::Company;
 use crate::error::{Error, Result};
 use crate::jose::base64url;
 use crate::json::parse_own;
-pub use buffered::{Buffered, Writes};
+pub use crate::released::store::*;
 pub(crate) use expiring::Expiring;
 pub use memory::MemoryStore;
 pub(crate) use page::MAX_PAGE_BYTES;

@@ -7,10 +7,11 @@ use crate::error::Result;
 use crate::seal::Address;
 
 pub(crate) trait Personal: Record {
-    /// Its `type` in an export.
+    /// The record's `type` in an export.
     const TYPE: &'static str;
 
-    /// Only a Party object mixes customers.
+    /// Whether the record is about this customer. Only a Party object holds records of several
+    /// customers.
     fn is_about(&self, _customer: &Address) -> bool {
         true
     }

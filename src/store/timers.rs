@@ -7,7 +7,7 @@ use super::{KEY_END, Order, Record, Tx, decode, path};
 use crate::clock::Instant;
 use crate::error::{Error, Result};
 
-/// Each holds the key of its record, if it is about one.
+/// What a timer does. A variant's string is the key of the record that it is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Job {
@@ -58,10 +58,10 @@ impl Timer {
 
 /// A timer as it is stored.
 pub(crate) struct TimerRow {
-    /// Its key.
+    /// The timer's key.
     pub position: String,
     pub due: Instant,
-    /// `None` if this release cannot read it, as after a rollback.
+    /// The timer, or `None` if this release cannot read it, as after a rollback.
     pub timer: Option<Timer>,
 }
 
@@ -89,7 +89,7 @@ impl Tx<'_> {
         self.delete::<Timer>(&Timer { due, job }.key()?)
     }
 
-    /// False if an earlier job of the same wake-up has cancelled it.
+    /// Removes a timer. Gives false if an earlier job of the same wake-up has already cancelled it.
     pub(crate) fn unschedule_if_set(&mut self, job: Job, due: Instant) -> Result<bool> {
         let key = Timer { due, job }.key()?;
         let is_set = self.get::<Timer>(&key)?.is_some();
@@ -107,7 +107,10 @@ impl Tx<'_> {
         if let Some(old) = std::mem::replace(slot, due) {
             self.unschedule(job.clone(), old)?;
         }
-        due.map_or(Ok(()), |due| self.schedule(job, due))
+        if let Some(due) = due {
+            self.schedule(job, due)?;
+        }
+        Ok(())
     }
 
     /// The earliest timers that can be read, due or not.

@@ -7,7 +7,7 @@ use crate::error::Result;
 pub(crate) const BATCH: usize = 200;
 
 pub(crate) struct Batch<R> {
-    /// With their keys.
+    /// The records, each with its key.
     pub records: Vec<(String, R)>,
     /// The key to go on after, unless these were the last.
     pub next: Option<String>,

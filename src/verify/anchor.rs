@@ -24,7 +24,8 @@ impl Anchor {
         Self::Issuer(typed.trim_ascii().to_owned())
     }
 
-    /// Also takes a site's address as it is copied from a browser: `https://Shop.example/`.
+    /// Reads a domain. It also takes a site's address as it is copied from a browser:
+    /// `https://Shop.example/`.
     pub fn domain(typed: &str) -> Option<Self> {
         let typed = typed.trim_ascii().to_ascii_lowercase();
         let with_scheme = format!("https://{typed}");
@@ -82,7 +83,7 @@ fn metadata_of(issuer: &str, documents: &Documents) -> Result<Metadata, Unanchor
         Refused(format!("the issuer {issuer} is not a plain URL like https://shop.example/vxp"))
     })?;
     let ParsedUrl { scheme, authority, path, .. } = address;
-    // RFC 8414 §3.1 and §3.3.
+    // The metadata's URL follows from the issuer (RFC 8414 §3.1), and it must name that issuer (§3.3).
     let url = format!("{scheme}://{authority}/.well-known/oauth-authorization-server{path}");
     let document = documents.json(documents.admit(&url, issuer)?)?;
     let stated = text_at(&document, &["issuer"]).unwrap_or("no issuer");

@@ -18,7 +18,7 @@ const REQUEST_GRACE_SECONDS: u64 = 30;
 #[derive(Clone, Copy, Debug)]
 pub enum Audience<'a> {
     Client(&'a str),
-    /// For a reader who is not the agent, such as an auditor.
+    /// Any audience passes. This is for a reader who is not the agent, such as an auditor.
     Anyone,
 }
 
@@ -50,7 +50,8 @@ pub fn read_header<'a>(jws: &'a str, typ: &str) -> Result<Unverified<'a>, Fault>
 }
 
 impl<B: Verifier> Check<'_, B> {
-    /// R4. `beside` is the entry of `relationships[]` that carried the agreement.
+    /// Verifies an agreement (R4). `beside` is the entry of `relationships[]` that carried the
+    /// agreement.
     pub async fn agreement(
         &self,
         jws: &str,
@@ -67,7 +68,7 @@ impl<B: Verifier> Check<'_, B> {
         Ok(Valid { claims, signed })
     }
 
-    /// R7. Whether its `jti` is new is for the inbox to say.
+    /// Verifies a company's request (R7). The inbox must still check that its `jti` is new.
     pub async fn request(
         &self,
         jws: &str,
@@ -92,7 +93,7 @@ impl<B: Verifier> Check<'_, B> {
         Ok(Valid { claims, signed })
     }
 
-    /// R17. A receipt never expires.
+    /// Verifies a receipt (R17). A receipt never expires.
     pub async fn receipt(
         &self,
         jws: &str,
@@ -111,7 +112,8 @@ impl<B: Verifier> Check<'_, B> {
     async fn signed(&self, jws: &str, typ: &str) -> Result<Verified, Fault> {
         let message = read_header(jws, typ)?;
         let Some(key) = message.header.kid.as_deref().and_then(|kid| self.keys.named(kid)) else {
-            // Another company's message is no reason to look for new keys of this one.
+            // Check the issuer first, so that another company's message does not cause this company's
+            // keys to be fetched again.
             let claims = message.untrusted_claims().unwrap_or_default();
             self.issuer(text_at(&claims, &["iss"]).unwrap_or_default())?;
             return Err(Reason::UnknownKey
@@ -176,7 +178,7 @@ fn unreadable(signed: &Verified, expiry: Option<Reason>, error: &serde_json::Err
     Reason::MalformedMessage.because(format!("its claims cannot be read: {error}"))
 }
 
-/// Keeps a fault of the agreement from being taken for one of the request.
+/// Marks a fault as the agreement's, so that it is not mistaken for a fault of the request.
 fn of_the_agreement(Fault { reason, description }: Fault) -> Fault {
     let reason = match reason {
         Reason::RelationshipExpired => reason,

@@ -10,9 +10,10 @@ use crate::clock::Instant;
 
 /// The agreement that a request must fit.
 pub enum HeldAgreement {
-    /// To be verified now, with the entry of `relationships[]` that carried it.
+    /// An agreement to verify now, with the entry of `relationships[]` that carried it.
     Signed { jws: String, beside: Option<Value> },
-    /// Verified earlier, so it outlasts the withdrawal of the key that signed it.
+    /// An agreement that was verified earlier. It stays good even if the key that signed it is
+    /// withdrawn.
     Verified(Agreement),
 }
 
@@ -24,7 +25,8 @@ pub struct ExpectedAnswer {
     pub rel: Option<String>,
 }
 
-/// Agents act on the members beside an agreement, and nothing but this ties them to the signature.
+/// Compares the unsigned members beside an agreement with the signed claims. Agents act on those
+/// members, and nothing else vouches for them.
 pub(super) fn unsigned_members(entry: &Value, signed: &Agreement) -> Result<(), Fault> {
     Reason::UnsignedMismatch.unless(entry.is_object(), "the members beside it cannot be read")?;
     let compare = |name: &str, agrees: &dyn Fn(&Value) -> bool| match entry.get(name) {
@@ -47,7 +49,8 @@ pub(super) fn unsigned_members(entry: &Value, signed: &Agreement) -> Result<(), 
     })
 }
 
-/// R6 as far as the agent can see it. Counting the daily limit needs an inbox.
+/// Checks the request against its agreement, as far as an agent can apply R6. Counting the daily limit
+/// needs an inbox.
 pub(crate) fn request(
     request: &CompanyRequest,
     agreement: &Agreement,

@@ -50,7 +50,8 @@ impl Unanchored {
 /// `{"anchor": {"issuer": URL}, "docs": {URL: text or parsed JSON}}`.
 pub struct Documents {
     material: Value,
-    /// Nothing will be fetched, so any http or https URL will do.
+    /// Whether the documents were saved. If so, nothing is fetched, and any http or https URL is
+    /// allowed.
     saved: bool,
 }
 
@@ -116,7 +117,7 @@ impl Documents {
         Err(Unusable(url.to_owned(), defect))
     }
 
-    /// Without a byte-order mark or space around it.
+    /// The document's text, without a byte-order mark or surrounding space.
     pub fn text(&self, url: &str) -> Result<&str, Unanchored> {
         let text = self.content(url)?.as_str();
         let text = text.ok_or_else(|| Unusable(url.to_owned(), Defect::NotText))?;

@@ -15,7 +15,8 @@ const PRIVATE_SUFFIXES: [&str; 11] = [
     "invalid",
 ];
 
-/// Not an IP address in any notation, a bare machine name, or a name in a private network.
+/// Whether the host is a public name: not an IP address in any notation, a bare machine name, or a name
+/// in a private network.
 pub fn is_public_name(host: &str) -> bool {
     host.trim_end_matches('.').rsplit_once('.').is_some_and(|(_, suffix)| {
         suffix.starts_with(|c: char| c.is_ascii_alphabetic())

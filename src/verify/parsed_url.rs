@@ -6,15 +6,15 @@ use super::is_public_name;
 #[derive(Clone, Copy, Debug)]
 pub struct ParsedUrl<'a> {
     pub scheme: &'a str,
-    /// `host` or `host:port`.
+    /// The URL's `host` or `host:port`.
     pub authority: &'a str,
     host: &'a str,
-    /// Without trailing slashes.
+    /// The URL's path, without trailing slashes.
     pub path: &'a str,
 }
 
 impl<'a> ParsedUrl<'a> {
-    /// An http or https URL in ASCII, with no credentials, query, fragment or dot segment.
+    /// Parses an http or https URL in ASCII, with no credentials, query, fragment or dot segment.
     pub fn parse(url: &'a str) -> Option<Self> {
         let (scheme, rest) = url.split_once(':')?;
         let rest = rest.strip_prefix("//")?;
@@ -24,7 +24,7 @@ impl<'a> ParsedUrl<'a> {
         plain.then(|| Self { scheme, authority, host, path: path.trim_end_matches('/') })
     }
 
-    /// Same scheme and authority, and a path below the base's.
+    /// Whether this URL has the base's scheme and authority, and a path below the base's.
     pub fn is_under(&self, base: &ParsedUrl) -> bool {
         self.scheme == base.scheme
             && self.has_authority(base.authority)

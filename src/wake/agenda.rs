@@ -33,11 +33,11 @@ pub fn moved_alarm(armed: Instant, due: Instant, now: Instant) -> Option<Instant
 }
 
 pub enum Turn {
-    /// Fire or postpone it before the next turn. If its job has a lane, that lane has room.
+    /// Fire or postpone this timer before the next turn. If its job has a lane, that lane has room.
     Fire(Timer),
     /// The agenda has moved on without finding a timer to fire.
     Passed,
-    /// It has passed a timer that this release cannot read.
+    /// The agenda has passed a timer that this release cannot read.
     Unreadable,
     Finished,
 }
@@ -46,7 +46,7 @@ pub enum Turn {
 #[derive(Serialize, Deserialize)]
 struct Queue {
     lane: Lane,
-    /// None of them is before this position.
+    /// No timer of this queue is before this position.
     head: String,
 }
 
@@ -76,7 +76,7 @@ impl Agenda {
         self.queues.iter().any(|queue| queue.lane == *lane)
     }
 
-    /// True if a timer that waited can now fire.
+    /// Frees a post's slot. Gives true if a waiting timer can now fire.
     pub fn release(&mut self, slot: &Slot, now: Instant) -> bool {
         self.connections.release(slot);
         self.oldest_queue_with_room(now).is_some()

@@ -8,16 +8,18 @@ use crate::retry::LEASE_SECONDS;
 use crate::store::Job;
 
 const MAX_OPEN: usize = 6;
-/// Inboxes that hang leave room for the backend, and the other way round.
+/// The cap for inboxes, and again for the backend, so that neither can take every connection by
+/// hanging.
 const MAX_OPEN_PER_SIDE: usize = 4;
-/// One inbox that hangs leaves room for another.
+/// The cap for one lane, so that one inbox that hangs leaves room for another.
 const MAX_OPEN_PER_LANE: usize = 3;
+
+pub type RelationshipKey = String;
 
 /// Posts that wait their turn together.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lane {
-    /// Holds the relationship's key.
-    Inbox(String),
+    Inbox(RelationshipKey),
     Events,
     /// Quotes, executions and read-backs.
     Operations,
@@ -29,7 +31,7 @@ impl Lane {
         Self::Inbox(key.split('.').next().unwrap_or_default().into())
     }
 
-    /// `None` for a job that posts nothing.
+    /// The lane that a job posts in, or `None` if it posts nothing.
     pub fn of(job: &Job) -> Option<Self> {
         match job {
             Job::Deliver(key) => Some(Self::of_entry(key)),

@@ -16,7 +16,7 @@ const customer = new URLSearchParams(location.search).get("customer") ?? "";
 let issuer: string | undefined;
 let stage: Stage | undefined;
 
-/** The agent also holds the other company's. Newest first. */
+/** This company's links, newest first. The agent also holds links to the other company. */
 const links = () => owner.links.filter((link) => link.issuer === issuer && link.via === via);
 
 function sceneUrl(path: string, fields: Record<string, string> = {}): string {

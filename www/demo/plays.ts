@@ -10,7 +10,7 @@ export interface Play {
   /** What the agent asks for. */
   actions: string[];
   item: "Order" | "Booking";
-  /** Introduces an item's dates. */
+  /** The words that introduce an item's dates. */
   when: string;
   statuses: Partial<Record<Item["status"], [label: string, tone: string]>>;
   question: { button: string; occasion: string; advice: string };

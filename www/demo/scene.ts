@@ -13,7 +13,7 @@ export interface Item {
   id: string;
   status: "placed" | "confirmed" | "booked" | "held" | "released";
   detail: string;
-  /** In words. */
+  /** The item's dates, in words. */
   dates: string;
   /** A proposal's parameters, each with a day to start from. */
   fields: Record<string, string>;
@@ -25,12 +25,12 @@ export interface Scene {
   site?: string;
   customer: Customer;
   items: Item[];
-  /** The one that the page asked about, once the company has heard of it. */
+  /** The relationship that the page asked about, once the company has heard of it. */
   relationship?: Relationship;
-  /** Oldest first. */
+  /** The requests that the company has sent, oldest first. */
   requests: SentRequest[];
-  /** Of every customer and agent. */
+  /** The operations that await review, for every customer and agent. */
   reviews: Operation[];
-  /** The last that the phone received. */
+  /** The last text that the phone received. */
   text?: Text;
 }

@@ -30,10 +30,10 @@ export interface Step {
     | "revoke"
     | "refusal"
     | "end";
-  /** Indexes CHAPTERS. */
+  /** An index into CHAPTERS. */
   chapter: number;
   actor?: "agent" | "phone" | "company";
-  /** The one that the company should send something about. */
+  /** The item that the company should send something about. */
   item?: string;
   title: string;
   text: string;
@@ -41,7 +41,7 @@ export interface Step {
 
 type Chapter = (scene: Scene, verified: VerifiedLink | undefined) => Step | undefined;
 
-/** One that nothing has happened to, if there is any. */
+/** An item that nothing has happened to, if there is any. */
 function freshItem({ items }: Scene): string | undefined {
   return (items.find(({ status }) => status === "placed" || status === "booked") ?? items[0])?.id;
 }
@@ -64,7 +64,7 @@ const agreeing: Chapter = ({ customer: { name, email } }, verified) => {
   return { name: "ask", chapter: 0, actor: "agent", title: "Start with the agent", text };
 };
 
-/** Whatever else was going on, these end it. */
+/** A refusal ends the story, whichever chapter it was in. */
 const refused: Chapter = (scene, verified) => {
   const refusal = (code: string) =>
     scene.requests.find(({ outcome, state }) => state === "refused" && outcome === code);

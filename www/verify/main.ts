@@ -76,7 +76,7 @@ form.addEventListener("submit", (event) => {
 field("choose").addEventListener("click", () => field("files").click());
 field("files").addEventListener("change", () => {
   const files = [...(field("files").files ?? [])];
-  // Or choosing the same file again would go unnoticed.
+  // Clear the field, or choosing the same file again would fire no event.
   field("files").value = "";
   if (files.length > 0) void load(files, "document");
 });

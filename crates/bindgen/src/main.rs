@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .typescript(true)
         .omit_default_module_path(true)
         .remove_producers_section(true)
-        // For pkg/edge/instance.ts.
+        // pkg/edge/instance.ts calls this function to replace a damaged instance.
         .reset_state_function(name == "edge")
         .generate(out_dir)?;
     Ok(())

@@ -1,4 +1,4 @@
-//! Who checks a signature in this build.
+//! The back end that checks signatures in the browser build.
 
 use vxp_relationship::jose::{Algorithm, Portable, PublicKey, Verifier};
 use vxp_webcrypto::WebCrypto;

@@ -9,7 +9,7 @@ pub fn render_overview(view: JsValue) -> Result<String, JsError> {
     Ok(render::screen(&from_value(view)?, None).into_string())
 }
 
-/// `stopped` has the stop's `field`, and its card's `name` and `host`.
+/// `stopped` names the form field that was pressed, and the `name` and `host` of its agent.
 #[wasm_bindgen(js_name = renderOverviewAfterStop)]
 pub fn render_overview_after_stop(view: JsValue, stopped: JsValue) -> Result<String, JsError> {
     let view = from_value(view)?;

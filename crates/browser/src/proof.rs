@@ -21,7 +21,7 @@ pub fn judge_proof(
     operation: Option<String>,
 ) -> Result<Promise, Error> {
     let documents = documents(material, saved)?;
-    // Naming no company is a verdict here, not a mistake.
+    // A caller that names no company gets a verdict here, not an exception.
     let anchor = match (issuer, domain) {
         (None, None) => documents.anchor(),
         (issuer, domain) => Some(anchor(issuer, domain, None)?),

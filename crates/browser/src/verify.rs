@@ -190,7 +190,7 @@ fn discover(
 
 fn comparison(kind: Kind, against: Option<&str>) -> Result<Comparison, Error> {
     Ok(match kind {
-        // The entry is the company's, so an unreadable one is a verdict: it agrees with nothing.
+        // The company wrote the entry, so an unreadable one fails the comparison and throws nothing.
         Kind::Agreement => Comparison::Agreement(
             against.map(|entry| parse_object(entry.as_bytes()).unwrap_or_default()),
         ),
@@ -209,14 +209,14 @@ fn held_agreement(json: &str) -> Result<HeldAgreement, Error> {
     })
 }
 
-/// Strict, because a misspelt member would silently skip its comparison.
+/// Unknown members are refused, because a misspelt one would silently skip its comparison.
 fn expected_answer(json: &str) -> Result<ExpectedAnswer, Error> {
     let refuse = || misuse("expected takes only the strings alert_id, decision and rel");
     let members = object("expected", json)?;
     let mut expected = ExpectedAnswer::default();
     for (name, value) in members.as_object().filter(|it| !it.is_empty()).ok_or_else(refuse)? {
         let member = match name.as_str() {
-            // The reply's name for it, and the receipt's.
+            // The reply calls this member `alert_id`, and the receipt calls it `alert`.
             "alert_id" | "alert" => &mut expected.alert,
             "decision" => &mut expected.decision,
             "rel" => &mut expected.rel,

@@ -21,7 +21,8 @@ pub fn check_production_config(config: &str) -> Result<(), JsError> {
     checked.map_err(|cause| JsError::new(&cause))
 }
 
-/// What works but departs from the draft. A configuration with a mistake has no warnings.
+/// Lists the settings that work but depart from the draft. A configuration with a mistake has no
+/// warnings.
 #[wasm_bindgen(js_name = configWarnings)]
 pub fn config_warnings(config: &str) -> Vec<String> {
     parse_config(config).map(|config| config.warnings()).unwrap_or_default()

@@ -24,7 +24,8 @@ use crate::log::Log;
 pub struct Isolate {
     company: Rc<Company>,
     pub(crate) approved_clients: RefCell<ApprovedClients>,
-    /// The record as it was last read. It can let a call pass, but a refusal reads it again.
+    /// The stored identity as it was last read. A match lets a call pass; a mismatch is read again
+    /// first.
     pub(crate) recorded_identity: RefCell<Option<Identity>>,
 }
 
@@ -82,7 +83,7 @@ pub struct Edge {
     pub company: Rc<Company>,
     pub host: Rc<dyn Host>,
     pub isolate: Rc<Isolate>,
-    /// It follows the request into the objects that it calls.
+    /// The request's id, which is passed on to the objects that it calls.
     pub request_id: Rc<str>,
 }
 
@@ -110,7 +111,7 @@ impl Edge {
         Log { host: self.host.as_ref(), request_id: &self.request_id }
     }
 
-    /// Goes on after the answer has been sent. A failure is logged.
+    /// Runs `work` after the answer has been sent, and logs its failure.
     pub fn in_background(&self, work: impl Future<Output = Result<()>> + 'static) -> Result<()> {
         let edge = self.clone();
         let logged = async move {
@@ -121,7 +122,7 @@ impl Edge {
         self.host.spawn(logged.boxed_local())
     }
 
-    /// With the relationship key (R5).
+    /// Signs a message with the relationship key (R5).
     pub async fn sign(&self, message: &Unsigned) -> Result<Jws> {
         self.sign_with(&self.company.secrets.relationship_keys, message).await
     }

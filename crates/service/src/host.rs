@@ -13,7 +13,7 @@ use crate::log::Level;
 
 /// The platform, as one request, one call to an object or one alarm sees it.
 pub trait Host {
-    /// It may stand still until the next I/O.
+    /// The current time. The clock may stand still until the next I/O.
     fn now(&self) -> Instant;
 
     fn fill_random(&self, bytes: &mut [u8]) -> Result<()>;
@@ -33,7 +33,7 @@ pub trait Host {
         signature: &'a [u8],
     ) -> LocalBoxFuture<'a, bool>;
 
-    /// It follows no redirect.
+    /// Makes one HTTP request, and follows no redirect.
     fn fetch<'a>(&'a self, fetch: Fetch<'a>) -> LocalBoxFuture<'a, Result<Fetched, NoAnswer>>;
 
     /// Has the object run [`crate::serve_call`], and gives its answer. After an error, the call may or
@@ -54,9 +54,9 @@ pub trait Host {
     fn log(&self, level: Level, line: &str);
 }
 
-/// What one object has besides: its records, its alarm, and memory that may vanish at any await.
+/// What a host gives one object: its records, its alarm, and memory that may vanish at any await.
 pub trait ObjectHost {
-    /// All of the body's writes last or, if it fails, none.
+    /// Runs `body` atomically: all of its writes are stored or, if it fails, none.
     fn transaction(&self, body: &mut dyn FnMut(&mut dyn Store) -> Result<()>) -> Result<()>;
 
     /// Replaces the one alarm, at which the host runs [`crate::ring_alarm`]. It is stored together
@@ -116,13 +116,13 @@ pub struct ObjectName {
 #[serde(rename_all = "camelCase")]
 pub struct Fetch<'a> {
     pub url: &'a str,
-    /// The service binding that carries it in place of the network.
+    /// The service binding to send the request through, in place of the network.
     #[serde(skip)]
     pub binding: Option<&'a str>,
     pub method: &'static str,
     pub headers: Vec<(&'static str, &'a str)>,
     pub body: Option<&'a str>,
-    /// For the answer and its body together.
+    /// The time allowed for the response and its body together.
     pub timeout_seconds: u64,
     pub max_answer_bytes: usize,
 }
@@ -131,7 +131,7 @@ pub struct Fetched {
     pub status: u16,
     pub content_type: Option<String>,
     pub retry_after: Option<String>,
-    /// The status counts even if the body never comes.
+    /// The body can fail by itself, in which case the status is still known.
     pub body: Result<Vec<u8>, NoAnswer>,
 }
 
@@ -144,7 +144,7 @@ pub enum NoAnswer {
 }
 
 impl NoAnswer {
-    /// As logs and outbox records spell it.
+    /// The name of this failure in logs and outbox records.
     pub fn name(self) -> &'static str {
         match self {
             Self::Timeout => "timeout",

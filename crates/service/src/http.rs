@@ -12,16 +12,16 @@ const MAX_BODY_BYTES: usize = 32 * 1024;
 /// A request as the host received it.
 pub trait Incoming {
     fn method(&self) -> String;
-    /// Absolute, and as a URL parser spells it.
+    /// The absolute URL, normalized by a URL parser.
     fn url(&self) -> String;
     fn header(&self, name: &str) -> Option<String>;
-    /// It stops reading as soon as the body passes `max_bytes`.
+    /// Reads the body, and stops as soon as it passes `max_bytes`.
     fn body(&self, max_bytes: usize) -> LocalBoxFuture<'_, Result<Vec<u8>, NoAnswer>>;
 }
 
 pub(crate) struct Request {
     pub method: String,
-    /// Percent-encoded. The router takes the issuer's own path off it.
+    /// The percent-encoded path. The router removes the issuer's own path from it.
     pub path: String,
     /// The decoded value of each `{name}` in the route's path.
     pub params: Vec<(&'static str, String)>,
@@ -60,7 +60,7 @@ impl Request {
         media_type(self.header("content-type").as_deref())
     }
 
-    /// Cloudflare sets `CF-Connecting-IP`, whatever the caller sent.
+    /// Names the caller for rate limits. cloudflare sets `CF-Connecting-IP`, whatever the caller sent.
     pub fn visitor(&self) -> String {
         let address = self.header("cf-connecting-ip").unwrap_or_default();
         guard::visitor_or_zone(&address, self.header("cf-worker").as_deref())
@@ -76,7 +76,7 @@ impl Request {
     }
 }
 
-/// In lower case, without parameters.
+/// The media type in lower case, without parameters.
 pub(crate) fn media_type(content_type: Option<&str>) -> String {
     let before_parameters = content_type.and_then(|it| it.split(';').next());
     before_parameters.unwrap_or_default().trim().to_ascii_lowercase()

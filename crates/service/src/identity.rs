@@ -7,7 +7,7 @@ use vxp_relationship::identity::{Change, Identity, ReadIdentity, RecordIdentity}
 use crate::deployment::Edge;
 
 impl Edge {
-    /// Refuses with 503 under a changed key. Once the key has matched, this isolate asks no object.
+    /// Refuses with 503 if the sealing key has changed. After one match, this isolate skips the check.
     pub async fn require_sealing_key(&self) -> Result<()> {
         let current = Identity::of(&self.company);
         if self.remembered_identity().is_some_and(|it| current.require_key_of(&it).is_ok()) {

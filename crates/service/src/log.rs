@@ -15,7 +15,7 @@ pub enum Level {
     Error,
 }
 
-/// `request_id` is `None` only for a panic, which does not know whose it is.
+/// Formats one log line. `request_id` is `None` only for a panic, whose request is unknown.
 pub fn line(level: Level, event: &str, request_id: Option<&str>, fields: Value) -> String {
     merged(fields, json!({"level": level, "event": event, "request_id": request_id})).to_string()
 }
@@ -40,7 +40,8 @@ impl Log<'_> {
         self.write(Level::Error, event, fields);
     }
 
-    /// A refusal's description can quote its input, so only that of a fault of ours is logged.
+    /// Logs a failure. A refusal's description can quote its input, so only an internal fault's is
+    /// logged.
     pub fn failure(self, event: &str, failure: &Error, fields: Value) {
         let fields = merged(fields, json!({"status": failure.status, "error": failure.code}));
         match failure.code {

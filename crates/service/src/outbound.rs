@@ -6,7 +6,7 @@ use crate::deployment::Edge;
 use crate::host::{Fetch, Fetched, NoAnswer};
 
 pub enum Destination<'a> {
-    /// Only a URL that passed the guard.
+    /// An agent's URL, which must have passed the URL guard.
     Agent(&'a GuardedUrl),
     Backend,
 }

@@ -70,7 +70,8 @@ impl Intl for JsIntl {
     }
 }
 
-/// Also has the runtime judge the language tags and the time zone. The error names the field at fault.
+/// Parses the configuration, and has the runtime judge the language tags and the time zone. The error
+/// names the field at fault.
 pub fn parse_config(text: &str) -> Result<Config, String> {
     let invalid = |cause| format!("Invalid vxp-relationship configuration: {cause}");
     let config = Config::parse(text).map_err(invalid)?;

@@ -29,7 +29,7 @@ enum Usage {
     Verify,
 }
 
-/// A private key is named by its public part.
+/// Identifies a cached key. A private key is identified by its public part.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct KeyName {
     algorithm: Algorithm,
@@ -57,7 +57,7 @@ impl WebCrypto {
     }
 }
 
-/// One dictionary serves both to import the key and to use it.
+/// WebCrypto's algorithm parameters. One dictionary serves both to import a key and to use it.
 #[derive(Serialize)]
 #[serde(tag = "name", rename_all_fields = "camelCase")]
 enum Parameters {

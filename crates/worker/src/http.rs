@@ -67,7 +67,7 @@ pub async fn fetch(binding: JsValue, fetch: Fetch<'_>) -> Result<Fetched, NoAnsw
     Ok(Fetched { status, content_type, retry_after, body: bytes_of(body) })
 }
 
-/// A body is its chunks, or the name of its failure.
+/// Joins a body's chunks. JavaScript passes the name of a failure in their place if reading failed.
 fn bytes_of(body: JsValue) -> Result<Vec<u8>, NoAnswer> {
     let chunks: Array = body.dyn_into().map_err(failure)?;
     let chunks = chunks.into_iter().map(|chunk| chunk.unchecked_into::<Uint8Array>().to_vec());

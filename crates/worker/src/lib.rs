@@ -26,7 +26,7 @@ extern "C" {
 
 #[wasm_bindgen(start)]
 fn start() {
-    // No input should get here. If one does, later requests get a new instance.
+    // No input should cause a panic. If one does, later requests get a new wasm instance.
     std::panic::set_hook(Box::new(|panic| {
         let at = panic.location().map(ToString::to_string);
         let line = log::line(Level::Error, "panic", None, serde_json::json!({"at": at}));
@@ -35,7 +35,8 @@ fn start() {
     }));
 }
 
-/// The same at every call from JavaScript, unless earlier wasm was cut off before it returned.
+/// The current position of the wasm stack. It is the same at every call from JavaScript, unless an
+/// earlier call was terminated before it returned.
 #[wasm_bindgen(js_name = stackPosition)]
 pub fn stack_position() -> usize {
     let marker = 0u8;

@@ -18,7 +18,8 @@ pub struct DurableObject {
 }
 
 impl DurableObject {
-    /// Gives the schema's version. Opening migrates, so a migration that fails is undone too.
+    /// Runs `body` in a transaction, and gives the schema's version. Opening the store migrates it, so
+    /// a migration that fails is undone too.
     fn with_store(&self, body: &mut dyn FnMut(&mut dyn Store) -> Result<()>) -> Result<u32> {
         let mut store = SqlStore::open(self.storage.sql(), self.memory.schema())?;
         body(&mut store)?;
@@ -40,7 +41,7 @@ impl ObjectHost for DurableObject {
         let mut outcome = Ok(None);
         let committed = self.storage.transaction(&mut || {
             outcome = self.with_store(body).map(Some);
-            // Throwing is what rolls it back.
+            // The runtime rolls the transaction back only if this closure throws.
             if outcome.is_ok() { Ok(()) } else { Err(JsValue::NULL) }
         });
         let schema = outcome?;

@@ -42,7 +42,7 @@ extern "C" {
         this: &Storage,
         body: &mut dyn FnMut() -> Result<(), JsValue>,
     ) -> Result<(), JsValue>;
-    /// It takes effect at once, together with the writes around it.
+    /// Sets the alarm. It is stored together with the writes around it, so there is nothing to await.
     #[wasm_bindgen(method, catch, js_name = setAlarm)]
     pub fn set_alarm(this: &Storage, at: f64) -> Result<(), JsValue>;
     #[wasm_bindgen(method, catch, js_name = deleteAll)]
@@ -74,7 +74,8 @@ extern "C" {
     pub fn schema(this: &ObjectMemory) -> Option<u32>;
     #[wasm_bindgen(method, setter)]
     pub fn set_schema(this: &ObjectMemory, version: Option<u32>);
-    /// The service's `Memory`. Here it outlives a wasm instance, and not the object.
+    /// The service's `Memory`. Kept here, it survives a replaced wasm instance and ends with the
+    /// object.
     #[wasm_bindgen(method, getter)]
     pub fn service(this: &ObjectMemory) -> JsValue;
     #[wasm_bindgen(method, setter)]
@@ -89,7 +90,7 @@ extern "C" {
     pub fn clear_timeout(timer: &JsValue);
 }
 
-/// An exception, as a fault of ours.
+/// Turns a JavaScript exception into an internal error.
 pub fn thrown(exception: JsValue) -> Error {
     let message =
         exception.dyn_ref::<js_sys::Error>().and_then(|error| error.message().as_string());

@@ -32,7 +32,8 @@ pub struct SqlStore {
 }
 
 impl SqlStore {
-    /// Call it inside a transaction, since it may migrate. `known_schema` saves looking it up.
+    /// Opens the store. Call it inside a transaction, since it may migrate. `known_schema` saves
+    /// looking it up.
     pub fn open(sql: Sql, known_schema: Option<u32>) -> Result<Self> {
         let mut store = Self { sql, schema: known_schema.unwrap_or(NO_TABLES) };
         if known_schema.is_none() && store.select(HAS_SCHEMA, &[])?.len() > 0 {

@@ -62,7 +62,10 @@ function termsView(review: Review) {
     ${commitment?.mode === "conditional" ? html`<p class="waiting">Not yet promised: ${commitment.requires.join(", ")}</p>` : nothing}`;
 }
 
-/** No company says which terms are open, so this offers the dates or, lacking any, all of them. */
+/**
+ * No company says which terms can be countered, so the form offers the dates, or all terms if none is a
+ * date.
+ */
 function counterForm({ message, owner, screen }: Shown, review: Review) {
   const terms = termsOf(review).filter(([, value]) => ["string", "number"].includes(typeof value));
   const open = terms.some(isDay) ? terms.filter(isDay) : terms;

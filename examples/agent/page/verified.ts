@@ -1,4 +1,4 @@
-// The page takes no word of its server's for what a company signed: it verifies each JWS itself.
+// The page does not trust its server about what a company signed: it verifies each JWS itself.
 
 import type { Proposal } from "vxp-relationship/agent";
 import {
@@ -14,7 +14,10 @@ export type VerifiedMessage = Awaited<ReturnType<typeof verifyMessage>>;
 
 const verdicts = new Map<string, unknown>();
 
-/** Keys that cannot be fetched throw, so that outcome is not kept and is tried again. */
+/**
+ * Verifies a JWS once and caches the verdict. A failure to fetch the keys is not cached, so it is tried
+ * again.
+ */
 async function once<Verdict>(signed: string, verify: (signed: string) => Promise<Verdict>) {
   try {
     if (!verdicts.has(signed)) verdicts.set(signed, await verify(signed));
@@ -30,7 +33,7 @@ const parties = (link: LinkView) => ({
   subject: link.subject,
 });
 
-/** Against the terms that the page shows. */
+/** Verifies the proof against the terms that the page shows. */
 function checkProof(link: LinkView, { proof, review }: Proposal) {
   if (!proof || !review) return undefined;
   const options = { issuer: link.issuer, clientId: link.client_id, operation: review };
@@ -41,7 +44,8 @@ function checkProof(link: LinkView, { proof, review }: Proposal) {
   });
 }
 
-// Each is judged as of its arrival: a request is signed for one hour, and is read long after.
+// Verifies a message as of its arrival, because a request is valid for one hour and may be read long
+// after.
 async function verifyMessage(link: LinkView, message: MessageView) {
   const { jws, received_at } = message;
   const answer = message.kind === "question" ? message.answer : undefined;

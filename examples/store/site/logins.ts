@@ -3,7 +3,7 @@
 import { randomBytes, scryptSync, timingSafeEqual } from "node:crypto";
 import { CUSTOMERS } from "../data.ts";
 
-/** Every example customer has it, and the sign-in page says so. */
+/** Every example customer has this password, and the sign-in page says so. */
 export const EXAMPLE_PASSWORD = "oak-and-iron";
 export const SESSION_SECONDS = 3600;
 

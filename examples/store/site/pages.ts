@@ -31,7 +31,7 @@ export function layout(issuer: string, title: string, name: string | undefined, 
     </html>`;
 }
 
-/** It posts to the page that asked for it, so the user code survives the sign-in. */
+/** The form posts to the page that asked for it, so the user code survives the sign-in. */
 export const signInForm = (email: string, failed: boolean) =>
   html`<form method="post" class="panel">
     <h2>Sign in</h2>
@@ -47,7 +47,7 @@ export const signInForm = (email: string, failed: boolean) =>
     </p>
   </form>`;
 
-/** For a person who typed the agent's short link, which has no code. */
+/** Asks for the user code, when the person typed the agent's short link, which has none. */
 export const userCodeForm = () =>
   html`<form class="panel">
     <h2>Connect an agent</h2>

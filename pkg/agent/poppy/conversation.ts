@@ -13,7 +13,7 @@ export type Payload = Record<string, unknown>;
 export interface ConversationEvent {
   type?: string;
   created_at?: string;
-  /** Of an `authorization` event. */
+  /** The scope that an `authorization` event asks for. */
   scope?: unknown;
   message?: { id?: string; role?: string; text?: unknown; data?: Record<string, Payload> };
 }

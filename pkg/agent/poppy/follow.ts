@@ -15,7 +15,9 @@ import { noOffer } from "./ask.ts";
 import { checked, conversationOf, type ConversationEvent, type Payload } from "./conversation.ts";
 import { post, type Read, read, reading, said, utterance } from "./conversation.ts";
 
-/** An offer states no end, and a company need not say that it was declined. */
+/**
+ * How long to wait on an offer. It states no expiry, and a company need not say that it was declined.
+ */
 const OFFER_SECONDS = 20 * 60;
 const MAX_WAIT_SECONDS = 25;
 
@@ -34,7 +36,7 @@ async function askSignedIn(context: Context, link: StoredLink, words: string) {
   });
 }
 
-/** A receipt whose answer was lost on its way back to `answer`. */
+/** Stores a receipt from the conversation, in case `answer` lost the response that carried it. */
 async function takeReceipt(context: Context, link: StoredLink, payload: Payload) {
   const messages = await context.records.list("message", [link.id]);
   const question = messages.find(({ content }) => content.alert_id === payload.alert_id);
@@ -76,7 +78,8 @@ async function take(context: Context, id: string, event: ConversationEvent): Pro
       await whilePending(context, link, payload, text);
     }
   } catch (error) {
-    // Without keys nothing can be judged, so the cursor stays. A refused payload is passed over.
+    // Without keys nothing can be verified, so the cursor does not move. A payload that is refused is
+    // skipped.
     const refused = asRefusal(error);
     if (refused.code === "relationship_keys_unavailable") throw refused;
     const endsTheAsking = ["page_outside_company", "relationship_exists"].includes(refused.code);

@@ -63,7 +63,7 @@ async function end(context: Context, link: StoredLink, state: "revoked" | "expir
   await release(context, link).catch(asRefusal);
 }
 
-/** R16. */
+/** Answers a question in the conversation (R16). */
 async function reply(context: Context, link: StoredLink, question: Question, decision: string) {
   if (link.state !== "active") {
     const code = link.state === "expired" ? "relationship_expired" : "relationship_revoked";
@@ -79,7 +79,10 @@ async function reply(context: Context, link: StoredLink, question: Question, dec
   throw refusal(STATUSES.get(payload.error) ?? 400, { error_description: text, ...payload });
 }
 
-/** No route reads a relationship here. But asked again, a company offers only what has ended (R12). */
+/**
+ * Poppy has no route that reads a relationship, so ask for it again: a company offers it anew only if
+ * it has ended (R12).
+ */
 async function check(context: Context, link: StoredLink): Promise<void> {
   const isReply = ({ payload, text }: Said) =>
     Boolean(payload ?? text) && payload?.type !== "company_request";

@@ -1,6 +1,6 @@
 import { commitTo, type Storage } from "./storage.ts";
 
-/** For tests: it is gone with the process. */
+/** Storage for tests. Its records are lost when the process ends. */
 export function memoryStorage(): Storage {
   const records = new Map<string, string>();
   return {

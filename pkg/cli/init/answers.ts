@@ -9,7 +9,7 @@ import { configOf, type Answers } from "./project.ts";
 interface Question {
   prompt: string;
   usual(soFar: Answers): string;
-  /** Gives the one spelling of what was typed. */
+  /** Normalizes what was typed. */
   tidy(typed: string): string;
 }
 
@@ -48,7 +48,7 @@ const QUESTIONS: Record<keyof Answers, Question> = {
   },
 };
 
-/** Throws if the Worker would refuse the configuration that these make. */
+/** Adds one answer. Throws if the Worker would refuse the resulting configuration. */
 function withAnswer(answers: Answers, name: keyof Answers, typed: string): Answers {
   const { usual, tidy } = QUESTIONS[name];
   const next = { ...answers, [name]: typed.trim() === "" ? usual(answers) : tidy(typed.trim()) };
@@ -65,7 +65,7 @@ export function usualAnswers(given: Partial<Answers>): Answers {
   return NAMES.reduce((answers, name) => withAnswer(answers, name, given[name] ?? ""), SAMPLE);
 }
 
-/** Asks for what was not given, and again after an answer that will not do. */
+/** Asks for each value that was not given, and asks again after an invalid answer. */
 export async function askedAnswers(given: Partial<Answers>): Promise<Answers> {
   let answers = usualAnswers(given);
   const terminal = createInterface({ input: process.stdin, output: process.stdout });

@@ -72,7 +72,7 @@ overwrites nothing, and adds lines to .gitignore.
     const port = portOf(typedPort);
     requireRoom();
     const files = projectFiles(yes ? usualAnswers(given) : await askedAnswers(given), port);
-    // First, so that the keys never lie where git would take them.
+    // Write .gitignore first, so that git can never pick up the keys.
     about(".gitignore", ignoreInGit);
     for (const [file, text] of Object.entries(files)) {
       mkdirSync(dirname(file), { recursive: true });

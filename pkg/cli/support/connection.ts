@@ -62,7 +62,7 @@ export function connect(connection: Connection): CompanyClient {
   if (url?.protocol !== "https:" && !(url?.protocol === "http:" && isLoopback)) {
     throw new UsageError(`the issuer must be an https URL, or http on loopback, not "${issuer}"`);
   }
-  // Otherwise `fetch` would refuse the header, and quote it.
+  // Check the key here, because `fetch` would quote an invalid header in its error.
   if (!/^[!-~]+$/.test(apiKey)) throw new Error("the API key has characters that no key has");
   return new CompanyClient({ issuer, apiKey, fetch: reach });
 }

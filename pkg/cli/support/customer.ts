@@ -43,7 +43,7 @@ It exits with 1 if there was nothing to erase.
 
     // A record that cannot be read must not stand in the way of its erasure.
     const wasHeld = await holdsAnything(client, id).catch(() => true);
-    // Sent even if nothing shows, since it also finishes an erasure that was cut short.
+    // Erase even if no record was found, since that also finishes an erasure that was cut short.
     await client.eraseCustomer(id);
     if (await holdsAnything(client, id)) {
       return report(false, `The edge still holds records about "${id}". Run this again.`);

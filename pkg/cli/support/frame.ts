@@ -24,7 +24,7 @@ type ValuesOf<O extends Options> = ReturnType<typeof parseArgs<{ options: O }>>[
 interface SupportCommand<O extends Options> {
   summary: string;
   help: string;
-  /** Completes "name one…". Without it, the command takes none. */
+  /** What the argument is, to complete "name one…". Without it, the command takes no argument. */
   argument?: string;
   options?: O;
   run(call: Call<ValuesOf<O>>): Promise<ExitCode | void>;

@@ -10,7 +10,10 @@ const NONE = "This customer has no relationships.";
 const relationshipsOf = (client: CompanyClient, customerId: string) =>
   everyPage("relationships", (page) => client.relationships(customerId, page));
 
-/** The call itself answers with the first page only. */
+/**
+ * Revokes all of a customer's relationships and lists them. The revoking call returns only the first
+ * page.
+ */
 async function revokeAll(client: CompanyClient, customerId: string) {
   await client.revokeAll(customerId);
   return relationshipsOf(client, customerId);

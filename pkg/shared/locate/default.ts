@@ -1,4 +1,4 @@
-// Browsers. Bundlers recognise this form of URL and copy the file.
+// Finds the wasm in browsers. Bundlers recognise this form of URL and copy the file.
 
 const TIMEOUT_MS = 60_000;
 

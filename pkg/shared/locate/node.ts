@@ -1,4 +1,4 @@
-// Node, whose fetch reads no files.
+// Finds the wasm in Node, whose `fetch` cannot read files.
 
 import { readFile } from "node:fs/promises";
 import { open as download } from "./default.ts";

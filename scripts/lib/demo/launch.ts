@@ -17,7 +17,7 @@ import { type Phone, sceneRoutes } from "./scenes.ts";
 import { announce, type DemoSecrets } from "./state.ts";
 import { startWorker } from "./workerd.ts";
 
-/** Loose enough for a test suite, all of whose calls come from one visitor. */
+/** These limits are loose enough for a test suite, all of whose calls come from one visitor. */
 const RATE_LIMITS = Object.fromEntries(
   Object.keys(schema.$defs.RateLimits.properties).map((name) => [name, 1_000_000]),
 );

@@ -10,7 +10,7 @@ const VERIFY_PAGE = "pkg/dist/verify-page";
 
 interface Cast {
   page: string;
-  /** By the company's name in the page's address. */
+  /** Each company's routes, by its name in the page's address. */
   scenes: Record<string, Hono>;
   agent: { origin: string; ownerSecret: string };
 }

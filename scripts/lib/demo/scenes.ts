@@ -31,7 +31,9 @@ export function sceneRoutes({ issuer, site, backend, desk, phone }: Cast): Hono 
   const app = new Hono();
   const relationshipOf = (c: Context) => relationships.get(c.req.query("relationship") ?? "");
 
-  /** Whoever signed in for the relationship, and until then whoever the page plays as. */
+  /**
+   * The customer who signed in for the relationship or, before that, the one that the page plays as.
+   */
   function customerOf(c: Context) {
     const id = relationshipOf(c)?.customer_id || c.req.query("customer") || desk.lead;
     return known(customers.get(id), "customer");

@@ -6,13 +6,13 @@ import { generateSecrets, randomSecret, type Secrets } from "../../../pkg/cli/se
 import { fail } from "../cli.ts";
 
 export interface DemoSecrets {
-  /** The store's. */
+  /** The secrets of the store's edge. */
   edge: Secrets;
   hotel: Secrets;
   agent: { OWNER_SECRET: string };
 }
 
-/** Whole or not at all, since another program may be waiting to read it. */
+/** Writes the file atomically, since another program may be waiting to read it. */
 function writePrivateJson(file: string, value: object): void {
   writeFileSync(`${file}.new`, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
   renameSync(`${file}.new`, file);

@@ -11,7 +11,8 @@ use crate::proof::Kind;
 
 pub const CLOSED_STATES: [&str; 4] = ["succeeded", "failed", "cancelled", "expired"];
 
-/// The statements that have passed. No terms follow an approval, so the latest are the approved.
+/// The statements that have passed. No terms can follow an approval, so the latest terms are the
+/// approved ones.
 #[derive(Default)]
 pub struct Chain<'a> {
     pub statements: Vec<Statement<'a>>,

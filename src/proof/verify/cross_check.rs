@@ -24,7 +24,7 @@ pub fn check(operation: &Value, chain: &Chain, company: &str) -> Result<(), Fail
         statement.kind == Kind::Terms && same(statement.body("revision"), proposal.at("revision"))
     });
     let signed = signed.ok_or(Failure::of("operation_revision_unknown"))?;
-    if proposal.get("summary").and(proposal.get("user_approval_required")).is_none() {
+    if proposal.get("summary").is_none() || proposal.get("user_approval_required").is_none() {
         return Err(Failure::Malformed("the operation lacks summary or user_approval_required"));
     }
     let agrees = match terms_input(company, operation_id, proposal) {

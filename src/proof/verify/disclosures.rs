@@ -12,7 +12,7 @@ pub const MIN_SALT_BYTES: usize = 16;
 const MALFORMED: Failure = Failure::of("disclosure_malformed");
 const BAD_SD: Failure = Failure::of("bad_sd");
 
-/// `presented` is what follows the first `~`.
+/// Applies the disclosures in `presented`, which is what follows the statement's first `~`.
 pub fn apply(payload: &mut Value, presented: &str) -> Result<(), Failure> {
     require(payload.get("_sd_alg").is_none_or(|name| name == "sha-256"), "bad_sd_alg")?;
 
@@ -31,7 +31,7 @@ pub fn apply(payload: &mut Value, presented: &str) -> Result<(), Failure> {
     require(presented.keys().all(|hash| met.contains_key(hash)), "disclosure_digest_mismatch")
 }
 
-/// Both by hash.
+/// A statement's disclosures. Both collections are keyed by a disclosure's hash.
 #[derive(Default)]
 struct Disclosures {
     presented: Map<String, Value>,
@@ -41,7 +41,7 @@ struct Disclosures {
 impl Disclosures {
     fn fill(&mut self, value: &mut Value, depth: usize) -> Result<(), Failure> {
         match value {
-            // Disclosures can nest in one another without end.
+            // Limit the depth, since disclosures can nest in one another without end.
             Value::Object(_) | Value::Array(_) if depth == MAX_NESTING => {
                 Err(CanonicalError::TooDeep.into())
             }
@@ -97,7 +97,7 @@ impl Disclosures {
         Ok(())
     }
 
-    /// `None` for one that is withheld.
+    /// Takes the disclosure with this hash, or gives `None` if it was withheld.
     fn take(&mut self, hash: &Value) -> Result<Option<Vec<Value>>, Failure> {
         let hash = hash.as_str().ok_or(BAD_SD)?;
         require(self.met.insert(hash.to_owned(), Value::Null).is_none(), "sd_digest_repeated")?;

@@ -67,7 +67,8 @@ pub async fn require_signature(
     require(holds && signature.len() == 64, "signature_invalid")
 }
 
-/// Of the members as published, since an unusable key has another code than an unknown one.
+/// Computes a thumbprint from the published members without validating the key, since an unusable key
+/// has another code than an unknown one.
 pub fn thumbprint(jwk: &Value) -> Option<String> {
     let mut members = Map::new();
     for name in ["crv", "kty", "x", "y"] {

@@ -17,7 +17,7 @@ const CHECKPOINT_TYP: &str = "vxp-checkpoint+jwt";
 const BAD_CHECKPOINT: &str = "a checkpoint is not a JWS with a tree_size";
 const INCOMPLETE: Failure = Failure::Malformed("the log's material lacks a member");
 
-/// `None` for a package without a log, which is no fault.
+/// Checks the log. Gives `None` for a package that has no log, which is allowed.
 pub async fn check(
     backend: &impl Verifier,
     metadata: &Metadata,
@@ -61,7 +61,7 @@ pub async fn check(
     Ok(Some(Logged { tree_size: tree.size, live_tree_size: live.size, witnesses }))
 }
 
-/// The tree that it signs, and its whole payload.
+/// Verifies a checkpoint, and gives the tree that it signs and its whole payload.
 async fn open_checkpoint(
     backend: &impl Verifier,
     jwks: &Value,

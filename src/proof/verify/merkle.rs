@@ -22,8 +22,8 @@ pub fn leaf(salt: &[u8], jws: &str, tag: &[u8]) -> Hash {
     hash(&[&[0], &hash(&[salt, jws.as_bytes()]), tag])
 }
 
-/// From node `index` of a level whose last node is `last`, up to the root. Gives the root without
-/// the siblings on the right, then the whole root. `None` if the path is too long or too short.
+/// Hashes from node `index` of a level whose last node is `last`, up to the root. Gives the root
+/// without the siblings on the right, then the whole root. `None` if the path is too long or too short.
 fn climb(mut index: u64, mut last: u64, start: &Hash, path: &[Hash]) -> Option<(Hash, Hash)> {
     let (mut left_only, mut whole) = (start.clone(), start.clone());
     for sibling in path {
@@ -45,13 +45,13 @@ fn climb(mut index: u64, mut last: u64, start: &Hash, path: &[Hash]) -> Option<(
 }
 
 impl Tree {
-    /// §2.1.3.2.
+    /// Verifies an inclusion proof (RFC 9162 §2.1.3.2).
     pub fn includes(&self, index: u64, leaf: &Hash, path: &[Hash]) -> bool {
         index < self.size
             && climb(index, self.size - 1, leaf, path).is_some_and(|(_, root)| root == self.root)
     }
 
-    /// §2.1.4.2.
+    /// Verifies a consistency proof (RFC 9162 §2.1.4.2).
     pub fn extends(&self, old: &Tree, path: &[Hash]) -> bool {
         if old.size == 0 || old.size >= self.size {
             return false;

@@ -38,7 +38,8 @@ pub struct ProofCheck<'a, B> {
 }
 
 impl<B: Verifier> ProofCheck<'_, B> {
-    /// After a failure that names a [`Failure::missing_document`], add that and ask again.
+    /// Verifies a package. If the failure names a [`Failure::missing_document`], add that document and
+    /// call again.
     pub async fn package(&self, json: &str) -> Result<Proven, Failure> {
         let anchor = self.anchor.ok_or(Failure::of("no_anchor"))?;
         self.documents.require_no_unchecked_anchor(anchor)?;
@@ -82,7 +83,7 @@ impl<B: Verifier> ProofCheck<'_, B> {
     }
 }
 
-/// Of a package, and of each statement in it.
+/// Checks the version and the company of a package, or of one statement in it.
 fn require_version_and_company(object: &Value, company: &str) -> Result<(), Failure> {
     require(object.at("v") == VERSION, "bad_version")?;
     require(object.at("company") == company, "company_mismatch")

@@ -13,7 +13,7 @@ const MAX_DOCUMENT_BYTES: usize = 1024 * 1024;
 pub trait Members {
     /// An absent member reads as `null`.
     fn at(&self, name: &str) -> &Value;
-    /// Of an array. Anything else has none.
+    /// The items of an array. Any other value has none.
     fn items(&self) -> &[Value];
 }
 
@@ -36,7 +36,7 @@ pub fn is_number(value: &Value, number: usize) -> bool {
     integer(value) == Some(number as i64)
 }
 
-/// A float stands for a value that was not kept, so it equals nothing.
+/// Compares two values. A float stands for a value that was not kept, so it equals nothing.
 pub fn same(one: &Value, other: &Value) -> bool {
     match integer(one) {
         Some(number) => integer(other) == Some(number),
@@ -44,7 +44,8 @@ pub fn same(one: &Value, other: &Value) -> bool {
     }
 }
 
-/// Bad syntax and a repeated name have different codes in different places.
+/// Parses strict JSON. The caller supplies the failures, because their codes depend on what is being
+/// read.
 pub fn json(bytes: &[u8], not_json: Failure, repeated: Failure) -> Result<Value, Failure> {
     strict_json(bytes).map_err(|error| match error {
         StrictError::NotJson => not_json,
@@ -58,7 +59,7 @@ pub fn json_value(bytes: &[u8], not_json: Failure) -> Result<Value, Failure> {
     json(bytes, not_json, Failure::Unplaced("duplicate_member"))
 }
 
-/// A whole package, operation or part of a checkpoint, which must be an object.
+/// Parses a whole package, operation or part of a checkpoint, which must be an object.
 pub fn document(text: impl AsRef<[u8]>, complaint: &'static str) -> Result<Value, Failure> {
     if text.as_ref().len() > MAX_DOCUMENT_BYTES {
         return Err(Failure::Malformed("the package or the operation is larger than 1 MB"));
@@ -67,20 +68,21 @@ pub fn document(text: impl AsRef<[u8]>, complaint: &'static str) -> Result<Value
     if value.is_object() { Ok(value) } else { Err(Failure::Malformed(complaint)) }
 }
 
-/// For salts of disclosures, keys and the log: either alphabet, spare bits, and stray ASCII.
+/// Decodes the base64url of salts, keys and the log. It accepts either alphabet, spare bits, and stray
+/// ASCII.
 pub fn lenient_base64url(text: &str) -> Option<Vec<u8>> {
     static ENGINE: GeneralPurpose =
         GeneralPurpose::new(&URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));
     let digits = text.bytes().filter_map(|byte| match byte {
         b'+' | b'-' => Some(b'-'),
         b'/' | b'_' => Some(b'_'),
-        // What is not ASCII stays, for the engine to refuse.
+        // Keep bytes that are not ASCII, so that the decoder refuses them.
         _ => (byte.is_ascii_alphanumeric() || !byte.is_ascii()).then_some(byte),
     });
     ENGINE.decode(digits.collect::<Vec<u8>>()).ok()
 }
 
-/// Of a compact JWS: the signed part, then the three segments.
+/// Splits a compact JWS into its signed part and its three segments.
 pub fn segments(jws: &str) -> Option<(&str, [&str; 3])> {
     let (signed, signature) = jws.rsplit_once('.')?;
     let (header, payload) = signed.split_once('.')?;

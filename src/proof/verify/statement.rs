@@ -14,11 +14,11 @@ use crate::proof::{Kind, STATEMENT_TYP, digest};
 const NOT_SD_JWT: Failure = Failure::of("not_sd_jwt");
 
 pub struct Statement<'a> {
-    /// Without the disclosures, as the log holds it.
+    /// The statement without the disclosures, as the log holds it.
     pub jws: &'a str,
     pub digest: String,
     pub kind: Kind,
-    /// With the disclosures applied.
+    /// The payload with the disclosures applied.
     pub payload: Value,
 }
 

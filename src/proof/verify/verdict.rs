@@ -90,12 +90,12 @@ impl From<CanonicalError> for Failure {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Proven {
     pub final_state: &'static str,
-    /// Its revision and method.
+    /// The revision that was approved, and the method of approval.
     pub approval: Option<(usize, &'static str)>,
     pub executed: bool,
     /// Whether any read-back matched.
     pub read_back: bool,
-    /// As the metadata declares it. Nothing can check it.
+    /// Who holds the keys, as the metadata declares it. The verifier cannot check this.
     pub custody: Value,
     pub company: String,
     pub from_saved_material: bool,
@@ -166,7 +166,7 @@ struct InvalidVerdict {
     seq: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     final_state: Option<&'static str>,
-    /// Only the codes that have many causes come with one.
+    /// An explanation, given only for the codes that have many causes.
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<String>,
 }

@@ -35,7 +35,7 @@ async fn fetch_both(edge: &Edge, client_id: &str) -> Result<Client, FetchFailure
     Ok(metadata.into_client(keys.as_ref())?)
 }
 
-/// A failure is logged, and not remembered.
+/// A failed fetch is logged, and is not cached.
 pub async fn fetch_client(edge: &Edge, client_id: &str) -> Result<Client, FetchFailure> {
     fetch_both(edge, client_id).await.inspect_err(|failure| {
         let fields = json!({"client_id": client_id, "reason": failure.error.reason});

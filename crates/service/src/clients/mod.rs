@@ -20,8 +20,9 @@ fn remembered(edge: &Edge, client_id: &str) -> Option<Client> {
     edge.isolate.approved_clients.borrow().get(client_id, edge.now()).cloned()
 }
 
-/// Comes before any call that makes an object. Anyone can invent agents, and addresses too, so only a
-/// limit on all new agents together bounds what strangers can store.
+/// Counts an agent that no customer has approved. Run it before any call that makes an object. Anyone
+/// can invent agents, and addresses too, so only a limit on all new agents together bounds what
+/// strangers can store.
 pub async fn count_if_new(edge: &Edge, client_id: &str, visitor: &str) -> Result<()> {
     if remembered(edge, client_id).is_some()
         || !edge.client_guard(client_id).ask(&IsNewClient(client_id.into())).await?
@@ -39,7 +40,7 @@ pub async fn count_if_new(edge: &Edge, client_id: &str, visitor: &str) -> Result
 pub struct Agent<'a> {
     edge: &'a Edge,
     pub client: Client,
-    /// A customer has given it a delegation that has yet to run out.
+    /// Whether a customer has given this agent a delegation that has not run out.
     pub is_approved: bool,
     just_fetched: bool,
     /// The `jti`s that this request has yet to spend, each with the refusal of its replay.
@@ -72,7 +73,7 @@ impl<'a> Agent<'a> {
         Ok(Some(Self::new(edge, client, !is_new, just_fetched)))
     }
 
-    /// Nothing is authenticated yet.
+    /// Loads the agent that `client_id` names, without authenticating it.
     pub async fn named(edge: &'a Edge, client_id: &str, visitor: &str) -> Result<Self> {
         client::guard(&edge.company.config, "client_id", client_id)?;
         if let Some(client) = remembered(edge, client_id) {
@@ -86,7 +87,8 @@ impl<'a> Agent<'a> {
         Ok(Self::new(edge, client, false, true))
     }
 
-    /// `private_key_jwt`. The caller must [spend](Self::spend_jtis) its `jti` before any effect.
+    /// Authenticates the client by `private_key_jwt`. The caller must [spend](Self::spend_jtis) its
+    /// `jti` before any effect.
     pub async fn authenticate(edge: &'a Edge, form: &Form, visitor: &str) -> Result<Self> {
         let (assertion, client_id) = Assertion::of_client(form)?;
         let mut agent = Self::named(edge, &client_id, visitor).await?;
@@ -104,7 +106,7 @@ impl<'a> Agent<'a> {
         self.unspent.push((jti, replayed));
     }
 
-    /// Spends them side by side, since each lives in another object.
+    /// Spends the request's `jti`s concurrently, since each is recorded in a different object.
     pub async fn spend_jtis(&mut self) -> Result<()> {
         let unspent = std::mem::take(&mut self.unspent);
         let were_new = try_join_all(unspent.iter().map(|(jti, _)| self.edge.spend(jti))).await?;
@@ -123,7 +125,7 @@ impl<'a> Agent<'a> {
         self.edge.client_guard(&self.client.id).ask(&fetch).await
     }
 
-    /// A customer has given it a delegation that lasts until then.
+    /// Records that a customer has given this agent a delegation that lasts until `until`.
     pub async fn note_approved(&self, until: Instant) -> Result<()> {
         let approved = &self.edge.isolate.approved_clients;
         let keep = approved.borrow().call_to_keep(&self.client.id, until);

@@ -64,7 +64,7 @@ async fn record(
     let shown = view(edge, offer, Status::Pending, submission.locale());
     let decision = submission.decide(offer.asked.clone(), &shown, edge.now())?;
     if let Some(terms) = decision.terms() {
-        // So that the agent can answer and revoke while its own server is down.
+        // Keep the agent's keys, so that it can answer and revoke while its own server is down.
         let until = edge.now().plus_seconds(terms.limits.duration_seconds);
         let keep = KeepClient { client_id: offer.asked.client_id.clone(), until };
         edge.client_guard(&keep.client_id).ask(&keep).await?;

@@ -26,7 +26,7 @@ pub async fn consent(edge: &Edge, request: &Request) -> Result<Response> {
     if let Some(consent_url) = &edge.company.config.consent_url {
         let mut url = Url::parse(consent_url).map_err(Error::internal)?.as_str().to_owned();
         if let Some((name, code)) = subject {
-            // The guard has refused a fragment, so the query comes last.
+            // The URL guard refuses a fragment, so the query is the last part of the URL.
             let (page, query) = url.split_once('?').unwrap_or((&url, ""));
             let mut query = form_urlencoded::Serializer::for_suffix(query.to_owned(), 0);
             url = format!("{page}?{}", query.append_pair(name, &code).finish());
@@ -64,7 +64,7 @@ async fn respond(visit: &Visit<'_>, typed_code: &str) -> Result<Response> {
         Consent::find(visit.edge, typed_code, misses).await?
     };
     if consent.status != Status::Pending {
-        // Such a view is the same for everyone.
+        // The view of a closed request is the same for everyone, so it needs no customer.
         return Ok(closed_page(visit, &consent.view("", Some(&visit.locale)).await?));
     }
     let person = match steps.next(form.as_ref()).await? {

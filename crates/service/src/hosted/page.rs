@@ -99,13 +99,13 @@ impl Visit<'_> {
         html! { p.links { a href=(url) { (self.words().text(key)) } } }
     }
 
-    /// A dead end, explained by the text with this key.
+    /// A page with no next step. `key` names the text that explains why.
     pub fn notice_page(&self, status: u16, key: &str) -> Response {
         let [heading, message] = ["problem.title", key].map(|key| self.words().text(key));
         self.page(status, &heading, notice(&self.locale, Mark::Attention, &heading, &[&message]))
     }
 
-    /// A refusal or a fault, in the person's words.
+    /// A page that explains a refusal or a fault in the person's language.
     pub fn problem(&self, error: &Error) -> Response {
         self.edge.log().failure("hosted_page_failed", error, serde_json::json!({}));
         let words = self.words();

@@ -36,7 +36,7 @@ async fn respond(visit: &Visit<'_>) -> Result<Response> {
     };
     let address = visit.edge.company.secrets.sealer.customer_address(&signed_in.customer_id);
     let person = Person { edge: visit.edge, address };
-    // Revoking can be repeated, so reloading this answer does no harm.
+    // Revoking twice has no further effect, so it is safe to reload this answer.
     let stopped = stop(&person, &form.unwrap_or_default()).await?;
     let view = person.overview(Some(&visit.locale), Extent::WholeAgent).await?;
     let content = html! {
@@ -49,7 +49,7 @@ async fn respond(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page(200, &view.title, visit.post_form(content)))
 }
 
-/// Takes the stop that the form names, if it names one.
+/// Carries out the revocation that the form names, if it names one.
 async fn stop(person: &Person<'_>, fields: &Fields) -> Result<Option<Stopped>> {
     if let Some(id) = fields.get(DELEGATION_FIELD) {
         Ok(Some(stopped(DELEGATION_FIELD, &person.disconnect(id).await?)))

@@ -15,7 +15,7 @@ use super::sign_in::Steps;
 use super::visit::Visit;
 use crate::http::Response;
 
-/// `record` makes the decision count.
+/// Reads the person's answer, and calls `record` to store the decision.
 pub async fn decide(
     visit: &Visit<'_>,
     person: SignedIn,
@@ -25,7 +25,7 @@ pub async fn decide(
 ) -> Result<Response> {
     let Some(prompt) = &view.prompt else { return Ok(visit.reload()) };
     let ask_again = |status, problem| Ok(request_page(visit, status, view, fields, problem));
-    // The element has read its form already.
+    // The element posts a finished choice in `consent`, so there is no form to read.
     let answer = match fields.get("consent") {
         Some(json) => parse_own(json.as_bytes()).map_err(|_| prompt.unsent.as_str()),
         None => ConsentChoice::read(prompt, fields),

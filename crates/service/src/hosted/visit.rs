@@ -57,12 +57,12 @@ impl<'a> Visit<'a> {
         format!("{}?{query}", self.public_path(self.path))
     }
 
-    /// Without the origin: the browser stays on the host that has its cookies.
+    /// The page's path without an origin, so that the browser stays on the host that has its cookies.
     pub fn public_path(&self, path: &str) -> String {
         format!("{}{path}", self.edge.company.config.issuer_parts().1)
     }
 
-    /// Back to this page by GET, so that reloading repeats nothing.
+    /// Redirects to this page by GET, so that reloading repeats nothing.
     pub fn reload(&self) -> Response {
         Response::empty(303).header("location", self.url())
     }
@@ -75,7 +75,8 @@ impl<'a> Visit<'a> {
         form_token(&self.edge.company.secrets.sealer, &self.browser)
     }
 
-    /// `None` unless this is a post. One that did not come from this browser's own page is refused.
+    /// The posted form, or `None` if this is not a post. A post from anywhere but this browser's own
+    /// page is refused.
     pub async fn form(&self) -> Result<Option<Fields>> {
         if self.request.method != "POST" {
             return Ok(None);
@@ -91,7 +92,8 @@ impl<'a> Visit<'a> {
         Err(Code::AccessDenied.because("the post did not come from this page"))
     }
 
-    /// Another site's post comes without cookies, and must not replace the one that the browser has.
+    /// Sets the browser's cookie. Another site's post comes without cookies, and must not replace the
+    /// one that the browser has.
     pub fn remember_browser(&self, response: Response) -> Response {
         if self.request.method == "POST" || self.cookie(BROWSER_COOKIE).is_some() {
             return response;
@@ -99,7 +101,8 @@ impl<'a> Visit<'a> {
         self.set_cookie(response, BROWSER_COOKIE, &self.browser)
     }
 
-    /// The prefix keeps a sibling host from planting a cookie. It needs https, which a laptop lacks.
+    /// The cookie's prefix and attributes. The prefix keeps a sibling host from planting a cookie, but
+    /// needs https, which local development lacks.
     fn cookie_security(&self) -> (&'static str, &'static str) {
         let is_https = self.edge.company.config.issuer.starts_with("https:");
         if is_https { ("__Host-", "; Secure") } else { ("", "") }

@@ -43,7 +43,7 @@ impl Object {
                 Turn::Finished => break,
             }
         }
-        // An object with no records left gives back its tables, and costs nothing.
+        // An object with no records left deletes its tables, so that it costs nothing.
         if self.arm_for_next_timer()? == Alarm::Off && self.transact(|tx| tx.is_empty())? {
             self.host.delete_all().await?;
         }
@@ -59,7 +59,7 @@ impl Object {
                     Some(lane) => self.connect(lane)?,
                     None => None,
                 };
-                self.start(work, connection)
+                self.start(*work, connection)
             }
             Err(error) => {
                 self.edge.log().failure("timer_failed", &error, json!({}));

@@ -1,4 +1,4 @@
-//! Room for a post. It is taken before the transaction that starts the post's lease.
+//! Reserves one of an object's connections, before the transaction that starts a post's lease.
 
 use serde_json::{Value, json};
 use vxp_relationship::backend::BackendCall;
@@ -12,7 +12,7 @@ const RELEASED: &str = "a connection was released";
 /// Agents wait 15 seconds for an answer, and the backend's call has 10 of them.
 const MAX_WAIT_SECONDS: u64 = 4;
 
-/// Dropping it makes room for the next post.
+/// A reserved connection. Dropping it makes room for the next post.
 pub(super) struct Connection {
     object: Object,
     slot: Slot,
@@ -27,7 +27,7 @@ impl Drop for Connection {
 }
 
 impl Object {
-    /// `None` if the lane has no room.
+    /// Reserves a connection, or gives `None` if the lane is full.
     pub(super) fn connect(&self, lane: Lane) -> Result<Option<Connection>> {
         let slot = self.with_agenda(|agenda| agenda.take_slot(lane, self.edge.now()))?;
         Ok(slot.map(|slot| Connection { object: self.clone(), slot }))
@@ -40,7 +40,8 @@ impl Object {
         if can_fire_more { self.ring_by(now) } else { Ok(()) }
     }
 
-    /// For a request that may call the backend about an operation. It waits briefly for room.
+    /// Reserves a connection for a call to the backend about an operation, waiting briefly if none is
+    /// free.
     pub(super) async fn connect_for_operation(&self) -> Result<Connection> {
         let deadline = self.edge.now().plus_seconds(MAX_WAIT_SECONDS);
         loop {

@@ -15,7 +15,7 @@ use vxp_relationship::poppy::utterance::Utterance;
 use super::{Object, Steps};
 use crate::host::NoAnswer;
 
-/// A read past these is answered at once, which Poppy allows.
+/// When this many reads are waiting, a further one is answered at once, which Poppy allows.
 const MAX_WAITING_READS: usize = 32;
 const EVENT_LOGGED: &str = "a conversation has a new event";
 
@@ -66,7 +66,7 @@ impl Steps for Respond {
 }
 
 impl Object {
-    /// The agent's call has succeeded either way: a timer repeats an errand that fails.
+    /// Runs the errand once. Its failure does not fail the agent's call, because a timer repeats it.
     async fn try_errand(&self, errand: Option<Errand>) {
         if let Some(errand) = errand
             && let Err(error) = self.run_errand(errand).await
@@ -114,7 +114,7 @@ impl Object {
         }
     }
 
-    /// False if the time ran out, or too many wait already.
+    /// Waits for a new event. Gives false if the time ran out, or too many reads are waiting already.
     async fn wait_for_event(&self, deadline: Instant) -> bool {
         self.host.count_waiting(EVENT_LOGGED) < MAX_WAITING_READS
             && self.wait_for(EVENT_LOGGED, deadline).await

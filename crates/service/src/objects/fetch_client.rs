@@ -11,10 +11,10 @@ use vxp_relationship::oauth::client_cache::{FetchPlan, PlanFetch, StoreClient};
 use super::{Object, Steps};
 use crate::clients::fetch_client;
 
-/// Longer than two tries at both documents.
+/// How long to wait for another call's fetch: longer than two tries at both documents.
 const MAX_WAIT_MILLIS: u64 = 30_000;
 
-/// For an agent's first call, and for each of its requests for consent.
+/// Fetches an agent's documents, at its first call and at each of its requests for consent.
 #[derive(Serialize, Deserialize)]
 pub struct FetchClient {
     pub client_id: String,
@@ -25,8 +25,8 @@ impl Steps for FetchClient {
     type Output = Client;
 
     async fn run_in(self, object: &Object) -> Result<Client> {
-        // With the visitor in the topic, one visitor's limit fails no other's call. With the minute, a
-        // fetch that the runtime cut short holds up no later one.
+        // The topic names the visitor, so that one visitor's limit cannot fail another's call. It names
+        // the minute, so that a fetch that the runtime cut short cannot hold up later ones.
         let minute = object.edge.now().seconds() / MINUTE;
         let topic = format!("fetched {minute} {} {}", self.visitor, self.client_id);
         let is_first = object.host.count_waiting(&topic) == 0;

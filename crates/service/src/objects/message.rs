@@ -13,7 +13,7 @@ use crate::deployment::Deployment;
 use crate::host::ObjectHost;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Message {
+pub(super) struct Envelope {
     #[serde(default)]
     pub request_id: String,
     /// The checks of an agent's token, for the object to run first.
@@ -35,7 +35,7 @@ pub async fn serve_call(
     message: &str,
 ) -> serde_json::Result<String> {
     let served = async {
-        let message: Message = serde_json::from_str(message).map_err(|_| unreadable(call_name))?;
+        let message: Envelope = serde_json::from_str(message).map_err(|_| unreadable(call_name))?;
         let object = Object { edge: deployment.edge(&message.request_id)?, host };
         object.ensure_armed()?;
         if message.to_customer {
@@ -48,7 +48,7 @@ pub async fn serve_call(
 }
 
 impl Object {
-    async fn serve_as_customer(&self, call_name: &str, message: Message) -> Result<Box<RawValue>> {
+    async fn serve_as_customer(&self, call_name: &str, message: Envelope) -> Result<Box<RawValue>> {
         // After a deploy, a busy object keeps its old secrets for longer than the Worker does.
         self.edge.require_sealing_key().await?;
         let output = self.serve(call_name, message).await;
@@ -58,7 +58,7 @@ impl Object {
         output
     }
 
-    async fn serve(&self, call_name: &str, message: Message) -> Result<Box<RawValue>> {
+    async fn serve(&self, call_name: &str, message: Envelope) -> Result<Box<RawValue>> {
         if let Some(admit) = message.admit {
             self.run(admit)?;
         }

@@ -21,7 +21,8 @@ impl Object {
         self.run_with(|tx| use_case.run(tx))
     }
 
-    /// With no await between them, the writes and the alarm that they need are stored as one.
+    /// Runs a transaction and sets the alarm that it needs. No await separates them, so they are stored
+    /// together.
     pub(super) fn run_with<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
         let (output, wake_at) = self.transact(|tx| Ok((body(tx)?, tx.wake_at)))?;
         if let Some(due) = wake_at {
@@ -30,14 +31,15 @@ impl Object {
         Ok(output)
     }
 
-    /// For the alarm's handler, which sets the alarm once, at its end.
+    /// Runs a use case and leaves the alarm alone. The alarm's handler sets it once, at its end.
     pub(super) fn run_without_arming<U: UseCase>(&self, use_case: U) -> Result<U::Output> {
         self.transact(|tx| use_case.run(tx))
     }
 
     pub(super) fn transact<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
         let seed = self.edge.random_text()?;
-        // The host takes a closure that it could call twice, and that gives it no value.
+        // The host's closure is `FnMut` and returns no value, so the body and its output pass through
+        // options.
         let (mut body, mut output) = (Some(body), None);
         self.host.transaction(&mut |store| {
             let mut tx = Tx::new(&self.edge.company, store, self.edge.now(), &seed);
@@ -60,7 +62,7 @@ impl Object {
         self.with_memory(|memory| body(&mut memory.agenda))
     }
 
-    /// True once it is notified of `topic`, and false if the deadline comes first.
+    /// Waits for a notice on `topic`. Gives false if the deadline comes first.
     pub(super) async fn wait_for(&self, topic: &str, deadline: Instant) -> bool {
         let millis = deadline.0.saturating_sub(self.edge.now().0);
         millis > 0 && self.host.wait_for(topic, millis).await.is_some()

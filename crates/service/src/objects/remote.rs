@@ -12,7 +12,7 @@ use vxp_relationship::oauth::client_cache;
 use vxp_relationship::oauth::token::{Admit, Grant};
 use vxp_relationship::seal::Address;
 
-use super::message::{Message, unreadable};
+use super::message::{Envelope, unreadable};
 use super::{ServedBy, class};
 use crate::deployment::Edge;
 use crate::host::{Class, ObjectName};
@@ -28,7 +28,7 @@ pub struct Remote<C> {
 }
 
 impl Remote<class::Customer> {
-    /// For an agent's call to the object of its own token, which then checks that token first.
+    /// Has the object check the agent's token before the call. The object must be the token's own.
     pub fn admitting(self, admit: Option<Admit>) -> Self {
         Self { admit, ..self }
     }
@@ -49,7 +49,7 @@ impl<C> Remote<C> {
     ) -> Pending<'static, Box<RawValue>> {
         let (edge, object) = (self.edge.clone(), self.object.clone());
         let message = call.and_then(|call| {
-            serde_json::to_string(&Message {
+            serde_json::to_string(&Envelope {
                 request_id: edge.request_id.to_string(),
                 admit: self.admit.clone(),
                 to_customer: object.class == Class::Customer,
@@ -67,7 +67,8 @@ async fn exchange(
     message: serde_json::Result<String>,
 ) -> Result<Box<RawValue>> {
     let answer = edge.host.call_object(&object, call_name, message.map_err(Error::internal)?).await;
-    // A deploy or an overload. The call may have run, so only its caller can decide to repeat it.
+    // A deploy or an overload can fail a call. The call may have run, so only its caller can decide to
+    // repeat it.
     let answer = answer.map_err(|error| {
         edge.log().failure("object_unavailable", &error, json!({"call": call_name}));
         Code::TemporarilyUnavailable.because("storage did not answer; try again").retry_after(1)
@@ -98,7 +99,8 @@ impl Edge {
         self.remote(Class::Guard, key.chars().take(1).collect())
     }
 
-    /// Its name is no shard's, and does not depend on the sealing key.
+    /// The object that records the identity. Its name differs from every shard's, and does not depend
+    /// on the sealing key.
     pub fn identity_guard(&self) -> Remote<class::Guard> {
         self.remote(Class::Guard, "identity".into())
     }
@@ -118,7 +120,7 @@ impl Edge {
         }
     }
 
-    /// False if it was spent before.
+    /// Spends a single-use value. Gives false if it was spent before.
     pub fn spend(&self, once: &Spend) -> Pending<'static, bool> {
         self.guard(&once.key).ask(once)
     }
@@ -131,7 +133,7 @@ impl Edge {
         self.guard(&counter.key).ask(counter)
     }
 
-    /// For a counter that all of one agent's users share.
+    /// Charges a counter that all of one agent's users share, by spreading it over several objects.
     pub async fn count_spread(&self, counter: Count) -> Result<()> {
         self.count(&counter.spread(&self.company, self.random_u64()?)).await
     }

@@ -65,7 +65,8 @@ impl Object {
         self.run(ReadEntry(key))
     }
 
-    /// `None` if the entry's inbox has no room, or earlier messages wait for it.
+    /// Reserves a connection to the entry's inbox. Gives `None` if there is none free, or earlier
+    /// messages are waiting.
     fn connect_in_turn(&self, key: &str) -> Result<Option<Connection>> {
         let lane = Lane::of_entry(key);
         if self.with_agenda(|agenda| agenda.has_queue(&lane))? {

@@ -22,7 +22,7 @@ use crate::outbound::{Destination, Outbound};
 const MAX_INBOX_ANSWER_BYTES: usize = 4096;
 
 impl Object {
-    /// Work that posts holds its `connection` until it ends.
+    /// Starts `work` in the background. Work that posts keeps its `connection` until it ends.
     pub(super) fn start(&self, work: Work, connection: Option<Connection>) -> Result<()> {
         let object = self.clone();
         self.edge.in_background(async move {
@@ -53,7 +53,8 @@ impl Object {
         })
     }
 
-    /// One attempt. The output is the outbox record, or `None` if the attempt was not allowed to start.
+    /// Makes one delivery attempt. The output is the outbox record, or `None` if the attempt was not
+    /// allowed to start.
     pub(super) async fn deliver(&self, mut attempt: Attempt) -> Result<Option<Value>> {
         let (key, number, answer) = loop {
             match attempt {
@@ -111,7 +112,10 @@ impl Object {
         while let Some(Step { key, purpose, call }) = next {
             let fields = json!({"call": call.kind, "operation_id": call.data.get("operation_id")});
             let answer = backend::ask(&self.edge, call).await;
-            let answer = answer.and_then(|answer| purpose.check(&answer).map(|()| answer));
+            let answer = answer.and_then(|answer| {
+                purpose.check(&answer)?;
+                Ok(answer)
+            });
             let retry_after = answer.as_ref().err().and_then(|error| error.retry_after);
             let answer = answer
                 .inspect_err(|error| self.edge.log().failure("backend_call_failed", error, fields))

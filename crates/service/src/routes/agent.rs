@@ -48,7 +48,7 @@ impl Caller {
         self.edge.ask_home_of(&self.holder.grant, &admit).await
     }
 
-    /// For one call. It takes one hop when the token is this customer's.
+    /// The customer's object, for one call. If the token is this customer's, that same call checks it.
     pub async fn customer(&mut self, address: &Address) -> Result<Remote<class::Customer>> {
         if self.holder.grant.customer() != Some(address) {
             self.admit().await?;
@@ -65,7 +65,8 @@ impl Caller {
         if let Some(place) = self.edge.company.secrets.sealer.locate(kind, id) {
             return Ok(place);
         }
-        // A revoked token or a replayed proof is refused as such, whatever it asks for.
+        // Check the token first, so that a revoked token or a replayed proof is refused for that
+        // reason.
         self.admit().await?;
         Err(missing())
     }

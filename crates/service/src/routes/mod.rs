@@ -82,7 +82,8 @@ async fn route(edge: Edge, mut request: Request) -> Result<Response> {
     }
 }
 
-/// The path as the table has it. A proxy may have stripped the issuer's own path already.
+/// The path relative to the issuer, as the route table spells it. A proxy may have removed the issuer's
+/// own path already.
 fn under_issuer<'a>(config: &Config, path: &'a str) -> Result<&'a str> {
     let (_, issuer_path) = config.issuer_parts();
     let path = path.strip_prefix(issuer_path).filter(|rest| rest.starts_with('/')).unwrap_or(path);

@@ -46,7 +46,8 @@ async fn serve(
     Response::json(200, &answer?)
 }
 
-/// Only failures and the calls of agents that no customer has approved are counted.
+/// Authenticates the client. only failures and the calls of agents that no customer has approved are
+/// counted.
 async fn admit<'a>(edge: &'a Edge, form: &Form, visitor: &str) -> Result<Agent<'a>> {
     let company = &edge.company;
     let agent = Agent::authenticate(edge, form, visitor).await;

@@ -62,7 +62,8 @@ fn respond((status, body): StatusAndBody) -> Result<Response> {
 }
 
 impl Caller {
-    /// These cost storage or a call to the backend, and an agent can invent any number of people.
+    /// Counts a request against its agent. Requests cost storage or a call to the backend, and an agent
+    /// can invent any number of people.
     async fn count_request(&self) -> Result<()> {
         let (company, client_id) = (&self.edge.company, &self.holder.party.client_id);
         let limit = company.config.rate_limits.requests_per_client;
@@ -117,7 +118,8 @@ impl Caller {
         }
     }
 
-    /// A read leaves no request behind, so it is refused instead.
+    /// Stores a request to wait for the authority that it lacks. A read is never stored, so it is
+    /// refused instead.
     async fn wait_for_authority(&self, request: &AgentRequest) -> Result<StatusAndBody> {
         if request.effect == Effect::Write
             && let Holding::Answered(answer) = self.hold(request, Intent::Wait).await?

@@ -16,7 +16,7 @@ use crate::deployment::Edge;
 use crate::http::{Request, Response};
 use crate::objects::{Remote, class};
 
-/// Gives a 401 Poppy's own challenge.
+/// Adds Poppy's `WWW-Authenticate` challenge to a 401.
 pub fn with_challenge(
     edge: &Edge,
     authorization: Option<&str>,
@@ -73,7 +73,7 @@ async fn post(edge: &Edge, request: &Request, route: Route) -> Result<Response> 
     let wait = request.query("wait").map(|wait| parse_wait(&wait)).transpose()?;
     let body = Body::parse(&edge.company, route, &request.body().await?)?;
     if caller.account.is_none() {
-        // Anyone can run an agent, and each of these posts is stored.
+        // Limit posts by visitor, because anyone can run an agent and every post is stored.
         let visitor = request.visitor();
         count_if_new(edge, &caller.party.client_id, &visitor).await?;
         let limit = edge.company.config.rate_limits.signed_out_posts_per_visitor;
@@ -81,7 +81,7 @@ async fn post(edge: &Edge, request: &Request, route: Route) -> Result<Response> 
         edge.count_spread(Count::new(&edge.company, what, &[&visitor], limit)).await?;
     }
     let (home, status) = (home_of(edge, &caller), body.status());
-    let cursor = wait.and(request.query("cursor"));
+    let cursor = if wait.is_some() { request.query("cursor") } else { None };
     let post = Post { caller, jti, body, cursor };
     let conversation_id = home.ask(&post).await?;
     let Some(wait_seconds) = wait else {
@@ -92,7 +92,7 @@ async fn post(edge: &Edge, request: &Request, route: Route) -> Result<Response> 
     Response::json(status, &home.ask(&read).await?)
 }
 
-/// Also gives the session's `jti`, which a post spends.
+/// Authenticates the caller. Also gives the session's `jti`, which a post spends.
 async fn authenticate(edge: &Edge, request: &Request) -> Result<(Caller, Spend)> {
     session::require_version(request.header("poppy-version").as_deref())?;
     let authorization = request.header("authorization");

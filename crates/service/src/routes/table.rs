@@ -10,7 +10,7 @@ use crate::hosted;
 use crate::http::{Request, Response};
 use crate::objects::Pending;
 
-/// `C` is what its handler is given once the caller has been let in.
+/// One route. `C` is what its handler is given once the caller has been authenticated.
 pub struct Route<C> {
     pub methods: &'static [&'static str],
     /// A `{name}` stands for any one segment, which [`Request::param`] then gives.
@@ -29,7 +29,7 @@ macro_rules! routes {
 }
 pub(super) use routes;
 
-/// Under the issuer. They are served even under a wrong sealing key.
+/// Public routes under the issuer. They are served even under a wrong sealing key.
 pub const PUBLIC: &[Route<Edge>] = routes! {
     GET | HEAD, "/health" => health::alive;
     GET | HEAD | OPTIONS, "/.well-known/vxp.json" => documents::vxp;
@@ -41,21 +41,21 @@ pub const PUBLIC: &[Route<Edge>] = routes! {
     GET | HEAD | OPTIONS, path::OPERATOR_KEYS => documents::operator_keys;
 };
 
-/// Under the issuer. Each signs the person in.
+/// Hosted pages under the issuer. Each signs the person in.
 pub const PAGES: &[Route<Edge>] = routes! {
     GET | HEAD | POST, path::CONSENT => hosted::consent;
     GET | HEAD | POST, path::RELATIONSHIPS => hosted::relationships;
     GET | HEAD | POST, path::APPROVAL => hosted::approval;
 };
 
-/// Under the issuer. Each authenticates the client.
+/// OAuth endpoints under the issuer. Each authenticates the client.
 pub const OAUTH: &[Route<Edge>] = routes! {
     POST, path::TOKEN => oauth::token;
     POST, path::DEVICE => oauth::device;
     POST, path::REVOKE => oauth::revoke;
 };
 
-/// Under `/vxp`, for the holder of an access token.
+/// Routes under `/vxp`, for the holder of an access token.
 pub const AGENT: &[Route<Caller>] = routes! {
     GET, "/relationships/{relationship_id}" => agent::read_relationship;
     DELETE, "/relationships/{relationship_id}" => agent::revoke_relationship;
@@ -69,7 +69,7 @@ pub const AGENT: &[Route<Caller>] = routes! {
     POST, "/proposals/{proposal_id}/counter" => operations::counter;
 };
 
-/// Under `/poppy/c` (Poppy §8). Each checks the session.
+/// Routes under `/poppy/c` (Poppy §8). Each checks the session.
 pub const CONVERSATIONS: &[Route<Edge>] = routes! {
     POST, "" => poppy::start;
     GET, "/{conversation_id}/events" => poppy::read;
@@ -79,7 +79,7 @@ pub const CONVERSATIONS: &[Route<Edge>] = routes! {
     POST, "/{conversation_id}/close" => poppy::close;
 };
 
-/// Under `/company/v1`, for the holder of an API key. The rows are beside their handlers.
+/// Routes under `/company/v1`, for the holder of an API key. The rows are beside their handlers.
 pub fn company() -> impl Iterator<Item = &'static Route<company::Api>> {
     company::GROUPS.iter().flat_map(|(_, routes)| routes.iter())
 }

@@ -1,14 +1,18 @@
-//! A transaction that waits for a signature: its writes stay in memory until the host stores them all.
+//! What version 0.1 published in `store` for a host that held a transaction in memory across an await.
+
+#![allow(deprecated)]
 
 use std::ops::Range;
 
-use super::{Order, Store};
 use crate::error::Result;
+use crate::store::{Order, Store};
 
 /// Each key once, with its new value, or `None` if it is deleted. Few enough to search one by one.
+#[deprecated = "run each use case in its own transaction on the real store"]
 pub type Writes = Vec<(String, Option<String>)>;
 
 /// Reads `stored` as it will be with `writes`.
+#[deprecated = "run each use case in its own transaction on the real store"]
 pub struct Buffered<'a> {
     pub stored: &'a dyn Store,
     pub writes: &'a mut Writes,
