@@ -8,7 +8,7 @@ import { itemsOf, pathsIn, withoutProse, withoutTests } from "./lib/rust.ts";
 
 /** From the bottom up. */
 const LAYERS = [
-  ...["clock", "json", "unicode", "jose", "error"],
+  ...["clock", "json", "unicode", "jose", "shape", "error"],
   ...["agreement", "verify", "url_guard", "seal", "config", "company"],
   ...["store", "guard", "idempotency", "retry", "backend"],
   ...["oauth", "consent", "proof", "relationship", "operation", "outbox"],

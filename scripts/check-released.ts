@@ -1,10 +1,11 @@
 // Compiles the released wasm crates against today's core. They stand for every program that was
-// written against the core's public items.
+// written against the core's public items. Then compares the released types of `/company` with today's.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse, stringify } from "smol-toml";
+import { generateApi } from "./lib/api.ts";
 import { fail } from "./lib/cli.ts";
 import { outputOf, run } from "./lib/process.ts";
 import { TARGET } from "./lib/wasm.ts";
@@ -12,6 +13,8 @@ import { TARGET } from "./lib/wasm.ts";
 /** Version 0.1.0. */
 const RELEASE = "f1cbf0502edb90237726bfc1199a863e68dcfde2";
 const CORE = "vxp-relationship";
+/** tests/company/released/tsconfig.json looks here. */
+const RELEASED_PACKAGE = "node_modules/.cache/vxp-released";
 const BUILDS = ["edge", "web", "agent", "doctor"];
 const MEMBERS = [...BUILDS, "webcrypto"];
 
@@ -74,3 +77,10 @@ for (const name of BUILDS) {
   const places = ["--manifest-path", manifest, "--target-dir", today.target_directory];
   run("cargo", "check", ...build, ...places);
 }
+
+console.error("Checking the released types of /company against today's");
+await generateApi();
+mkdirSync(RELEASED_PACKAGE, { recursive: true });
+execFileSync("git", ["archive", "--output", archive, RELEASE, "pkg"]);
+execFileSync("tar", ["-xf", archive, "-C", RELEASED_PACKAGE]);
+run("tsc", "--project", "tests/company/released");

@@ -1,3 +1,4 @@
+import { generateApi } from "./lib/api.ts";
 import { buildWasm } from "./lib/wasm.ts";
 import { run } from "./lib/process.ts";
 
@@ -5,4 +6,5 @@ import { run } from "./lib/process.ts";
 await buildWasm("web");
 await buildWasm("agent");
 await buildWasm("edge");
+await generateApi();
 run("tsc", "--build");

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::shape::members_of;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Descriptions can quote their input, so they are bounded.
@@ -171,6 +173,14 @@ impl Error {
         self
     }
 
+    /// Adds each member of a struct to the body.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_members(mut self, shape: &impl Serialize) -> Self {
+        self.members.extend(members_of(shape));
+        self
+    }
+
     #[must_use]
     pub fn retry_after(self, seconds: u64) -> Self {
         Self { retry_after: Some(seconds.max(1)), ..self }
@@ -194,10 +204,19 @@ impl Error {
             _ => &self.description,
         };
         let mut body = self.members.clone();
-        body.insert("error".into(), serde_json::json!(self.code));
-        body.insert("error_description".into(), description.into());
+        body.extend(members_of(&ErrorBody { error: self.code, error_description: description }));
         Value::Object(body)
     }
+}
+
+/// The members that every refusal has.
+#[doc(hidden)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ErrorBody<'a> {
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    error: Code,
+    error_description: &'a str,
 }
 
 /// Reads a request's JSON body.

@@ -74,6 +74,7 @@ impl UseCase for HoldsCustomer {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
     SealingKey,

@@ -54,6 +54,9 @@ pub mod retry;
 #[cfg(feature = "company")]
 pub mod seal;
 #[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod shape;
+#[cfg(feature = "company")]
 pub mod store;
 #[cfg(feature = "company")]
 pub mod unicode;

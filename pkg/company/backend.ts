@@ -1,9 +1,9 @@
 // The route that the edge posts to: it verifies each post and hands it to your function for its type.
 
 import { Webhook } from "standardwebhooks";
+import type { CallsByType, EventsByType, Execution } from "../generated/api.ts";
 import { boundedText } from "../shared/body.ts";
 import { parseExactly, stringifyExactly } from "../shared/json.ts";
-import type { Json, JsonObject, Operation, OutboxRecord, Relationship } from "./records.ts";
 import { refusal } from "./refusal.ts";
 
 const MAX_POST_BYTES = 256 * 1024;
@@ -11,64 +11,15 @@ const SECRET = /^whsec_[A-Za-z0-9+/]+=*$/;
 
 type Answer<T> = T | Promise<T>;
 
-export interface Contact {
-  kind: "phone" | "email";
-  value: string;
-}
-
 /** The resource that a call is about. */
-export interface Resource {
-  customer_id: string;
-  capability: string;
-  identifier: string;
-}
-
-export interface Quote {
-  summary: string;
-  terms: JsonObject;
-  precondition?: Json;
-  read_back_terms?: string[];
-  requires?: string[];
-  review_required?: boolean;
-  user_approval_required?: boolean;
-}
-
-export interface QuoteRequest extends Resource {
-  initiator: "company" | "agent";
-  parameters: JsonObject;
-  counter?: { terms: JsonObject; note: string | null };
-}
-
-export interface Execution extends Resource {
-  /** The idempotency key. */
-  operation_id: string;
-  terms: JsonObject;
-  precondition: Json;
-  not_after: string;
-}
+export type Resource = Pick<Execution, "customer_id" | "capability" | "identifier">;
 
 /** Someone is waiting for these, and they are not retried. */
-export interface Calls {
-  "customers.find"?(data: { contact: Contact }): Answer<{ customer_ids: string[] }>;
-  "code.send"?(data: {
-    customer_id: string;
-    contact: Contact;
-    code: string;
-    message: string;
-    locale: string;
-  }): Answer<void>;
-  "resource.describe"?(data: Resource & { locale: string }): Answer<{ description: string | null }>;
-  "operation.quote"?(data: QuoteRequest): Answer<Quote | { refused: string } | { found: false }>;
-  "operation.execute"?(
-    data: Execution,
-  ): Answer<{ status: "applied" } | { status: "refused"; reason: string }>;
-  "operation.read_back"?(
-    data: Resource & { operation_id: string; names: string[] },
-  ): Answer<{ observed: JsonObject; execution?: "applied" | "not_applied" }>;
-  "capability.read"?(
-    data: Resource & { parameters: JsonObject },
-  ): Answer<{ result: Json } | { found: false }>;
-}
+export type Calls = {
+  [Type in keyof CallsByType]?: (
+    data: CallsByType[Type]["body"]["data"],
+  ) => Answer<CallsByType[Type]["answer"]>;
+};
 
 export interface EventInfo {
   /** The same each time that the event is sent. */
@@ -77,14 +28,12 @@ export interface EventInfo {
 }
 
 /** Each comes at least once, in any order. Throwing makes the edge send it again. */
-export interface Events {
-  "relationship.created"?(relationship: Relationship, event: EventInfo): Answer<void>;
-  "relationship.revoked"?(relationship: Relationship, event: EventInfo): Answer<void>;
-  "delivery.failed"?(record: OutboxRecord, event: EventInfo): Answer<void>;
-  "question.ended"?(record: OutboxRecord, event: EventInfo): Answer<void>;
-  "operation.review_required"?(operation: Operation, event: EventInfo): Answer<void>;
-  "operation.finished"?(operation: Operation, event: EventInfo): Answer<void>;
-}
+export type Events = {
+  [Type in keyof EventsByType]?: (
+    data: EventsByType[Type]["body"]["data"],
+    event: EventInfo,
+  ) => Answer<void>;
+};
 
 export interface BackendOptions {
   /** One of VXP_BACKEND_SECRETS, or several while you change it. */

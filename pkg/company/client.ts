@@ -1,22 +1,9 @@
 // A typed client for the company's API. Each method is one call.
 
 import type { ConsentView, Overview } from "../consent/types.ts";
+import type * as api from "../generated/api.ts";
+import { type JsonObject, parseExactly, stringifyExactly } from "../shared/json.ts";
 import { idempotencyHeaders } from "./idempotency-key.ts";
-import { parseExactly, stringifyExactly } from "../shared/json.ts";
-import type {
-  ConsentEvidence,
-  Exported,
-  Health,
-  JsonObject,
-  Operation,
-  OutboxRecord,
-  Page,
-  ProofPackage,
-  Relationship,
-  Target,
-  Terms,
-  UndeliveredEvent,
-} from "./records.ts";
 
 /** Longer than a quote and a delivery attempt together. */
 const TIMEOUT_MS = 30_000;
@@ -26,18 +13,6 @@ export interface ClientOptions {
   apiKey: string;
   /** For a service binding: `(url, init) => env.VXP.fetch(url, init)`. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
-}
-
-export interface NewRequest {
-  action: string;
-  target: Target;
-  /** For a question or a notice. */
-  summary?: string;
-  /** For a question, in seconds. */
-  expires_in?: number;
-  /** For a proposal. */
-  parameters?: JsonObject;
-  metadata?: JsonObject;
 }
 
 export interface SendOptions {
@@ -50,16 +25,6 @@ export interface SendOptions {
   relationshipId?: string;
   /** Answers before the first delivery attempt. */
   respondAsync?: boolean;
-}
-
-export interface NewDecision {
-  customer_id: string;
-  evidence: JsonObject & { method: string };
-  approved: boolean;
-  relationship: boolean | { actions?: string[]; limits?: Partial<Terms["limits"]> };
-  view_id?: string;
-  /** Once redeemed, the relationship ends the earlier ones of the same agent and `sub`. */
-  replace?: boolean;
 }
 
 /** With `whole_agent`, one card is one agent, and a stop ends all that it holds of that kind. */
@@ -148,7 +113,7 @@ export class CompanyClient {
   }
 
   /** Sends a question, a notice or a proposal. */
-  async send(request: NewRequest, options: SendOptions): Promise<OutboxRecord> {
+  async send(request: api.NewRequest, options: SendOptions): Promise<api.OutboxRecord> {
     const { idempotencyKey, relationshipId, respondAsync } = options;
     const through =
       relationshipId === undefined
@@ -161,34 +126,31 @@ export class CompanyClient {
     return this.#call("POST", [...through, "requests"], { headers, body: request });
   }
 
-  outboxRecord(outboxId: string): Promise<OutboxRecord> {
+  outboxRecord(outboxId: string): Promise<api.OutboxRecord> {
     return this.#call("GET", ["outbox", outboxId]);
   }
 
-  outbox(relationshipId: string, query?: PageOptions): Promise<Page<"outbox", OutboxRecord>> {
+  outbox(relationshipId: string, query?: PageOptions): Promise<api.OutboxPage> {
     return this.#call("GET", ["relationships", relationshipId, "outbox"], { query });
   }
 
-  cancel(outboxId: string): Promise<OutboxRecord> {
+  cancel(outboxId: string): Promise<api.OutboxRecord> {
     return this.#call("POST", ["outbox", outboxId, "cancel"]);
   }
 
-  relationship(relationshipId: string): Promise<Relationship> {
+  relationship(relationshipId: string): Promise<api.Relationship> {
     return this.#call("GET", ["relationships", relationshipId]);
   }
 
-  relationships(
-    customerId: string,
-    query?: PageOptions,
-  ): Promise<Page<"relationships", Relationship>> {
+  relationships(customerId: string, query?: PageOptions): Promise<api.RelationshipPage> {
     return this.#call("GET", ["customers", customerId, "relationships"], { query });
   }
 
-  revoke(relationshipId: string): Promise<Relationship> {
+  revoke(relationshipId: string): Promise<api.Relationship> {
     return this.#call("DELETE", ["relationships", relationshipId]);
   }
 
-  revokeAll(customerId: string): Promise<Page<"relationships", Relationship>> {
+  revokeAll(customerId: string): Promise<api.RelationshipPage> {
     return this.#call("DELETE", ["customers", customerId, "relationships"]);
   }
 
@@ -197,12 +159,12 @@ export class CompanyClient {
     customerId: string,
     relationshipId: string,
     query?: ExtentOptions,
-  ): Promise<{ relationships: Relationship[] }> {
+  ): Promise<api.RevokedRelationships> {
     const path = ["customers", customerId, "relationships", relationshipId];
     return this.#call("DELETE", path, { query });
   }
 
-  revokeDelegation(delegationId: string): Promise<{ delegation_id: string; state: "revoked" }> {
+  revokeDelegation(delegationId: string): Promise<api.RevokedDelegation> {
     return this.#call("DELETE", ["delegations", delegationId]);
   }
 
@@ -211,7 +173,7 @@ export class CompanyClient {
     customerId: string,
     delegationId: string,
     query?: ExtentOptions,
-  ): Promise<{ delegation_id: string; state: "revoked" }> {
+  ): Promise<api.RevokedDelegation> {
     return this.#call("DELETE", ["customers", customerId, "delegations", delegationId], { query });
   }
 
@@ -228,74 +190,68 @@ export class CompanyClient {
     });
   }
 
-  decide(
-    userCode: string,
-    body: NewDecision,
-  ): Promise<{ approved: boolean; relationship: Terms | false; delegation_id: string | null }> {
+  decide(userCode: string, body: api.NewDecision): Promise<api.Decision> {
     return this.#call("POST", ["consents", userCode, "decision"], { body });
   }
 
-  consents(customerId: string, query?: PageOptions): Promise<Page<"consents", ConsentEvidence>> {
+  consents(customerId: string, query?: PageOptions): Promise<api.ConsentPage> {
     return this.#call("GET", ["customers", customerId, "consents"], { query });
   }
 
-  operation(operationId: string): Promise<Operation> {
+  operation(operationId: string): Promise<api.Operation> {
     return this.#call("GET", ["operations", operationId]);
   }
 
   /** Those that have not ended. */
-  operations(customerId: string, query?: PageOptions): Promise<Page<"operations", Operation>> {
+  operations(customerId: string, query?: PageOptions): Promise<api.OperationPage> {
     return this.#call("GET", ["customers", customerId, "operations"], { query });
   }
 
-  proof(operationId: string): Promise<ProofPackage> {
+  proof(operationId: string): Promise<api.ProofPackage> {
     return this.#call("GET", ["operations", operationId, "proof"]);
   }
 
-  review(
-    operationId: string,
-    body: { decision: "approved" | "denied"; terms_digest: string; role: string },
-  ): Promise<Operation> {
+  review(operationId: string, body: api.Review): Promise<api.Operation> {
     return this.#call("POST", ["operations", operationId, "review"], { body });
   }
 
-  settle(operationId: string, outcome: "succeeded" | "failed"): Promise<Operation> {
+  settle(operationId: string, outcome: api.Settlement["outcome"]): Promise<api.Operation> {
     return this.#call("POST", ["operations", operationId, "settle"], { body: { outcome } });
   }
 
   /** Tries storage, the signing keys and your backend. A failure throws, with `body.checks`. */
-  health(): Promise<Health> {
+  health(): Promise<api.Health> {
     return this.#call("GET", ["health"]);
   }
 
   /** Says that a change is meant. Accepting a sealing key gives up all data stored under the last. */
-  acceptChange(changed: "issuer" | "sealing_key"): Promise<{ accepted: typeof changed }> {
+  acceptChange(changed: api.Acceptance["changed"]): Promise<api.AcceptedChange> {
     return this.#call("POST", ["health", "accept"], { body: { changed } });
   }
 
   /** Those that your backend has not taken. */
-  events(customerId: string, query?: PageOptions): Promise<Page<"events", UndeliveredEvent>> {
+  events(customerId: string, query?: PageOptions): Promise<api.EventPage> {
     return this.#call("GET", ["customers", customerId, "events"], { query });
   }
 
-  event(eventId: string): Promise<UndeliveredEvent> {
+  event(eventId: string): Promise<api.UndeliveredEvent> {
     return this.#call("GET", ["events", eventId]);
   }
 
-  replayEvent(eventId: string): Promise<{ replayed: number }> {
+  replayEvent(eventId: string): Promise<api.Replayed> {
     return this.#call("POST", ["events", eventId, "replay"]);
   }
 
-  replayEvents(customerId: string): Promise<{ replayed: number }> {
+  replayEvents(customerId: string): Promise<api.Replayed> {
     return this.#call("POST", ["customers", customerId, "events", "replay"]);
   }
 
-  exportCustomer(customerId: string, query?: PageOptions): Promise<Page<"records", Exported>> {
+  exportCustomer(customerId: string, query?: PageOptions): Promise<api.ExportPage> {
     return this.#call("GET", ["customers", customerId, "export"], { query });
   }
 
   /** Revokes and deletes everything, for good. It answers the same if nothing was held. */
-  eraseCustomer(customerId: string): Promise<{ customer_id: string; erased: true }> {
+  eraseCustomer(customerId: string): Promise<api.Erased> {
     return this.#call("DELETE", ["customers", customerId]);
   }
 }

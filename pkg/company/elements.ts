@@ -1,8 +1,8 @@
 // The server half of <vxp-consent> and <vxp-relationships>, behind the company's own login.
 
 import { boundedText } from "../shared/body.ts";
-import { CompanyApiError, type CompanyClient, type NewDecision } from "./client.ts";
-import type { JsonObject } from "./records.ts";
+import { CompanyApiError, type CompanyClient } from "./client.ts";
+import type { JsonObject, NewDecision } from "./records.ts";
 import { refusal } from "./refusal.ts";
 
 const MAX_POST_BYTES = 16 * 1024;
@@ -15,7 +15,7 @@ const FOR_THE_PERSON = [400, 404, 409, 410, 429];
 export interface SignedInCustomer {
   id: string | number;
   /** How you authenticated them. It is kept with their decisions. */
-  evidence?: JsonObject & { method: string };
+  evidence?: NewDecision["evidence"];
 }
 
 type MaybeCustomer = SignedInCustomer | SignedInCustomer["id"] | null | undefined;

@@ -1,6 +1,11 @@
 // JSON in which no number changes. The edge keeps 64-bit integers, which `JSON.parse` would round, and
 // `JSON.stringify` would write NaN as null. A bigint passes through either as a marked string.
 
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export interface JsonObject {
+  [member: string]: Json;
+}
+
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 const wouldRound = (token: string) => /^-?\d{16,20}$/.test(token) && `${Number(token)}` !== token;

@@ -1,3 +1,5 @@
+import { cpSync } from "node:fs";
+import { OPENAPI_DOCUMENT, generateApi } from "./api.ts";
 import { bundle } from "./bundle.ts";
 import { unlessFresh } from "./fresh.ts";
 import { buildWasm } from "./wasm.ts";
@@ -7,6 +9,7 @@ export async function buildPackage(): Promise<void> {
   if (process.env.VXP_BUILT) return;
   await buildWasm("web");
   await buildWasm("edge");
+  await generateApi();
   const inputs = [
     "pkg/!(dist)/**",
     "www/**",
@@ -15,4 +18,5 @@ export async function buildPackage(): Promise<void> {
     "package*.json",
   ];
   await unlessFresh({ stamp: "pkg/dist/.stamp", inputs }, bundle);
+  cpSync(OPENAPI_DOCUMENT, "pkg/dist/openapi.json");
 }

@@ -1,11 +1,10 @@
 // Bundles the package's entries into pkg/dist.
 
 import { createHash } from "node:crypto";
-import { cpSync, globSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, globSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, relative, sep } from "node:path";
 import { build, type BuildOptions } from "esbuild";
 import { bundlePage } from "./pages.ts";
-import { openApiDocument } from "../../pkg/openapi/document.ts";
 import { run } from "./process.ts";
 
 const WEB_WASM = "pkg/wasm/web_bg.wasm";
@@ -141,5 +140,4 @@ export async function bundle(): Promise<void> {
   await bundleCommand();
   await bundlePage("www/verify", "pkg/dist/verify-page");
   declareTypes();
-  writeFileSync("pkg/dist/openapi.json", `${JSON.stringify(openApiDocument, null, 2)}\n`);
 }

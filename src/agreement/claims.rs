@@ -19,6 +19,7 @@ pub trait Claims: Serialize {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct DailyLimit {
     pub max_per_day: u32,
 }

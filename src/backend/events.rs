@@ -3,37 +3,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::shapes::{EventState, UndeliveredEvent};
+use super::webhook::Webhook;
 use crate::clock::{DAY, HOUR, Instant};
 use crate::error::{Error, Result};
-use crate::json::merged;
 use crate::retry::{LEASE_SECONDS, after_failures};
 use crate::seal::IdKind;
+use crate::shape::Time;
 use crate::store::{Job, Record, Tx, UseCase};
 
 const RETRY_FOR_SECONDS: u64 = 3 * DAY;
-
-#[derive(Clone, Copy)]
-pub enum EventKind {
-    DeliveryFailed,
-    OperationFinished,
-    OperationReviewRequired,
-    QuestionEnded,
-    RelationshipCreated,
-    RelationshipRevoked,
-}
-
-impl EventKind {
-    fn name(self) -> &'static str {
-        match self {
-            Self::DeliveryFailed => "delivery.failed",
-            Self::OperationFinished => "operation.finished",
-            Self::OperationReviewRequired => "operation.review_required",
-            Self::QuestionEnded => "question.ended",
-            Self::RelationshipCreated => "relationship.created",
-            Self::RelationshipRevoked => "relationship.revoked",
-        }
-    }
-}
 
 /// Deleted once the backend has it. One whose retries ran out stays, with no `due`.
 #[derive(Serialize, Deserialize)]
@@ -54,15 +33,15 @@ impl Event {
         self.due.is_none().then_some(self.retry_until)
     }
 
-    pub(crate) fn view(&self) -> Result<Value> {
-        let delivery = json!({
-            "event_id": self.id,
-            "state": if self.due.is_some() { "retrying" } else { "abandoned" },
-            "attempts": self.attempts,
-            "next_attempt_at": self.due.map(Instant::rfc3339),
-        });
-        let posted = serde_json::from_slice(self.body.as_bytes());
-        Ok(merged(posted.map_err(|_| Error::internal("unreadable event"))?, delivery))
+    pub(crate) fn view(&self) -> Result<UndeliveredEvent> {
+        let posted = serde_json::from_str(&self.body);
+        Ok(UndeliveredEvent {
+            event_id: self.id.clone(),
+            posted: posted.map_err(|_| Error::internal("unreadable event"))?,
+            state: if self.due.is_some() { EventState::Retrying } else { EventState::Abandoned },
+            attempts: self.attempts,
+            next_attempt_at: self.due.map(Time::from),
+        })
     }
 
     /// Sends it now, with the same id and body, and starts its retries afresh.
@@ -72,14 +51,15 @@ impl Event {
     }
 }
 
-pub(crate) fn emit(tx: &mut Tx, kind: EventKind, data: Value) -> Result<()> {
+pub(crate) fn emit<W: Webhook>(tx: &mut Tx, event: &W) -> Result<()> {
+    let data = json!(event);
     let key = tx.new_key();
     // Its id leads to its customer, so that the id in a log line is enough to find it.
     let sealer = &tx.company.secrets.sealer;
     let customer_id = data.get("customer_id").and_then(Value::as_str).unwrap_or_default();
     let event = Event {
         id: sealer.id(IdKind::Event, &sealer.customer_address(customer_id), &key)?,
-        body: super::envelope(kind.name(), tx.now, data),
+        body: super::envelope(W::TYPE, tx.now, data),
         attempts: 0,
         retry_until: tx.now.plus_seconds(RETRY_FOR_SECONDS),
         due: None,
@@ -135,3 +115,5 @@ impl FinishEvent {
         save(tx, &self.key, event, retry).map(|()| retry.is_none())
     }
 }
+
+pub use crate::released::backend_events::*;

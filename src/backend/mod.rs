@@ -3,7 +3,11 @@
 #[doc(hidden)]
 pub mod answer;
 pub mod events;
+#[doc(hidden)]
+pub mod shapes;
 pub mod undelivered;
+#[doc(hidden)]
+pub mod webhook;
 
 use base64ct::{Base64, Encoding};
 use hmac::{Hmac, KeyInit, Mac};
@@ -27,7 +31,7 @@ pub fn unavailable(cause: impl std::fmt::Display) -> Error {
 }
 
 pub fn envelope(kind: &str, at: Instant, data: Value) -> String {
-    json!({"type": kind, "timestamp": at.rfc3339(), "data": data}).to_string()
+    json!(webhook::Envelope { kind, timestamp: at.into(), data }).to_string()
 }
 
 /// One signature per secret, so that a backend can change secrets without a gap.

@@ -1,11 +1,11 @@
 //! The events that the backend has not taken, for support to read and to send again.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::events::Event;
+use super::shapes::{EventPage, Replayed, UndeliveredEvent};
 use crate::error::{Code, Error, Result};
-use crate::store::{PageRequest, Tx, UseCase};
+use crate::store::{PageRequest, Shaped, Tx};
 
 pub fn event_not_found() -> Error {
     Code::EventNotFound.because("there is no such event, or the backend has taken it")
@@ -14,13 +14,13 @@ pub fn event_not_found() -> Error {
 #[derive(Serialize, Deserialize)]
 pub struct ListEvents(pub PageRequest);
 
-impl UseCase for ListEvents {
-    type Output = Value;
+impl Shaped for ListEvents {
+    type Shape = EventPage;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<EventPage> {
         let page = tx.page::<Event>("", &self.0)?;
-        let events = page.records.iter().map(Event::view).collect::<Result<Vec<_>>>()?;
-        Ok(json!({"events": events, "next": page.next}))
+        let events = page.records.iter().map(Event::view).collect::<Result<_>>()?;
+        Ok(EventPage { events, next: page.next })
     }
 }
 
@@ -28,10 +28,10 @@ impl UseCase for ListEvents {
 #[derive(Serialize, Deserialize)]
 pub struct ReadEvent(pub String);
 
-impl UseCase for ReadEvent {
-    type Output = Value;
+impl Shaped for ReadEvent {
+    type Shape = UndeliveredEvent;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<UndeliveredEvent> {
         tx.get::<Event>(&self.0)?.ok_or_else(event_not_found)?.view()
     }
 }
@@ -40,10 +40,10 @@ impl UseCase for ReadEvent {
 #[derive(Serialize, Deserialize)]
 pub struct ReplayEvents(pub Option<String>);
 
-impl UseCase for ReplayEvents {
-    type Output = Value;
+impl Shaped for ReplayEvents {
+    type Shape = Replayed;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<Replayed> {
         let mut replayed = 0;
         let mut replay = |tx: &mut Tx, key: &str, event: Event| {
             replayed += 1;
@@ -53,6 +53,6 @@ impl UseCase for ReplayEvents {
             Some(key) => replay(tx, &key, tx.get(&key)?.ok_or_else(event_not_found)?)?,
             None => tx.for_each(replay)?,
         }
-        Ok(json!({"replayed": replayed}))
+        Ok(Replayed { replayed })
     }
 }

@@ -12,6 +12,7 @@ const MAX_EMAIL_BYTES: usize = 254;
 const PHONE_DIGITS: std::ops::RangeInclusive<usize> = 5..=18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 pub enum ContactKind {
     Email,
@@ -19,8 +20,10 @@ pub enum ContactKind {
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Contact {
     pub kind: ContactKind,
+    /// An email in lower case, or a phone's digits, after `+` if one was typed.
     pub value: String,
 }
 

@@ -5,16 +5,19 @@ use serde_json::{Map, Value, json};
 
 use super::meaning::{Meanings, meanings};
 use super::pending::{Asked, require_pending};
+use super::shapes::{
+    ConsentEvidence, ConsentPage, DecisionSummary, Evidence, GrantedRelationship, Narrower,
+    RelationshipChoice,
+};
 use super::view::View;
 use crate::clock::Instant;
 use crate::company::{Company, require_customer_id};
 use crate::config::{Capability, Config, Effect};
 use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
-use crate::json::convert;
 use crate::oauth::details::Details;
-use crate::oauth::terms::{SomeLimits, Terms};
+use crate::oauth::terms::Terms;
 use crate::seal::Address;
-use crate::store::{PageRequest, Record, Tx, UseCase};
+use crate::store::{PageRequest, Record, Shaped, Tx};
 
 const MAX_EVIDENCE_KILOBYTES: usize = 2;
 
@@ -35,14 +38,25 @@ pub struct Submission {
 /// A [`Submission`], and whether its relationship replaces the agent's earlier one.
 #[doc(hidden)]
 #[derive(Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(description = "What the person decided.")
+)]
 #[serde(deny_unknown_fields)]
 pub struct NewDecision {
+    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = 128)))]
     customer_id: String,
+    #[cfg_attr(feature = "schema", schemars(with = "Evidence"))]
     evidence: Map<String, Value>,
     approved: bool,
+    /// All of it, none, or less. An approval needs it if the agent asked for a relationship.
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "RelationshipChoice"))]
     relationship: Value,
+    /// That of the view that the person saw.
     view_id: Option<String>,
+    /// Once redeemed, the relationship ends the earlier ones of the same agent and `sub`.
     #[serde(default)]
     pub replace: bool,
 }
@@ -54,14 +68,6 @@ impl NewDecision {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Narrower {
-    actions: Option<Vec<String>>,
-    #[serde(default, deserialize_with = "crate::json::object")]
-    limits: SomeLimits,
-}
-
 impl Submission {
     pub fn parse(body: &[u8]) -> Result<Self> {
         parse_body::<Self>(body)?.checked()
@@ -69,8 +75,8 @@ impl Submission {
 
     fn checked(self) -> Result<Self> {
         require_customer_id("customer_id", &self.customer_id)?;
-        let method = self.evidence.get("method").and_then(Value::as_str);
-        require_text("evidence.method", method.unwrap_or_default(), 100)?;
+        let Evidence { method } = Evidence::deserialize(&self.evidence).unwrap_or_default();
+        require_text("evidence.method", &method, 100)?;
         require_small("evidence", &self.evidence, MAX_EVIDENCE_KILOBYTES)?;
         Ok(self)
     }
@@ -83,19 +89,20 @@ impl Submission {
     fn terms(&self, asked: Option<&Terms>) -> Result<Option<Terms>> {
         let refusal =
             |cause: String| Code::InvalidRequest.because(format!("relationship: {cause}"));
-        match (&self.relationship, asked) {
-            (Value::Null, Some(_)) if self.approved => {
-                Err(refusal("an approval must say whether it includes the relationship".into()))
+        if self.relationship.is_null() {
+            if self.approved && asked.is_some() {
+                let cause = "an approval must say whether it includes the relationship";
+                return Err(refusal(cause.into()));
             }
-            (Value::Null | Value::Bool(false), _) => Ok(None),
-            (Value::Bool(true), asked) => Ok(asked.cloned()),
-            (narrower @ Value::Object(_), Some(asked)) => {
-                let Narrower { actions, limits } =
-                    convert(narrower).map_err(|error| refusal(error.to_string()))?;
+            return Ok(None);
+        }
+        match RelationshipChoice::read(&self.relationship).map_err(refusal)? {
+            RelationshipChoice::AllOrNone(false) => Ok(None),
+            RelationshipChoice::AllOrNone(true) => Ok(asked.cloned()),
+            RelationshipChoice::Less(Narrower { actions, limits }) => {
+                let asked = asked.ok_or_else(|| refusal("the agent asked for none".into()))?;
                 asked.narrowed(actions.as_deref(), limits).map(Some)
             }
-            (Value::Object(_), None) => Err(refusal("the agent asked for none".into())),
-            _ => Err(refusal("must be false, true or {actions, limits}".into())),
         }
     }
 
@@ -213,41 +220,45 @@ impl Decision {
     }
 
     /// The answer to whoever handed the decision in.
-    pub fn summary(&self) -> Value {
-        json!({
-            "approved": self.granted.is_some(),
-            "relationship": self.terms().map_or(json!(false), |terms| json!(terms)),
-            "delegation_id": self.delegation_id,
-        })
+    #[doc(hidden)]
+    pub fn to_summary(&self) -> DecisionSummary {
+        DecisionSummary {
+            approved: self.granted.is_some(),
+            relationship: match self.terms() {
+                Some(terms) => GrantedRelationship::Terms(terms.clone()),
+                None => GrantedRelationship::None(false),
+            },
+            delegation_id: self.delegation_id.clone(),
+        }
     }
 
-    pub fn evidence(&self) -> Value {
-        json!({
-            "customer_id": self.customer_id,
-            "client_id": self.asked.client_id,
-            "delegation_id": self.delegation_id,
-            "asked_at": self.asked.created_at.rfc3339(),
-            "decided_at": self.decided_at.rfc3339(),
-            "asked": self.asked.details,
-            "shown": self.shown,
-            "view_confirmed": self.view_confirmed,
-            "approved": self.granted.is_some(),
-            "granted": self.granted,
-            "evidence": self.authentication,
-        })
+    pub(crate) fn to_evidence(&self) -> ConsentEvidence {
+        ConsentEvidence {
+            customer_id: self.customer_id.clone(),
+            client_id: self.asked.client_id.clone(),
+            delegation_id: self.delegation_id.clone(),
+            asked_at: self.asked.created_at.into(),
+            decided_at: self.decided_at.into(),
+            asked: self.asked.details.clone(),
+            shown: self.shown.clone(),
+            view_confirmed: self.view_confirmed,
+            approved: self.granted.is_some(),
+            granted: self.granted.clone(),
+            evidence: self.authentication.clone(),
+        }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct ListDecisions(pub PageRequest);
 
-impl UseCase for ListDecisions {
-    type Output = Value;
+impl Shaped for ListDecisions {
+    type Shape = ConsentPage;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<ConsentPage> {
         let page = tx.page::<Decision>("", &self.0)?;
-        let consents: Vec<Value> = page.records.iter().map(Decision::evidence).collect();
-        Ok(json!({"consents": consents, "next": page.next}))
+        let consents = page.records.iter().map(Decision::to_evidence).collect();
+        Ok(ConsentPage { consents, next: page.next })
     }
 }
 

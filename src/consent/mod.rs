@@ -1,6 +1,9 @@
 //! What the person is shown, and what they decide.
 
 #[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod calls;
+#[cfg(feature = "company")]
 pub mod compose;
 #[cfg(feature = "company")]
 pub mod contact;
@@ -19,6 +22,9 @@ pub mod pending;
 pub mod render;
 #[cfg(feature = "company")]
 pub mod request;
+#[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod shapes;
 #[cfg(feature = "company")]
 pub mod sign_in;
 pub mod view;

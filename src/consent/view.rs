@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Pending,
@@ -12,7 +13,9 @@ pub enum Status {
     WrongAccount,
 }
 
+/// What `<vxp-consent>` renders, in finished sentences. Pass it on unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ConsentView"))]
 pub struct View {
     /// `{locale}.{digest}`. A decision names it, to say what was on the screen.
     pub view_id: String,
@@ -23,6 +26,7 @@ pub struct View {
     /// While pending, a warning to go on only if one started this. Otherwise, what to do next.
     pub message: String,
     /// Only while pending.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::shape::Object>"))]
     pub prompt: Option<Prompt>,
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::party::{Parties, parties};
+use super::shapes::OperationUnsettled;
 use crate::error::{Code, Result};
 use crate::guard::Spent;
 use crate::lifecycle::stop::Stop;
@@ -34,7 +35,7 @@ impl UseCase for Erase {
         if let Some(Operation { id, .. }) = executing(tx)? {
             return Err(Code::OperationUnsettled
                 .because("an operation was sent for execution; erase once it has ended")
-                .with("operation_id", id));
+                .with_members(&OperationUnsettled { operation_id: id }));
         }
         let mut parties = parties(tx)?;
         if let Some((Unconfirmed(earlier), _)) = tx.get_expiring(KEY)? {

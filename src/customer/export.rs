@@ -4,18 +4,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::party;
+use super::personal::Personal;
 use crate::backend::events::Event;
 use crate::company::Company;
 use crate::consent::decision::Decision;
 use crate::error::{Code, Result};
-use crate::json::merged;
 use crate::operation::record::Operation;
 use crate::operation::spending::Spending;
-use crate::outbox::entry::{Entry, ReadEntry};
+use crate::outbox::entry::Entry;
 use crate::relationship::delegation::Delegation;
 use crate::relationship::record::Relationship;
 use crate::seal::Address;
-use crate::store::{Batch, MAX_PAGE_BYTES, Personal, Tx, UseCase};
+use crate::store::{Batch, MAX_PAGE_BYTES, Tx, UseCase};
 
 const CURSOR_PREFIX: &str = "cur_";
 /// A page's size is checked after this many records.
@@ -30,63 +30,6 @@ const SECTIONS: &[Section] = &[
     section::<Event>,
     section::<Spending>,
 ];
-
-impl Personal for Decision {
-    const TYPE: &'static str = "consent";
-
-    fn export(self, _: &mut Tx) -> Result<Value> {
-        Ok(self.evidence())
-    }
-}
-
-impl Personal for Delegation {
-    const TYPE: &'static str = "delegation";
-
-    fn export(self, _: &mut Tx) -> Result<Value> {
-        Ok(json!({
-            "delegation_id": self.id,
-            "client_id": self.client_id,
-            "client_name": self.client_name,
-            "sub": self.subs().first(),
-            "granted": self.granted,
-            "redeemed_at": self.redeemed.as_ref().map(|redeemed| redeemed.at.rfc3339()),
-            "expires_at": self.expires_at.rfc3339(),
-            "revoked": self.revoked.map(|it| json!({"by": it.by, "at": it.at.rfc3339()})),
-        }))
-    }
-}
-
-impl Personal for Relationship {
-    const TYPE: &'static str = "relationship";
-
-    fn export(self, tx: &mut Tx) -> Result<Value> {
-        Ok(self.company_view(tx.now))
-    }
-}
-
-impl Personal for Entry {
-    const TYPE: &'static str = "outbox";
-
-    fn export(self, tx: &mut Tx) -> Result<Value> {
-        ReadEntry(self.key).run(tx)
-    }
-}
-
-impl Personal for Operation {
-    const TYPE: &'static str = "operation";
-
-    fn export(self, tx: &mut Tx) -> Result<Value> {
-        Ok(merged(self.company_view(&tx.company.config), self.history.events(&self.request_id)))
-    }
-}
-
-impl Personal for Event {
-    const TYPE: &'static str = "event";
-
-    fn export(self, _: &mut Tx) -> Result<Value> {
-        self.view()
-    }
-}
 
 /// Where a page starts.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -133,7 +76,7 @@ pub(super) fn section<R: Personal>(
     let Batch { records, next } =
         tx.batch::<R>(export.from.after.as_deref(), STEP.min(export.limit - page.len()))?;
     for (_, record) in records.into_iter().filter(|(_, it)| it.is_about(&export.customer)) {
-        page.push(json!({"type": R::TYPE, "data": record.export(tx)?}));
+        page.push(json!(record.export(tx)?));
     }
     export.from.section += usize::from(next.is_none());
     export.from.after = next;

@@ -6,4 +6,7 @@
 pub mod erase;
 pub mod export;
 pub mod party;
+mod personal;
 pub(crate) mod retention;
+#[doc(hidden)]
+pub mod shapes;

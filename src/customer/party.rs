@@ -9,13 +9,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::export::{Section, section};
+use super::personal::Personal;
 use crate::error::Result;
 use crate::negotiation::held::Held;
 use crate::oauth::token::refuse_tokens_of;
 use crate::poppy::conversation::{Conversation, Event};
 use crate::relationship::delegation::Delegation;
 use crate::seal::{Address, Party};
-use crate::store::{Expiring, Personal, Tx, UseCase};
+use crate::store::{Expiring, Tx, UseCase};
 
 pub(super) const SECTIONS: &[Section] =
     &[section::<Expiring<Held>>, section::<Expiring<Conversation>>, section::<Expiring<Event>>];

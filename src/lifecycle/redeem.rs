@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::agreement::allowance::DailyAllowance;
-use crate::backend::events::{EventKind, emit};
+use crate::backend::events::emit;
 use crate::clock::{Instant, MINUTE};
 use crate::consent::decision::Decision;
 use crate::consent::pending::declined;
@@ -12,6 +12,7 @@ use crate::oauth::terms::Terms;
 use crate::oauth::token::ACCESS_TOKEN_SECONDS;
 use crate::relationship::delegation::{Authority, Claimant, Delegation, Redemption};
 use crate::relationship::record::{Inbox, Relationship};
+use crate::relationship::shapes::RelationshipCreated;
 use crate::seal::{IdKind, Party, Place};
 use crate::store::{Tx, UseCase};
 
@@ -118,7 +119,7 @@ impl Relationship {
             relationship.replace_earlier(tx, decision)?;
         }
         tx.put(&relationship.key, &relationship)?;
-        emit(tx, EventKind::RelationshipCreated, relationship.company_view(tx.now))?;
+        emit(tx, &RelationshipCreated(relationship.for_company(tx.now)))?;
         relationship.yield_to_later_approval(tx, decision)?;
         Ok(relationship)
     }

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::stop::Stop;
-use crate::backend::events::{EventKind, emit};
+use crate::backend::events::emit;
 use crate::error::{Code, Error, Result};
 use crate::operation::record::{Origin, cancel_where};
 use crate::outbox::entry::{Entry, Failure};
@@ -14,8 +13,11 @@ use crate::outbox::question::QuestionState;
 use crate::relationship::delegation::Delegation;
 use crate::relationship::record::{ListRelationships, Relationship, State};
 use crate::relationship::revocation::{Revocation, Revoker};
+use crate::relationship::shapes::{
+    RelationshipPage, RelationshipRevoked, RelationshipView, RevokedDelegation,
+};
 use crate::seal::Party;
-use crate::store::{PageRequest, Tx, UseCase};
+use crate::store::{PageRequest, Shaped, Tx};
 
 /// What one call revokes. [`Self::finish`] then ends all that was under way, in one pass.
 #[must_use]
@@ -38,7 +40,7 @@ impl Revoking {
         relationship.revoked = Some(Revocation { by: self.by, at: tx.now });
         self.relationship_keys.insert(relationship.key.clone());
         tx.put(&relationship.key, relationship)?;
-        emit(tx, EventKind::RelationshipRevoked, relationship.company_view(tx.now))
+        emit(tx, &RelationshipRevoked(relationship.for_company(tx.now)))
     }
 
     /// The caller revokes its relationships too (R10).
@@ -93,10 +95,10 @@ pub struct RevokeRelationship {
     pub party: Option<Party>,
 }
 
-impl UseCase for RevokeRelationship {
-    type Output = Value;
+impl Shaped for RevokeRelationship {
+    type Shape = RelationshipView;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<RelationshipView> {
         let mut relationship = Relationship::load(tx, &self.key, self.party.as_ref())?;
         let mut revoking = Revoking::by(self.by);
         revoking.relationship(tx, &mut relationship)?;
@@ -115,13 +117,13 @@ pub struct RevokeDelegation {
     pub by: Revoker,
 }
 
-impl UseCase for RevokeDelegation {
-    type Output = Value;
+impl Shaped for RevokeDelegation {
+    type Shape = RevokedDelegation;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<RevokedDelegation> {
         let delegation =
             revoke_delegation(tx, &self.key, self.by)?.ok_or_else(delegation_not_found)?;
-        Ok(json!({"delegation_id": delegation.id, "state": State::Revoked}))
+        Ok(RevokedDelegation { delegation_id: delegation.id, state: State::Revoked })
     }
 }
 
@@ -129,11 +131,11 @@ impl UseCase for RevokeDelegation {
 #[derive(Serialize, Deserialize)]
 pub struct RevokeAllRelationships(pub PageRequest);
 
-impl UseCase for RevokeAllRelationships {
-    type Output = Value;
+impl Shaped for RevokeAllRelationships {
+    type Shape = RelationshipPage;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<RelationshipPage> {
         Stop::AllContact.carry_out(tx)?;
-        ListRelationships(self.0).run(tx)
+        ListRelationships(self.0).shape(tx)
     }
 }

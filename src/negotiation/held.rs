@@ -7,15 +7,15 @@ use super::request::{AgentRequest, Inquiry};
 use crate::clock::{DAY, HOUR, Instant};
 use crate::config::Config;
 use crate::error::{Code, Result};
-use crate::json::merged;
 use crate::oauth::details::CapabilityEntry;
 use crate::oauth::token::require_unrefused;
 use crate::operation::StatusAndBody;
 use crate::operation::authority::authorization_required;
 use crate::operation::record::{request_not_found, sign_in_required};
+use crate::operation::shapes::HeldRequest;
 use crate::operation::state::{History, State};
 use crate::seal::Address;
-use crate::store::{Expiring, Personal, Record, Tx, UseCase};
+use crate::store::{Record, Tx, UseCase};
 
 const WAIT_SECONDS: u64 = HOUR;
 /// How long a key stays taken. The operation itself is its customer's, and lasts longer.
@@ -24,37 +24,21 @@ const KEEP_UNBOUND_SECONDS: u64 = DAY;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Held {
-    id: String,
+    pub(crate) id: String,
     fingerprint: String,
-    capability: String,
+    pub(crate) capability: String,
     missing: CapabilityEntry,
-    target: Value,
+    pub(crate) target: Value,
     history: History,
-    created_at: Instant,
-    customer: Option<Address>,
+    pub(crate) created_at: Instant,
+    pub(crate) customer: Option<Address>,
     /// The account of the token that left it waiting. Only export and erasure go by it.
     #[serde(default)]
-    asked_as: Option<Address>,
+    pub(crate) asked_as: Option<Address>,
 }
 
 impl Record for Held {
     const KIND: &'static str = "request";
-}
-
-impl Personal for Expiring<Held> {
-    const TYPE: &'static str = "agent_request";
-
-    fn is_about(&self, customer: &Address) -> bool {
-        self.value.customer.as_ref().or(self.value.asked_as.as_ref()) == Some(customer)
-    }
-
-    fn export(self, _: &mut Tx) -> Result<Value> {
-        let Held { id, capability, target, created_at, .. } = self.value;
-        let created_at = created_at.rfc3339();
-        Ok(
-            json!({"request_id": id, "operation": capability, "target": target, "created_at": created_at}),
-        )
-    }
 }
 
 impl Held {
@@ -78,15 +62,13 @@ impl Held {
     }
 
     fn view(&self, config: &Config) -> Value {
-        let view = self.history.view(&self.id, &self.capability, &self.target);
-        if !self.is_waiting() {
-            return view;
-        }
-        let missing = authorization_required(config, Some(&self.missing));
-        merged(
-            view,
-            json!({"authorization": merged(missing.members.into(), json!({"error": missing.code}))}),
-        )
+        let authorization = self.is_waiting().then(|| {
+            let refusal = authorization_required(config, Some(&self.missing));
+            let code = json!(refusal.code);
+            refusal.with("error", code).members
+        });
+        let request = self.history.view(&self.id, &self.capability, &self.target);
+        json!(HeldRequest { request, authorization })
     }
 }
 

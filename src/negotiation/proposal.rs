@@ -10,6 +10,7 @@ use crate::json::merged;
 use crate::oauth::token::Holder;
 use crate::operation::StatusAndBody;
 use crate::operation::authority::{self, Budget, authorization_required};
+use crate::operation::calls::{CounteredTerms, Initiator};
 use crate::operation::execute::Step;
 use crate::operation::quote::{Quote, require_bounded};
 use crate::operation::record::{Operation, Origin};
@@ -251,11 +252,13 @@ impl UseCase for Counter {
             return operation.fail_past_limit(tx, &error).map(Countered::Answered);
         }
         let Some(quoted) = self.quoted else {
-            let counter = json!({"terms": operation.revision.quote.terms, "note": self.terms.note});
-            let initiator = if matches!(operation.origin, Origin::Company { .. }) {
-                "company"
-            } else {
-                "agent"
+            let counter = CounteredTerms {
+                terms: &operation.revision.quote.terms,
+                note: self.terms.note.as_deref(),
+            };
+            let initiator = match operation.origin {
+                Origin::Company { .. } => Initiator::Company,
+                Origin::Agent { .. } => Initiator::Agent,
             };
             return Ok(Countered::Ask(operation.subject.quote_call(
                 initiator,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::backend::BackendCall;
+use crate::backend::webhook::Webhook;
 use crate::company::Company;
 use crate::config::{Config, Effect};
 use crate::error::{Code, Error, Result, parse_body, require_text};
@@ -12,12 +13,15 @@ use crate::oauth::details::{CapabilityEntry, MAX_IDENTIFIER_CHARS};
 use crate::oauth::token::Holder;
 use crate::operation::StatusAndBody;
 use crate::operation::authority::{self, Budget, authorization_required};
+use crate::operation::calls::{Initiator, ReadAnswer, ReadRequest, ReadResult};
 use crate::operation::open::Share;
 use crate::operation::quote::{Quote, Subject, require_bounded};
 use crate::operation::record::{Draft, Lock, Operation, Origin, sign_in_required};
+use crate::operation::shapes::ReadOutcome;
 use crate::operation::state::History;
 use crate::operation::total::{no_total_warning, total_term};
 use crate::relationship::delegation::Delegation;
+use crate::relationship::gate::target_not_found;
 use crate::seal::{IdKind, Place};
 use crate::store::{Tx, UseCase};
 
@@ -181,7 +185,7 @@ impl UseCase for CheckRequest {
         };
         if request.effect == Effect::Read {
             return Ok(Checked::Read(
-                subject.call("capability.read", json!({"parameters": request.parameters})),
+                ReadRequest { subject: &subject, parameters: &request.parameters }.to_call(),
             ));
         }
         if tx.get::<Lock>(&Operation::lock_key(tx, &subject.identifier))?.is_some() {
@@ -189,17 +193,17 @@ impl UseCase for CheckRequest {
                 .because("another operation on this resource has not been settled"));
         }
         Share::of_agent(tx, &request.holder.party.client_id).require_room(tx)?;
-        Ok(Checked::Quote(subject.quote_call("agent", &request.parameters, None), budget))
+        Ok(Checked::Quote(subject.quote_call(Initiator::Agent, &request.parameters, None), budget))
     }
 }
 
 /// The agent's answer to a read capability, from the backend's.
 pub fn read_result(request: &AgentRequest, answer: &Value) -> Result<StatusAndBody> {
-    crate::operation::quote::require_found(answer)?;
-    let result = answer
-        .get("result")
-        .ok_or_else(|| crate::backend::unavailable("in its answer, result: must be present"))?;
-    Ok((200, json!({"operation": request.capability, "effect": Effect::Read, "result": result})))
+    let ReadAnswer::Result(ReadResult { result }) = ReadAnswer::read(answer)? else {
+        // O3.
+        return Err(target_not_found());
+    };
+    Ok((200, json!(ReadOutcome { operation: &request.capability, effect: Effect::Read, result })))
 }
 
 /// Authority is checked again, since the quote was awaited.

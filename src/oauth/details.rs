@@ -18,6 +18,7 @@ pub const MAX_IDENTIFIER_CHARS: usize = 128;
 
 /// Capabilities over one resource.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct CapabilityEntry {
     pub actions: Vec<String>,
     pub identifier: String,
@@ -42,6 +43,7 @@ pub(crate) fn relationship_entry(Terms { actions, limits }: &Terms) -> Value {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Permissions"))]
 pub struct Details {
     pub capabilities: Vec<CapabilityEntry>,
     pub relationship: Option<Terms>,

@@ -6,12 +6,14 @@ use crate::config::Config;
 use crate::error::{Code, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Limits {
     pub max_per_day: u32,
     pub duration_seconds: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Terms {
     pub actions: Vec<String>,
     pub limits: Limits,
@@ -19,9 +21,12 @@ pub struct Terms {
 
 /// Limits of which either may be left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(deny_unknown_fields)]
 pub struct SomeLimits {
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
     pub max_per_day: Option<u64>,
+    #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
     pub duration_seconds: Option<u64>,
 }
 

@@ -1,14 +1,16 @@
 //! Executing once (O6), and believing only what the company's system reads back (O7).
 
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::StatusAndBody;
+use super::calls::{Executed, Execution, ExecutionRequest, ReadBack, ReadBackRequest};
 use super::message::company_request;
 use super::quote::{reason, require_bounded};
 use super::record::{Lock, Operation, Origin, Sent, request_not_found};
+use super::shapes::ReviewRequired;
 use super::state::State;
-use crate::backend::events::{EventKind, emit};
+use crate::backend::events::emit;
+use crate::backend::webhook::Webhook;
 use crate::backend::{BackendCall, answer, unavailable};
 use crate::clock::{HOUR, Instant, MINUTE};
 use crate::config::{Config, Effect};
@@ -41,28 +43,6 @@ pub struct Step {
     pub key: String,
     pub purpose: Purpose,
     pub call: BackendCall,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "status", rename_all = "snake_case")]
-enum Executed {
-    Applied,
-    Refused { reason: Option<String> },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Execution {
-    Applied,
-    NotApplied,
-    #[serde(other)]
-    Unknown,
-}
-
-#[derive(Deserialize)]
-struct ReadBack {
-    observed: Map<String, Value>,
-    execution: Option<Execution>,
 }
 
 impl Operation {
@@ -121,11 +101,14 @@ impl Operation {
         self.chain.push(Fact::new(Kind::Execution, tx.now, execution));
 
         let quote = &self.revision.quote;
-        let data = json!({
-            "operation_id": self.id, "terms": quote.terms,
-            "precondition": quote.precondition, "not_after": not_after.rfc3339(),
-        });
-        self.lease(tx, Purpose::Execute, self.subject.call("operation.execute", data)).map(Some)
+        let request = ExecutionRequest {
+            subject: &self.subject,
+            operation_id: &self.id,
+            terms: &quote.terms,
+            precondition: &quote.precondition,
+            not_after: not_after.into(),
+        };
+        self.lease(tx, Purpose::Execute, request.to_call()).map(Some)
     }
 
     /// If the call never reports back, the timer goes on by reading.
@@ -135,12 +118,9 @@ impl Operation {
     }
 
     pub(super) fn begin_read_back(&mut self, tx: &mut Tx) -> Result<Step> {
-        let data = json!({"operation_id": self.id, "names": self.revision.quote.read_back_terms});
-        self.lease(
-            tx,
-            Purpose::ReadBack { started_at: tx.now },
-            self.subject.call("operation.read_back", data),
-        )
+        let names = &self.revision.quote.read_back_terms;
+        let request = ReadBackRequest { subject: &self.subject, operation_id: &self.id, names };
+        self.lease(tx, Purpose::ReadBack { started_at: tx.now }, request.to_call())
     }
 
     /// An uncertain effect is signed `unknown`, never `failed`.
@@ -157,7 +137,7 @@ impl Operation {
         if is_news {
             self.doubt(tx, reason)?;
             self.history.go(State::WaitingHuman, reason, tx.now)?;
-            emit(tx, EventKind::OperationReviewRequired, self.company_view(&tx.company.config))?;
+            emit(tx, &ReviewRequired(self.for_company(&tx.company.config)))?;
         }
         self.set_due(tx, None)?;
         self.save(tx)
@@ -332,7 +312,7 @@ impl Purpose {
     #[doc(hidden)]
     pub fn check(self, body: &Value) -> Result<()> {
         if self != Self::Execute {
-            let read: ReadBack = answer::read("operation.read_back", body)?;
+            let read: ReadBack = answer::read(ReadBackRequest::TYPE, body)?;
             return require_bounded("observed", &read.observed).map_err(|error| {
                 unavailable(format!("in its answer to operation.read_back, {}", error.description))
             });
@@ -345,7 +325,7 @@ impl Purpose {
                 "in its answer to operation.execute, reason: must be a string",
             ));
         }
-        answer::read::<Executed>("operation.execute", body).map(drop)
+        answer::read::<Executed>(ExecutionRequest::TYPE, body).map(drop)
     }
 }
 

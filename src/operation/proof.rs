@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::record::{Operation, request_not_found};
+use super::shapes::ProofPackage;
 use super::staff::operation_not_found;
 use crate::error::Result;
 use crate::jose::Jws;
@@ -40,9 +41,8 @@ impl UseCase for &ReadProof {
         }
         let company = operation.chain.issuer_or_present(&tx.company.config);
         let statements = operation.chain.statements();
-        Ok(Proof::Package(
-            json!({"v": "0.1", "company": company, "op": operation.id, "statements": statements}),
-        ))
+        let package = ProofPackage { v: "0.1", company, op: operation.id.clone(), statements };
+        Ok(Proof::Package(json!(package)))
     }
 }
 

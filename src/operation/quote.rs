@@ -3,10 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::calls::{CounteredTerms, Initiator, QuoteAnswer, QuoteRefused, QuoteRequest};
+use super::shapes::{Commitment, CommitmentMode, QuoteUnavailable};
 use crate::agreement::claims::MAX_SUMMARY_CHARS;
+use crate::backend::webhook::Webhook;
 use crate::backend::{BackendCall, unavailable};
 use crate::error::{Code, Result, require_text};
-use crate::json::merged;
 use crate::proof::issue::is_provable;
 use crate::relationship::gate::target_not_found;
 
@@ -21,41 +23,43 @@ pub fn require_bounded(field: &str, value: &impl Serialize) -> Result<()> {
 
 /// What an operation acts on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Subject {
     pub customer_id: String,
     pub capability: String,
+    /// The resource.
     pub identifier: String,
 }
 
 impl Subject {
-    pub(crate) fn call(&self, kind: &str, more: Value) -> BackendCall {
-        BackendCall { kind: kind.into(), data: merged(json!(self), more) }
-    }
-
     pub(crate) fn quote_call(
         &self,
-        initiator: &str,
+        initiator: Initiator,
         parameters: &Map<String, Value>,
-        counter: Option<Value>,
+        counter: Option<CounteredTerms>,
     ) -> BackendCall {
-        let data = json!({"initiator": initiator, "parameters": parameters});
-        self.call(
-            "operation.quote",
-            merged(data, counter.map(|counter| json!({"counter": counter})).into()),
-        )
+        QuoteRequest { subject: self, initiator, parameters, counter }.to_call()
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Quote {
+    /// What the person approves.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = MAX_SUMMARY_CHARS)))]
     pub summary: String,
+    /// Up to 4 KB. Numbers are integers; write other amounts as strings.
     pub terms: Map<String, Value>,
+    /// Such as a row version. It comes back with the execution.
     #[serde(default)]
     pub precondition: Value,
+    /// The terms that must read back equal. By default all of them.
     #[serde(default)]
     pub read_back_terms: Vec<String>,
+    /// The terms that you cannot promise. They make the commitment conditional.
     #[serde(default)]
     pub requires: Vec<String>,
+    /// Whether your staff must approve it before it is executed.
     #[serde(default)]
     pub review_required: bool,
     #[serde(default = "yes")]
@@ -71,21 +75,18 @@ pub(super) fn reason(text: &str) -> String {
     text.chars().take(MAX_REASON_CHARS).collect()
 }
 
-/// O3.
-pub fn require_found(answer: &Value) -> Result<()> {
-    if answer.get("found") == Some(&Value::Bool(false)) { Err(target_not_found()) } else { Ok(()) }
-}
-
 impl Quote {
     /// From the backend's answer to `operation.quote`.
     pub fn read(answer: Value) -> Result<Self> {
-        require_found(&answer)?;
-        if let Some(refusal) = answer.get("refused").and_then(Value::as_str) {
-            return Err(Code::QuoteUnavailable
-                .because("the company offers no such terms")
-                .with("reason", reason(refusal)));
-        }
-        let mut quote: Self = crate::backend::answer::read("operation.quote", &answer)?;
+        let mut quote = match QuoteAnswer::read(&answer)? {
+            QuoteAnswer::Quote(quote) => quote,
+            // O3.
+            QuoteAnswer::NotFound(_) => return Err(target_not_found()),
+            QuoteAnswer::Refused(QuoteRefused { refused }) => {
+                let refusal = Code::QuoteUnavailable.because("the company offers no such terms");
+                return Err(refusal.with_members(&QuoteUnavailable { reason: reason(&refused) }));
+            }
+        };
         quote
             .complete()
             .map_err(|error| unavailable(format!("in its quote, {}", error.description)))?;
@@ -121,7 +122,14 @@ impl Quote {
     }
 
     /// O4.
-    pub(super) fn commitment(&self) -> Value {
-        json!({"mode": if self.requires.is_empty() { "firm" } else { "conditional" }, "requires": self.requires})
+    pub(super) fn commitment(&self) -> Commitment {
+        let mode = if self.requires.is_empty() {
+            CommitmentMode::Firm
+        } else {
+            CommitmentMode::Conditional
+        };
+        Commitment { mode, requires: self.requires.clone() }
     }
 }
+
+pub use crate::released::operation_quote::*;

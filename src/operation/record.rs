@@ -5,9 +5,10 @@ use serde_json::{Map, Value, json};
 
 use super::message::company_request;
 use super::quote::{Quote, SALT_TERM, Subject};
+use super::shapes::OperationFinished;
 use super::state::{History, State};
 use super::total::total_term;
-use crate::backend::events::{EventKind, emit};
+use crate::backend::events::emit;
 use crate::clock::Instant;
 use crate::error::{Code, Error, Result};
 use crate::json::merged;
@@ -352,7 +353,7 @@ impl Operation {
         }
         self.unlist(tx)?;
         self.save(tx)?;
-        emit(tx, EventKind::OperationFinished, self.company_view(&tx.company.config))
+        emit(tx, &OperationFinished(self.for_company(&tx.company.config)))
     }
 
     /// Has no effect on one that has ended or was sent for execution.

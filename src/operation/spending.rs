@@ -2,7 +2,6 @@
 //! is cancelled gives its charge back.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::authority::widest_cap;
 use super::quote::Subject;
@@ -12,11 +11,16 @@ use super::total::Total;
 use crate::error::Result;
 use crate::oauth::details::CapabilityEntry;
 use crate::relationship::delegation::Delegation;
-use crate::store::{Personal, Record, Tx};
+use crate::store::{Record, Tx};
 
 /// Stored under its delegation's key.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Spending {
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(description = "What was spent under one delegation's caps.")
+)]
+pub struct Spending {
     delegation_id: String,
     spent: Vec<Sum>,
 }
@@ -25,15 +29,8 @@ impl Record for Spending {
     const KIND: &'static str = "spending";
 }
 
-impl Personal for Spending {
-    const TYPE: &'static str = "spending";
-
-    fn export(self, _: &mut Tx) -> Result<Value> {
-        Ok(json!(self))
-    }
-}
-
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 struct Sum {
     capability: String,
     identifier: String,

@@ -1,15 +1,16 @@
 //! What the company's staff read and decide: a required review (O5), and an unverified execution (O7).
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::execute::Step;
 use super::record::{Operation, Unsettled};
+use super::shapes::{CompanyOperation, NotWaiting, OperationPage, ReadBackMismatch};
 use super::state::State;
 use crate::error::{Code, Error, Result, parse_body, require_text};
 use crate::proof::Kind;
 use crate::proof::issue::Fact;
-use crate::store::{PageRequest, Tx, UseCase};
+use crate::store::{PageRequest, Shaped, Tx, UseCase};
 
 pub fn operation_not_found() -> Error {
     Code::OperationNotFound.because("there is no such operation")
@@ -22,35 +23,36 @@ fn load(tx: &mut Tx, key: &str) -> Result<Operation> {
 fn not_waiting(operation: &Operation, step: &str) -> Error {
     Code::NotWaiting
         .because(format!("the operation does not wait for {step}"))
-        .with("state", json!(operation.state()))
+        .with_members(&NotWaiting { state: operation.state() })
 }
 
 /// Holds the operation's key.
 #[derive(Serialize, Deserialize)]
 pub struct ReadOperation(pub String);
 
-impl UseCase for ReadOperation {
-    type Output = Value;
+impl Shaped for ReadOperation {
+    type Shape = CompanyOperation;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
-        Ok(load(tx, &self.0)?.company_view(&tx.company.config))
+    fn shape(self, tx: &mut Tx) -> Result<CompanyOperation> {
+        Ok(load(tx, &self.0)?.for_company(&tx.company.config))
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct ListUnsettled(pub PageRequest);
 
-impl UseCase for ListUnsettled {
-    type Output = Value;
+impl Shaped for ListUnsettled {
+    type Shape = OperationPage;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<OperationPage> {
         let page = tx.page::<Unsettled>("", &self.0)?;
-        let views = page.records.into_iter().map(|Unsettled(key)| ReadOperation(key).run(tx));
-        Ok(json!({"operations": views.collect::<Result<Vec<_>>>()?, "next": page.next}))
+        let views = page.records.into_iter().map(|Unsettled(key)| ReadOperation(key).shape(tx));
+        Ok(OperationPage { operations: views.collect::<Result<_>>()?, next: page.next })
     }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 enum Verdict {
     Approved,
@@ -58,18 +60,25 @@ enum Verdict {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Review"))]
 #[serde(deny_unknown_fields)]
 pub struct ReviewBody {
     decision: Verdict,
+    /// That of the terms that the reviewer saw.
     terms_digest: String,
     /// It goes into the proof: a job title, not a name.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = 100)))]
     role: String,
 }
 
 impl ReviewBody {
     pub fn parse(body: &[u8]) -> Result<Self> {
-        let review: Self = parse_body(body)?;
-        require_text("role", &review.role, 100).map(|()| review)
+        parse_body::<Self>(body)?.checked()
+    }
+
+    #[doc(hidden)]
+    pub fn checked(self) -> Result<Self> {
+        require_text("role", &self.role, 100).map(|()| self)
     }
 }
 
@@ -103,6 +112,7 @@ impl UseCase for Review {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 enum Settlement {
     Succeeded,
@@ -110,6 +120,7 @@ enum Settlement {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Settlement"))]
 #[serde(deny_unknown_fields)]
 pub struct SettleBody {
     outcome: Settlement,
@@ -152,6 +163,6 @@ impl UseCase for RequireSucceeded {
         }
         let refusal =
             Code::ReadBackMismatch.because("O7: the backend did not read back the accepted terms");
-        Err(refusal.with("observed", json!(operation.observed)))
+        Err(refusal.with_members(&ReadBackMismatch { observed: operation.observed }))
     }
 }

@@ -3,14 +3,18 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::shapes::{Projections, RequestEvents, RequestView, TransitionView};
 use crate::clock::Instant;
 use crate::error::{Error, Result};
-use crate::json::merged;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "OperationState"))]
 #[serde(rename_all = "snake_case")]
 pub enum State {
+    // The company reads only requests that have an operation, and so never these two.
+    #[cfg_attr(feature = "schema", schemars(skip))]
     Received,
+    #[cfg_attr(feature = "schema", schemars(skip))]
     AuthorizationRequired,
     Proposed,
     Accepted,
@@ -44,7 +48,7 @@ impl State {
     }
 
     /// Poppy has no state for a request that has no operation.
-    fn projections(self, has_operation: bool) -> Value {
+    fn projections(self, has_operation: bool) -> Projections {
         let (poppy, a2a) = match self {
             Received => (None, "SUBMITTED"),
             AuthorizationRequired => (None, "AUTH_REQUIRED"),
@@ -57,7 +61,7 @@ impl State {
             Cancelled => (Some("cancelled"), "CANCELED"),
             Expired => (Some("expired"), "CANCELED"),
         };
-        json!({"poppy": poppy.filter(|_| has_operation), "a2a": format!("TASK_STATE_{a2a}")})
+        Projections { poppy: poppy.filter(|_| has_operation), a2a: format!("TASK_STATE_{a2a}") }
     }
 }
 
@@ -99,32 +103,30 @@ impl History {
     }
 
     /// The members that every view has.
-    pub(crate) fn view(&self, request_id: &str, capability: &str, target: &Value) -> Value {
+    pub(crate) fn view(&self, request_id: &str, capability: &str, target: &Value) -> RequestView {
         let state = self.state();
-        let view = json!({
-            "request_id": request_id,
-            "operation": capability,
-            "target": target,
-            "state": state,
-            "projections": state.projections(self.has_operation()),
-        });
-        match self.0.last().filter(|_| state.is_final()) {
-            Some(last) => merged(view, json!({"reason": last.reason})),
-            None => view,
+        RequestView {
+            request_id: request_id.into(),
+            operation: capability.into(),
+            target: target.clone(),
+            state,
+            projections: state.projections(self.has_operation()),
+            reason: self.0.last().filter(|_| state.is_final()).map(|last| last.reason.clone()),
         }
     }
 
+    pub(crate) fn transitions(&self) -> Vec<TransitionView> {
+        let mut views = Vec::new();
+        let mut from = None;
+        for (seq, Transition { to, at, reason }) in self.0.iter().cloned().enumerate() {
+            let Projections { a2a, poppy } = to.projections(self.has_operation());
+            views.push(TransitionView { seq, from, to, at: at.into(), reason, a2a, poppy });
+            from = Some(to);
+        }
+        views
+    }
+
     pub(crate) fn events(&self, request_id: &str) -> Value {
-        let origins =
-            std::iter::once(None).chain(self.0.iter().map(|transition| Some(transition.to)));
-        let events = self.0.iter().zip(origins).enumerate().map(|(seq, (Transition { to, at, reason }, from))| {
-            let event = json!({"seq": seq, "from": from, "to": to, "at": at.rfc3339(), "reason": reason});
-            let mut event = merged(event, to.projections(self.has_operation()));
-            if let Some(members) = event.as_object_mut() {
-                members.retain(|name, value| name != "poppy" || !value.is_null());
-            }
-            event
-        });
-        json!({"request_id": request_id, "events": events.collect::<Vec<_>>()})
+        json!(RequestEvents { request_id, events: self.transitions() })
     }
 }

@@ -1,12 +1,16 @@
 //! An operation as the agent reads it, and as the company does.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::record::{Operation, Origin};
+use super::shapes::{
+    AgentOperation, Cancellation, CancellationStatus, CompanyOperation, EffectView,
+    NegotiationLimits, OperationResult, ProposalView, WaitingFor,
+};
 use super::state::State;
 use crate::config::{Config, path};
 use crate::error::Error;
-use crate::json::{members, merged};
+use crate::json::merged;
 
 impl Operation {
     pub fn proposal_id(&self) -> String {
@@ -19,65 +23,62 @@ impl Operation {
         Some((operation_id, revision.parse().ok()?))
     }
 
-    fn request_url(&self, config: &Config) -> String {
+    pub(crate) fn request_url(&self, config: &Config) -> String {
         format!("{}/requests/{}", config.url(path::ENDPOINT), self.request_id)
     }
 
-    /// R8: the `content` of the company's request.
-    pub(crate) fn content(&self, config: &Config) -> Map<String, Value> {
-        members([
-            ("request_id", json!(self.request_id)),
-            ("request_url", json!(self.request_url(config))),
-            ("proposal_id", json!(self.proposal_id())),
-            ("operation_id", json!(self.id)),
-            ("summary", json!(self.revision.quote.summary)),
-            ("terms_digest", json!(self.revision.digest)),
-        ])
-    }
-
-    fn proposal(&self, config: &Config) -> Value {
+    fn proposal(&self, config: &Config) -> ProposalView {
         let (revision, limits) = (&self.revision, &config.negotiation);
-        json!({
-            "id": self.proposal_id(),
-            "revision": revision.number,
-            "state": if self.accepted_under.is_some() { State::Accepted } else { self.state() },
-            "summary": revision.quote.summary,
-            "terms": revision.terms(),
-            "commitment": revision.quote.commitment(),
-            "expires_at": revision.expires_at.rfc3339(),
-            "user_approval_required": revision.quote.user_approval_required,
-            "limits": {
-                "max_revisions": limits.max_revisions,
-                "revisions_left": limits.max_revisions.saturating_sub(revision.number),
-                "max_accept_attempts": limits.max_accept_attempts,
-                "accept_attempts_left": limits.max_accept_attempts.saturating_sub(self.stale_accepts),
+        ProposalView {
+            id: self.proposal_id(),
+            revision: revision.number,
+            state: if self.accepted_under.is_some() { State::Accepted } else { self.state() },
+            summary: revision.quote.summary.clone(),
+            terms: revision.terms(),
+            commitment: revision.quote.commitment(),
+            expires_at: revision.expires_at.into(),
+            user_approval_required: revision.quote.user_approval_required,
+            limits: NegotiationLimits {
+                max_revisions: limits.max_revisions,
+                revisions_left: limits.max_revisions.saturating_sub(revision.number),
+                max_accept_attempts: limits.max_accept_attempts,
+                accept_attempts_left: limits.max_accept_attempts.saturating_sub(self.stale_accepts),
             },
-        })
+        }
     }
 
     /// Known once an execution has ended. After a failure, `applied` says whether the backend ever
     /// claimed to have made the change.
-    fn effect(&self) -> Option<Value> {
+    fn effect(&self) -> Option<EffectView> {
         let sent = self.sent.as_ref().filter(|_| self.state().is_final())?;
         let applied = self.state() == State::Succeeded || sent.acknowledged;
-        let change = &self.revision.quote.summary;
-        Some(json!({"system": "company_system", "change": change, "applied": applied}))
+        let change = self.revision.quote.summary.clone();
+        Some(EffectView { system: "company_system", change, applied })
     }
 
     pub fn view(&self, config: &Config) -> Value {
-        let summary = self.result_summary();
-        let cancellation = self
-            .cancellation_requested_at
-            .map(|at| json!({"requested_at": at.rfc3339(), "status": "requested", "reversal_promised": false}));
-        let more = json!({
-            "operation_id": self.id,
-            "proposal": self.proposal(config),
-            "effects": self.effect().as_slice(),
-            "cancellation": cancellation,
-            "result": summary.map(|summary| json!({"summary": summary, "data": self.observed})),
-            "proof_url": format!("{}/proof", self.request_url(config)),
+        json!(self.for_agent(config))
+    }
+
+    fn for_agent(&self, config: &Config) -> AgentOperation {
+        let cancellation = self.cancellation_requested_at.map(|at| Cancellation {
+            requested_at: at.into(),
+            status: CancellationStatus::Requested,
+            reversal_promised: false,
         });
-        merged(self.history.view(&self.request_id, &self.subject.capability, &self.target), more)
+        let result = self.result_summary().map(|summary| OperationResult {
+            summary: summary.into(),
+            data: self.observed.clone(),
+        });
+        AgentOperation {
+            request: self.history.view(&self.request_id, &self.subject.capability, &self.target),
+            operation_id: self.id.clone(),
+            proposal: self.proposal(config),
+            effects: self.effect().into_iter().collect(),
+            cancellation,
+            result,
+            proof_url: format!("{}/proof", self.request_url(config)),
+        }
     }
 
     /// 200 once it has ended, and 202 until then.
@@ -90,22 +91,23 @@ impl Operation {
         (error.status, merged(self.view(config), error.body()))
     }
 
-    pub fn company_view(&self, config: &Config) -> Value {
-        let waiting_for = if self.sent.is_some() { "settlement" } else { "review" };
+    pub(crate) fn for_company(&self, config: &Config) -> CompanyOperation {
+        let waiting_for =
+            if self.sent.is_some() { WaitingFor::Settlement } else { WaitingFor::Review };
         let (outbox_id, metadata) = match &self.origin {
-            Origin::Company { outbox_id, metadata } => (Some(outbox_id), metadata.as_ref()),
+            Origin::Company { outbox_id, metadata } => (Some(outbox_id.clone()), metadata.clone()),
             Origin::Agent { .. } => (None, None),
         };
-        let more = json!({
-            "customer_id": self.subject.customer_id,
-            "client_id": self.party.client_id,
-            "identifier": self.subject.identifier,
-            "terms_digest": self.revision.digest,
-            "waiting_for": (self.state() == State::WaitingHuman).then_some(waiting_for),
-            "observed": self.observed,
-            "outbox_id": outbox_id,
-            "metadata": metadata,
-        });
-        merged(self.view(config), more)
+        CompanyOperation {
+            shared: self.for_agent(config),
+            customer_id: self.subject.customer_id.clone(),
+            client_id: self.party.client_id.clone(),
+            identifier: self.subject.identifier.clone(),
+            terms_digest: self.revision.digest.clone(),
+            waiting_for: (self.state() == State::WaitingHuman).then_some(waiting_for),
+            observed: self.observed.clone(),
+            outbox_id,
+            metadata,
+        }
     }
 }

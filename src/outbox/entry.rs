@@ -7,18 +7,23 @@ use serde_json::{Map, Value, json};
 
 use super::initiate::Target;
 use super::question::{Question, QuestionState};
+use super::shapes::{
+    AlreadyAnswered, AttemptView, DeliveryFailed, DeliveryState, FailureView, OutboxPage,
+    OutboxRecord, QuestionEnded,
+};
 use crate::agreement::claims::CompanyRequest;
-use crate::backend::events::{EventKind, emit};
+use crate::backend::events::emit;
 use crate::clock::Instant;
 use crate::config::ActionKind;
 use crate::error::{Code, Error, Result};
 use crate::jose::Jws;
-use crate::json::merged;
 use crate::operation::record::Operation;
 use crate::relationship::record::Relationship;
-use crate::store::{Job, PageRequest, Record, Tx, UseCase};
+use crate::shape::Time;
+use crate::store::{Job, PageRequest, Record, Shaped, Tx, UseCase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 pub enum Failure {
     InboxRefused,
@@ -51,6 +56,10 @@ pub struct AttemptRecord {
 }
 
 impl AttemptRecord {
+    fn view(&self) -> AttemptView {
+        AttemptView { at: self.at.into(), http: self.http, error: self.error.clone() }
+    }
+
     pub(super) fn is_open(&self) -> bool {
         self.http.is_none() && self.error.is_none() && !self.was_logged
     }
@@ -184,7 +193,7 @@ impl Entry {
             if let Some(mut unseen) = self.operation(tx)? {
                 unseen.cancel(tx, "undeliverable")?;
             }
-            emit(tx, EventKind::DeliveryFailed, self.view())?;
+            emit(tx, &DeliveryFailed(self.record()))?;
         }
         Ok(())
     }
@@ -205,39 +214,36 @@ impl Entry {
             _ => {}
         }
         if question_ended {
-            emit(tx, EventKind::QuestionEnded, self.view())?;
+            emit(tx, &QuestionEnded(self.record()))?;
         }
         self.save(tx)
     }
 
     pub fn view(&self) -> Value {
+        json!(self.record())
+    }
+
+    pub(super) fn record(&self) -> OutboxRecord {
         let (delivery, failure) = match self.delivery {
-            Delivery::Pending | Delivery::Stopping(_) => ("pendiente", None),
-            Delivery::Delivered => ("entregado", None),
-            Delivery::Failed(code) => ("fallido", Some(json!({"code": code}))),
+            Delivery::Pending | Delivery::Stopping(_) => (DeliveryState::Pending, None),
+            Delivery::Delivered => (DeliveryState::Delivered, None),
+            Delivery::Failed(code) => (DeliveryState::Failed, Some(FailureView { code })),
         };
-        let attempt =
-            |it: &AttemptRecord| json!({"at": it.at.rfc3339(), "http": it.http, "error": it.error});
-        let mut view = json!({
-            "outbox_id": self.id,
-            "relationship_id": self.claims.rel,
-            "customer_id": self.target.customer_id,
-            "action": self.claims.action,
-            "target": self.target,
-            "created_at": self.created_at.rfc3339(),
-            "delivery": delivery,
-            "http": self.attempts.iter().rfind(|it| !it.is_open()).and_then(|it| it.http),
-            "content": self.claims.content,
-            "attempts": self.attempts.iter().map(attempt).collect::<Vec<_>>(),
-            "failure": failure,
-            "metadata": self.metadata,
-        });
-        if self.is_in_conversation {
-            view = merged(view, json!({"read_at": self.read_at.map(Instant::rfc3339)}));
-        }
-        match &self.question {
-            Some(question) => merged(view, json!({"question": question.view()})),
-            None => view,
+        OutboxRecord {
+            outbox_id: self.id.clone(),
+            relationship_id: self.claims.rel.clone(),
+            customer_id: self.target.customer_id.clone(),
+            action: self.claims.action.clone(),
+            target: self.target.clone(),
+            created_at: self.created_at.into(),
+            delivery,
+            http: self.attempts.iter().rfind(|it| !it.is_open()).and_then(|it| it.http),
+            content: self.claims.content.clone(),
+            attempts: self.attempts.iter().map(AttemptRecord::view).collect(),
+            failure,
+            metadata: self.metadata.clone(),
+            question: self.question.as_ref().map(Question::view),
+            read_at: self.is_in_conversation.then(|| self.read_at.map(Time::from)),
         }
     }
 }
@@ -246,11 +252,11 @@ impl Entry {
 #[derive(Serialize, Deserialize)]
 pub struct ReadEntry(pub String);
 
-impl UseCase for ReadEntry {
-    type Output = Value;
+impl Shaped for ReadEntry {
+    type Shape = OutboxRecord;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
-        Ok(Entry::load(tx, &self.0)?.view())
+    fn shape(self, tx: &mut Tx) -> Result<OutboxRecord> {
+        Ok(Entry::load(tx, &self.0)?.record())
     }
 }
 
@@ -282,16 +288,14 @@ pub struct ListEntries {
     pub page: PageRequest,
 }
 
-impl UseCase for ListEntries {
-    type Output = Value;
+impl Shaped for ListEntries {
+    type Shape = OutboxPage;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<OutboxPage> {
         Relationship::load(tx, &self.relationship_key, None)?;
         let mut page = tx.page::<Entry>(&entry_prefix(&self.relationship_key), &self.page)?;
         page.records.iter_mut().try_for_each(|entry| entry.expire_question_if_due(tx))?;
-        Ok(
-            json!({"outbox": page.records.iter().map(Entry::view).collect::<Vec<_>>(), "next": page.next}),
-        )
+        Ok(OutboxPage { outbox: page.records.iter().map(Entry::record).collect(), next: page.next })
     }
 }
 
@@ -299,21 +303,24 @@ impl UseCase for ListEntries {
 #[derive(Serialize, Deserialize)]
 pub struct CancelEntry(pub String);
 
-impl UseCase for CancelEntry {
-    type Output = Value;
+impl Shaped for CancelEntry {
+    type Shape = OutboxRecord;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<OutboxRecord> {
         let mut entry = Entry::load(tx, &self.0)?;
         entry.question.as_ref().map_or(Ok(()), Question::require_unanswered)?;
         if let Some(mut operation) = entry.operation(tx)? {
             if operation.accepted_under.is_some() {
                 return Err(Code::AlreadyAnswered
                     .because("the proposal has been accepted")
-                    .with("decision", "accepted"));
+                    .with_members(&AlreadyAnswered {
+                        decision: "accepted".into(),
+                        receipt: None,
+                    }));
             }
             operation.cancel(tx, "cancelled_by_company")?;
         }
         entry.withdraw(tx, Failure::Cancelled, QuestionState::Cancelled)?;
-        Ok(entry.view())
+        Ok(entry.record())
     }
 }

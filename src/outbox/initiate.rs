@@ -8,24 +8,26 @@ use serde_json::{Map, Value, json};
 use super::delivery::Attempt;
 use super::entry::{Delivery, Entry, entry_prefix};
 use super::question::Question;
+use super::shapes::{Content, ProposalContent};
 use crate::agreement::claims::{Claims, CompanyRequest, MAX_SUMMARY_CHARS};
 use crate::backend::BackendCall;
 use crate::clock::{DAY, HOUR, Instant};
 use crate::company::require_customer_id;
-use crate::config::{Action, ActionKind, Capability};
+use crate::config::{Action, ActionKind, Capability, Config};
 use crate::error::{Code, Result, parse_body, require_small, require_text};
 use crate::idempotency::Idempotency;
 use crate::jose::{Jws, Unsigned};
-use crate::json::members;
 use crate::oauth::details::MAX_IDENTIFIER_CHARS;
+use crate::operation::calls::Initiator;
 use crate::operation::open::Share;
 use crate::operation::quote::{Quote, Subject, require_bounded};
-use crate::operation::record::{Draft, Origin};
+use crate::operation::record::{Draft, Operation, Origin};
 use crate::operation::state::History;
 use crate::relationship::gate;
 use crate::relationship::record::{Inbox, Relationship, State};
 use crate::retry::LEASE_SECONDS;
 use crate::seal::{Address, IdKind, Place};
+use crate::shape::members_of;
 use crate::store::{Tx, UseCase};
 
 /// R7.
@@ -35,22 +37,36 @@ const MAX_QUESTION_SECONDS: u64 = 7 * DAY;
 const MAX_METADATA_KILOBYTES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Target {
+    /// The resource. The agent sees it as `order_ref`.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = MAX_IDENTIFIER_CHARS)))]
     pub id: String,
+    /// Its owner, according to your own system.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = 128)))]
     pub customer_id: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "NewRequest"))]
 #[serde(deny_unknown_fields)]
 pub struct Body {
+    /// An action of the configuration.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = MAX_IDENTIFIER_CHARS)))]
     action: String,
     #[serde(deserialize_with = "crate::json::object")]
     target: Target,
+    /// What the person reads. A question or a notice needs it.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = MAX_SUMMARY_CHARS)))]
     summary: Option<String>,
+    /// Seconds, for a question only. By default 3600.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1, max = MAX_QUESTION_SECONDS)))]
     expires_in: Option<u64>,
+    /// For a proposal only, which needs it. Up to 4 KB.
     #[serde(skip_serializing_if = "Option::is_none")]
     parameters: Option<Map<String, Value>>,
+    /// Up to 4 KB. It comes back to you, and never reaches the agent.
     metadata: Option<Map<String, Value>>,
 }
 
@@ -181,9 +197,11 @@ impl Initiate {
             (capability, &self.body.parameters, &self.quote)
         {
             Share::of_company(tx, &relationship.party.client_id).require_room(tx)?;
-            return Ok(Break(Initiated::NeedsQuote(
-                self.subject(&capability.id).quote_call("company", parameters, None),
-            )));
+            return Ok(Break(Initiated::NeedsQuote(self.subject(&capability.id).quote_call(
+                Initiator::Company,
+                parameters,
+                None,
+            ))));
         }
         relationship.allowance.charge(tx.now);
         relationship.sent += 1;
@@ -221,10 +239,19 @@ impl Initiate {
         Subject { customer_id, capability: capability.into(), identifier: id }
     }
 
+    fn notice_content(&self) -> Content {
+        Content {
+            summary: self.body.summary.clone().unwrap_or_default(),
+            order_ref: Some(self.body.target.id.clone()),
+            question: None,
+            proposal: None,
+        }
+    }
+
     /// The entry of a notice. The other kinds start from it.
     fn entry(&self, tx: &mut Tx, relationship: &Relationship) -> Result<Entry> {
         let key = format!("{}{:08}", entry_prefix(&relationship.key), relationship.sent);
-        let Body { action, target, summary, metadata, .. } = self.body.clone();
+        let Body { action, target, metadata, .. } = self.body.clone();
         let iat = tx.now.seconds();
         let exp = iat + MESSAGE_SECONDS;
         Ok(Entry {
@@ -236,7 +263,7 @@ impl Initiate {
                 sub: relationship.party.sub.clone(),
                 rel: relationship.id.clone(),
                 action,
-                content: members([("order_ref", json!(target.id)), ("summary", json!(summary))]),
+                content: members_of(&self.notice_content()),
                 iat,
                 exp,
                 jti: tx.random(),
@@ -266,12 +293,9 @@ impl Initiate {
     ) -> Result<()> {
         let until = tx.now.plus_seconds(self.body.expires_in.unwrap_or(DEFAULT_QUESTION_SECONDS));
         let question = Question::open(tx, &entry.key, action, until.min(relationship.expires_at))?;
-        entry.claims.content.extend(question.content(
-            tx.company,
-            &self.address,
-            &entry.key,
-            relationship,
-        )?);
+        let asked = question.content(tx.company, &self.address, &entry.key, relationship)?;
+        entry.claims.content =
+            members_of(&Content { question: Some(asked), ..self.notice_content() });
         entry.deliver_by = entry.deliver_by.min(question.expires_at);
         entry.question = Some(question);
         Ok(())
@@ -305,9 +329,26 @@ impl Initiate {
             idempotency_key: self.idempotency_key.clone(),
         };
         let operation = draft.propose(tx, quote)?;
-        entry.claims.content = operation.content(&tx.company.config);
+        entry.claims.content = members_of(&proposal_content(&operation, &tx.company.config));
         entry.deliver_by = entry.deliver_by.min(operation.revision.expires_at);
         entry.is_proposal = true;
         Ok(())
+    }
+}
+
+/// R8.
+fn proposal_content(operation: &Operation, config: &Config) -> Content {
+    let proposal = ProposalContent {
+        request_id: operation.request_id.clone(),
+        request_url: operation.request_url(config),
+        proposal_id: operation.proposal_id(),
+        operation_id: operation.id.clone(),
+        terms_digest: operation.revision.digest.clone(),
+    };
+    Content {
+        summary: operation.revision.quote.summary.clone(),
+        order_ref: None,
+        question: None,
+        proposal: Some(proposal),
     }
 }

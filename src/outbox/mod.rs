@@ -9,3 +9,5 @@ pub mod payload;
 pub mod question;
 mod recover;
 pub mod reply;
+#[doc(hidden)]
+pub mod shapes;

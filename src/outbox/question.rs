@@ -1,10 +1,10 @@
 //! A closed question (R17): open, then exactly one final state with one event.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::entry::{Delivery, Entry, Failure};
-use crate::backend::events::{EventKind, emit};
+use super::shapes::{AlreadyAnswered, QuestionContent, QuestionEnded, QuestionView};
+use crate::backend::events::emit;
 use crate::clock::Instant;
 use crate::company::Company;
 use crate::config::{Action, path};
@@ -15,6 +15,7 @@ use crate::seal::{Address, IdKind};
 use crate::store::{Job, Tx};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 pub enum QuestionState {
     Open,
@@ -54,33 +55,38 @@ impl Question {
         address: &Address,
         key: &str,
         relationship: &Relationship,
-    ) -> Result<[(String, Value); 4]> {
+    ) -> Result<QuestionContent> {
         let reply_url = format!(
             "{}/relationships/{}/replies",
             company.config.url(path::ENDPOINT),
             relationship.id
         );
-        Ok([
-            ("alert_id".into(), json!(company.secrets.sealer.id(IdKind::Alert, address, key)?)),
-            ("options".into(), json!(self.options)),
-            ("reply_url".into(), json!(reply_url)),
-            ("expires_at".into(), json!(self.expires_at.rfc3339())),
-        ])
+        Ok(QuestionContent {
+            alert_id: company.secrets.sealer.id(IdKind::Alert, address, key)?,
+            options: self.options.clone(),
+            reply_url,
+            expires_at: self.expires_at.into(),
+        })
     }
 
     /// The refusal has the receipt, for an agent that lost the response to its answer.
     pub(super) fn require_unanswered(&self) -> Result<()> {
         match &self.decision {
-            Some(decision) => Err(Code::AlreadyAnswered
-                .because("the question has been answered")
-                .with("decision", decision.clone())
-                .with("receipt", json!(self.receipt))),
+            Some(decision) => {
+                Err(Code::AlreadyAnswered.because("the question has been answered").with_members(
+                    &AlreadyAnswered { decision: decision.clone(), receipt: self.receipt.clone() },
+                ))
+            }
             None => Ok(()),
         }
     }
 
-    pub(super) fn view(&self) -> Value {
-        json!({"state": self.state, "decision": self.decision, "receipt": self.receipt})
+    pub(super) fn view(&self) -> QuestionView {
+        QuestionView {
+            state: self.state,
+            decision: self.decision.clone(),
+            receipt: self.receipt.clone(),
+        }
     }
 }
 
@@ -105,7 +111,7 @@ impl Entry {
 
     pub(super) fn end_question(&mut self, tx: &mut Tx, state: QuestionState) -> Result<()> {
         if self.close_question(tx, state)? {
-            emit(tx, EventKind::QuestionEnded, self.view())
+            emit(tx, &QuestionEnded(self.record()))
         } else {
             Ok(())
         }

@@ -2,17 +2,17 @@
 //! again in the transaction that makes the answer count.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::entry::Entry;
 use super::question::QuestionState;
+use super::shapes::Replied;
 use crate::agreement::claims::{Claims, Receipt};
 use crate::error::{Code, Result};
 use crate::jose::{Jws, Unsigned};
 use crate::relationship::gate::require_in_force;
 use crate::relationship::record::Relationship;
 use crate::seal::{IdKind, Party};
-use crate::store::{Tx, UseCase};
+use crate::store::{Shaped, Tx, UseCase};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -81,13 +81,14 @@ pub struct RecordReply {
     pub receipt: Jws,
 }
 
-impl UseCase for RecordReply {
-    type Output = Value;
+impl Shaped for RecordReply {
+    type Shape = Replied;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<Replied> {
         let mut entry = self.reply.check(tx)?;
         let Answer { alert_id, decision } = self.reply.answer;
-        let response = json!({"alert_id": alert_id, "decision": decision, "receipt": self.receipt});
+        let response =
+            Replied { alert_id, decision: decision.clone(), receipt: self.receipt.clone() };
         if let Some(question) = &mut entry.question {
             (question.decision, question.receipt) = (Some(decision), Some(self.receipt));
         }

@@ -2,12 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+/// What `<vxp-relationships>` renders, in finished sentences. Pass it on unchanged.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Overview {
     pub locale: String,
     pub title: String,
     pub message: String,
     /// Those that still have some permission, then those that ended. Each group is newest first.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<crate::shape::Object>"))]
     pub agents: Vec<Agent>,
     /// For a revocation that did not reach the company.
     pub unsent: String,

@@ -11,7 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::json::merged;
 use crate::oauth::token::require_unrefused;
 use crate::seal::{Address, Party};
-use crate::store::{BATCH, Expiring, Personal, Record, Tx};
+use crate::store::{BATCH, Expiring, Record, Tx};
 
 const ID_PREFIX: &str = "cnv_";
 /// Any agent can start one, so what names no account is kept only briefly.
@@ -50,7 +50,7 @@ impl Record for Conversation {
 pub(crate) struct Event {
     pub conversation: String,
     pub number: u64,
-    customer: Option<Address>,
+    pub(crate) customer: Option<Address>,
     /// As the agent reads it.
     pub body: Value,
     /// The key of the outbox entry that it carries, until the agent has read it.
@@ -202,32 +202,5 @@ impl Conversation {
             self.log(tx, "authorization", json!({"error": "insufficient_scope", "scope": scope}))?;
         }
         self.company_message(tx, utterance, json!({"as_of_request": request_id})).save(tx)
-    }
-}
-
-impl Personal for Expiring<Conversation> {
-    const TYPE: &'static str = "conversation";
-
-    fn is_about(&self, customer: &Address) -> bool {
-        self.value.customer.as_ref() == Some(customer)
-    }
-
-    fn export(self, _: &mut Tx) -> Result<Value> {
-        let Conversation { id, parent, closed, locale, .. } = self.value;
-        Ok(json!({
-            "conversation_id": id, "parent_conversation_id": parent, "closed": closed, "locale": locale,
-        }))
-    }
-}
-
-impl Personal for Expiring<Event> {
-    const TYPE: &'static str = "conversation_event";
-
-    fn is_about(&self, customer: &Address) -> bool {
-        self.value.customer.as_ref() == Some(customer)
-    }
-
-    fn export(self, _: &mut Tx) -> Result<Value> {
-        Ok(merged(self.value.body, json!({"conversation_id": self.value.conversation})))
     }
 }

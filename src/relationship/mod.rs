@@ -10,5 +10,8 @@ mod meaning;
 pub mod record;
 #[cfg(feature = "company")]
 pub mod revocation;
+#[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod shapes;
 
 pub use crate::released::relationship::*;

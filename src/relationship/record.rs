@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 
 use super::gate;
 use super::revocation::Revocation;
+use super::shapes::{
+    AgentRelationship, CompanyRelationship, InboxKind, RelationshipPage, RelationshipView, Revoked,
+};
 use crate::agreement::allowance::DailyAllowance;
 use crate::agreement::claims::{Agreement, Claims, DailyLimit};
 use crate::clock::Instant;
@@ -12,11 +15,11 @@ use crate::config::Config;
 use crate::consent::meaning::Meanings;
 use crate::error::Result;
 use crate::jose::Unsigned;
-use crate::json::merged;
 use crate::seal::Party;
-use crate::store::{PageRequest, Record, Tx, UseCase};
+use crate::store::{PageRequest, Record, Shaped, Tx};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Active,
@@ -114,22 +117,18 @@ impl Relationship {
     }
 
     pub fn agent_view(&self, now: Instant) -> Value {
-        let view = json!({
-            "relationship_id": self.id,
-            "state": self.state(now),
-            "actions": self.actions,
-            "limits": self.limits(),
-            "expires_at": self.expires_at.rfc3339(),
-        });
-        let view = match &self.replaced_by {
-            Some(id) => merged(view, json!({"replaced_by": id})),
-            None => view,
-        };
-        match &self.revoked {
-            Some(Revocation { by, at }) => {
-                merged(view, json!({"revoked": {"by": by, "at": at.rfc3339()}}))
-            }
-            None => view,
+        json!(self.for_agent(now))
+    }
+
+    fn for_agent(&self, now: Instant) -> AgentRelationship {
+        AgentRelationship {
+            relationship_id: self.id.clone(),
+            state: self.state(now),
+            actions: self.actions.clone(),
+            limits: self.limits(),
+            expires_at: self.expires_at.into(),
+            revoked: self.revoked.as_ref().map(Revoked::from),
+            replaced_by: self.replaced_by.clone(),
         }
     }
 
@@ -137,26 +136,27 @@ impl Relationship {
         if self.state(now) == State::Active { self.allowance.remaining(now) } else { 0 }
     }
 
-    pub fn company_view(&self, now: Instant) -> Value {
-        let more = json!({
-            "customer_id": self.customer_id,
-            "client_id": self.party.client_id,
-            "delegation_id": self.delegation_id,
-            "created_at": self.created_at.rfc3339(),
-            "remaining": self.remaining(now),
-        });
-        let mut view = merged(self.agent_view(now), more);
-        if !self.replaces.is_empty() {
-            view = merged(view, json!({"replaces": self.replaces}));
-        }
-        match self.inbox {
-            Inbox::Url(_) => view,
-            Inbox::Conversation(_) => merged(view, json!({"inbox": "poppy:conversation"})),
+    pub(crate) fn for_company(&self, now: Instant) -> CompanyRelationship {
+        CompanyRelationship {
+            shared: self.for_agent(now),
+            customer_id: self.customer_id.clone(),
+            client_id: self.party.client_id.clone(),
+            delegation_id: self.delegation_id.clone(),
+            created_at: self.created_at.into(),
+            remaining: self.remaining(now),
+            replaces: self.replaces.clone(),
+            inbox: match self.inbox {
+                Inbox::Url(_) => None,
+                Inbox::Conversation(_) => Some(InboxKind::Conversation),
+            },
         }
     }
 
-    pub(crate) fn view_for(&self, party: Option<&Party>, now: Instant) -> Value {
-        if party.is_some() { self.agent_view(now) } else { self.company_view(now) }
+    pub(crate) fn view_for(&self, party: Option<&Party>, now: Instant) -> RelationshipView {
+        match party {
+            Some(_) => RelationshipView::Agent(self.for_agent(now)),
+            None => RelationshipView::Company(self.for_company(now)),
+        }
     }
 }
 
@@ -167,10 +167,10 @@ pub struct ReadRelationship {
     pub party: Option<Party>,
 }
 
-impl UseCase for ReadRelationship {
-    type Output = Value;
+impl Shaped for ReadRelationship {
+    type Shape = RelationshipView;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<RelationshipView> {
         Ok(Relationship::load(tx, &self.key, self.party.as_ref())?
             .view_for(self.party.as_ref(), tx.now))
     }
@@ -179,12 +179,12 @@ impl UseCase for ReadRelationship {
 #[derive(Serialize, Deserialize)]
 pub struct ListRelationships(pub PageRequest);
 
-impl UseCase for ListRelationships {
-    type Output = Value;
+impl Shaped for ListRelationships {
+    type Shape = RelationshipPage;
 
-    fn run(self, tx: &mut Tx) -> Result<Value> {
+    fn shape(self, tx: &mut Tx) -> Result<RelationshipPage> {
         let page = tx.page::<Relationship>("", &self.0)?;
-        let views: Vec<Value> = page.records.iter().map(|it| it.company_view(tx.now)).collect();
-        Ok(json!({"relationships": views, "next": page.next}))
+        let relationships = page.records.iter().map(|it| it.for_company(tx.now)).collect();
+        Ok(RelationshipPage { relationships, next: page.next })
     }
 }

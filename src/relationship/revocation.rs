@@ -6,6 +6,7 @@ use crate::clock::Instant;
 
 /// With the protocol's labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub enum Revoker {
     #[serde(rename = "usuario")]
     Person,

@@ -4,6 +4,8 @@
 
 pub mod agent_inbox;
 #[cfg(feature = "company")]
+pub mod backend_events;
+#[cfg(feature = "company")]
 pub mod company;
 #[cfg(feature = "company")]
 pub mod consent;
@@ -22,6 +24,8 @@ pub mod oauth_token;
 #[cfg(feature = "company")]
 pub mod operation;
 #[cfg(feature = "company")]
+pub mod operation_quote;
+#[cfg(feature = "company")]
 pub mod poppy_append;
 #[cfg(feature = "company")]
 pub mod poppy_discovery;
@@ -33,3 +37,5 @@ pub mod poppy_sign_in;
 pub mod poppy_utterance;
 pub mod relationship;
 pub mod verify;
+#[cfg(feature = "company")]
+mod views;

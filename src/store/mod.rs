@@ -5,7 +5,7 @@ mod expiring;
 mod jobs;
 mod memory;
 mod page;
-mod personal;
+mod shaped;
 mod timers;
 mod walk;
 
@@ -24,7 +24,8 @@ pub(crate) use expiring::Expiring;
 pub use memory::MemoryStore;
 pub(crate) use page::MAX_PAGE_BYTES;
 pub use page::{Page, PageRequest};
-pub(crate) use personal::Personal;
+#[doc(hidden)]
+pub use shaped::Shaped;
 pub use timers::{Job, Timer};
 pub(crate) use walk::{BATCH, Batch};
 

@@ -6,7 +6,6 @@ use super::{KEY_END, Order, Record, Tx, decode, path};
 use crate::error::{Code, Result};
 
 const DEFAULT_LIMIT: usize = 100;
-const MAX_LIMIT: usize = 500;
 /// Parsed, a caller's JSON can take ten times its size, so a page of large records ends early.
 pub(crate) const MAX_PAGE_BYTES: usize = 1024 * 1024;
 /// Most searches end at the newest record, so they read few at a time.
@@ -19,15 +18,20 @@ pub struct PageRequest {
 }
 
 impl PageRequest {
+    #[doc(hidden)]
+    pub const MAX_LIMIT: usize = 500;
+
     pub fn first(limit: usize) -> Self {
         Self { limit, cursor: None }
     }
 
     pub fn parse(limit: Option<&str>, cursor: Option<&str>) -> Result<Self> {
         let limit = limit.map_or(Some(DEFAULT_LIMIT), |text| text.parse().ok());
-        let limit = limit.filter(|limit| (1..=MAX_LIMIT).contains(limit)).ok_or_else(|| {
-            Code::InvalidRequest.because(format!("limit: must be from 1 to {MAX_LIMIT}"))
-        })?;
+        let limit =
+            limit.filter(|limit| (1..=Self::MAX_LIMIT).contains(limit)).ok_or_else(|| {
+                Code::InvalidRequest
+                    .because(format!("limit: must be from 1 to {}", Self::MAX_LIMIT))
+            })?;
         let is_key =
             |key: &str| key.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_.".contains(&c));
         if cursor.is_some_and(|cursor| !(1..=64).contains(&cursor.len()) || !is_key(cursor)) {

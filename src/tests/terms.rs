@@ -85,7 +85,7 @@ proptest! {
         let chosen = json!({"actions": actions, "limits": {"max_per_day": per_day, "duration_seconds": seconds}});
         let decision = world.decision(asked, chosen.clone());
         if actions == [NOTICE] && (1..=4).contains(&per_day) && (1..=100).contains(&seconds) {
-            prop_assert_eq!(&decision.unwrap().summary()["relationship"], &chosen);
+            prop_assert_eq!(&json!(decision.unwrap().to_summary().relationship), &chosen);
         } else {
             prop_assert_eq!(code(decision), Some(Code::InvalidRequest));
         }

@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use vxp_relationship::backend::answer::{parse, refusal};
+use vxp_relationship::backend::webhook::Answered;
 use vxp_relationship::backend::{BackendCall, envelope, signature_headers, unavailable};
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
@@ -35,19 +36,25 @@ pub async fn post(edge: &Edge, id: &str, body: &str) -> Result<Result<Vec<u8>>> 
     Ok(answer.body.map_err(no_answer))
 }
 
-async fn post_call(edge: &Edge, kind: &str, data: Value) -> Result<Result<Vec<u8>>> {
-    post(edge, &format!("call_{}", edge.random_text()?), &envelope(kind, edge.now(), data)).await
+async fn post_call(edge: &Edge, call: BackendCall) -> Result<Result<Vec<u8>>> {
+    let body = envelope(&call.kind, edge.now(), call.data);
+    post(edge, &format!("call_{}", edge.random_text()?), &body).await
 }
 
 /// A call whose answer says nothing beyond its status.
-pub async fn tell(edge: &Edge, kind: &str, data: Value) -> Result<()> {
-    post_call(edge, kind, data).await.map(drop)
+pub async fn tell(edge: &Edge, call: BackendCall) -> Result<()> {
+    post_call(edge, call).await.map(drop)
 }
 
-pub async fn call<T: DeserializeOwned>(edge: &Edge, kind: &str, data: Value) -> Result<T> {
-    parse(kind, &post_call(edge, kind, data).await??)
+pub async fn call<C: Answered<Answer: DeserializeOwned>>(
+    edge: &Edge,
+    data: C,
+) -> Result<C::Answer> {
+    parse(C::TYPE, &post_call(edge, data.to_call()).await??)
 }
 
-pub async fn ask(edge: &Edge, BackendCall { kind, data }: BackendCall) -> Result<Value> {
-    call(edge, &kind, data).await
+/// For a call that the core made, and whose answer the core reads.
+pub async fn ask(edge: &Edge, call: BackendCall) -> Result<Value> {
+    let kind = call.kind.clone();
+    parse(&kind, &post_call(edge, call).await??)
 }

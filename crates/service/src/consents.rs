@@ -1,9 +1,8 @@
 //! Finding, showing and deciding a request for consent, for the company's API and the hosted page alike.
 
 use futures_util::future::{try_join, try_join_all};
-use serde::Deserialize;
-use serde_json::json;
 use vxp_relationship::config::language::negotiate;
+use vxp_relationship::consent::calls::DescribeResource;
 use vxp_relationship::consent::compose::{already_connected, compose};
 use vxp_relationship::consent::decision::{Decision, Submission};
 use vxp_relationship::consent::pending;
@@ -28,11 +27,6 @@ pub struct Consent<'a> {
     pub status: Status,
 }
 
-#[derive(Deserialize)]
-struct Described {
-    description: Option<String>,
-}
-
 impl<'a> Consent<'a> {
     /// `misses` is charged unless the code is found.
     pub async fn find(edge: &'a Edge, typed_code: &str, misses: Count) -> Result<Self> {
@@ -53,10 +47,11 @@ impl<'a> Consent<'a> {
     /// `None` if any of the resources is not this customer's (O2).
     async fn resources(&self, customer_id: &str, locale: &str) -> Result<Option<Vec<String>>> {
         let calls = self.asked.details.capability_lines().map(|(capability, entry)| {
-            let data = json!({
-                "customer_id": customer_id, "capability": capability, "identifier": entry.identifier, "locale": locale,
-            });
-            backend::call::<Described>(self.edge, "resource.describe", data)
+            let identifier = &entry.identifier;
+            backend::call(
+                self.edge,
+                DescribeResource { customer_id, capability, identifier, locale },
+            )
         });
         Ok(try_join_all(calls).await?.into_iter().map(|described| described.description).collect())
     }

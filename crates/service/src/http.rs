@@ -4,6 +4,7 @@ use futures_util::future::LocalBoxFuture;
 use serde::Serialize;
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard;
+use vxp_relationship::shape::Object;
 
 use crate::host::NoAnswer;
 
@@ -54,6 +55,15 @@ impl Request {
         form_urlencoded::parse(self.query.as_bytes())
             .find(|(key, _)| key == name)
             .map(|(_, value)| value.into_owned())
+    }
+
+    /// Every parameter of the query, as text. Of a repeated one, the first counts.
+    pub fn query_object(&self) -> Object {
+        let mut parameters = Object::new();
+        for (name, value) in form_urlencoded::parse(self.query.as_bytes()) {
+            parameters.entry(name).or_insert(value.into());
+        }
+        parameters
     }
 
     pub fn media_type(&self) -> String {

@@ -20,4 +20,6 @@ mod routes;
 
 pub use deployment::{Deployment, Isolate};
 pub use objects::{ring_alarm, serve_call};
+#[cfg(feature = "schema")]
+pub use routes::company::description;
 pub use routes::serve_request;

@@ -1,6 +1,5 @@
 //! A person's agents, for the company's API and the hosted page alike.
 
-use serde_json::Value;
 use vxp_relationship::config::language::negotiate;
 use vxp_relationship::consent::words::Words;
 use vxp_relationship::error::{Error, Result};
@@ -13,9 +12,11 @@ use vxp_relationship::overview::read::ReadConnections;
 use vxp_relationship::overview::view::Overview;
 use vxp_relationship::relationship::gate;
 use vxp_relationship::relationship::revocation::Revoker;
+use vxp_relationship::relationship::shapes::{RelationshipView, RevokedDelegation};
 use vxp_relationship::seal::{Address, IdKind};
 
 use crate::deployment::Edge;
+use crate::objects::Json;
 
 /// What one card of an overview stands for, and so what its stops end.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,15 +58,18 @@ impl Person<'_> {
         self.edge.customer(&self.address).ask(&StopAgent::Disconnect { delegation_key }).await
     }
 
-    pub async fn revoke_relationship(&self, id: &str) -> Result<Value> {
+    pub async fn revoke_relationship(&self, id: &str) -> Result<Json<RelationshipView>> {
         let key = self.own_key(IdKind::Relationship, id, gate::not_found)?;
         let call = RevokeRelationship { key, by: Revoker::Person, party: None };
-        self.edge.customer(&self.address).ask(&call).await
+        self.edge.customer(&self.address).ask_shaped(&call).await
     }
 
-    pub async fn revoke_delegation(&self, id: &str) -> Result<Value> {
+    pub async fn revoke_delegation(&self, id: &str) -> Result<Json<RevokedDelegation>> {
         let key = self.own_key(IdKind::Delegation, id, delegation_not_found)?;
-        self.edge.customer(&self.address).ask(&RevokeDelegation { key, by: Revoker::Person }).await
+        self.edge
+            .customer(&self.address)
+            .ask_shaped(&RevokeDelegation { key, by: Revoker::Person })
+            .await
     }
 
     /// O3: another customer's record is a missing one.

@@ -1,9 +1,9 @@
 //! The steps before a hosted page shows anything personal: a phone or email, then a one-time code.
 
 use maud::{Markup, html};
-use serde::Deserialize;
-use serde_json::json;
+use vxp_relationship::backend::webhook::Webhook;
 use vxp_relationship::company::require_customer_id;
+use vxp_relationship::consent::calls::{FindCustomers, SendCode};
 use vxp_relationship::consent::contact::{Contact, parse_code};
 use vxp_relationship::consent::form::Fields;
 use vxp_relationship::consent::one_time_code::{AskForCode, Message, ShareTry, UseCode};
@@ -38,11 +38,6 @@ const CODE: Field = Field { name: "code", autocomplete: "one-time-code", inputmo
 pub enum Step {
     Done(SignedIn),
     Show(Response),
-}
-
-#[derive(Deserialize)]
-struct Found {
-    customer_ids: Vec<String>,
 }
 
 pub struct Steps<'a> {
@@ -135,8 +130,7 @@ impl<'a> Steps<'a> {
         let edge = self.visit.edge;
         let limits = &edge.company.config.rate_limits;
         edge.count(&self.visit.counter("codes for this visitor", limits.sends_per_visitor)).await?;
-        let found: Found =
-            backend::call(edge, "customers.find", json!({"contact": contact})).await?;
+        let found = backend::call(edge, FindCustomers { contact: &contact }).await?;
         // R13: on an offer's page, any other customer is treated as a stranger.
         let customer_id = sole_customer(found.customer_ids)
             .filter(|id| require_customer_id("customer_ids", id).is_ok())
@@ -171,11 +165,11 @@ impl<'a> Steps<'a> {
     fn send_in_background(&self, customer_id: &str, contact: &Contact, code: &str) -> Result<()> {
         let edge = self.visit.edge.clone();
         let host = edge.company.config.issuer_parts().0.rsplit('/').next().unwrap_or_default();
-        let data = json!({
-            "customer_id": customer_id, "contact": contact, "code": code, "locale": self.visit.locale,
-            "message": self.visit.words().text_with(self.goal.code_text, &[("code", code), ("host", host)]),
-        });
-        self.visit.edge.in_background(async move { backend::tell(&edge, "code.send", data).await })
+        let message =
+            &self.visit.words().text_with(self.goal.code_text, &[("code", code), ("host", host)]);
+        let call =
+            SendCode { customer_id, contact, code, message, locale: &self.visit.locale }.to_call();
+        self.visit.edge.in_background(async move { backend::tell(&edge, call).await })
     }
 
     async fn check_code(&self, challenge: &Challenge, typed: &str) -> Result<Response> {

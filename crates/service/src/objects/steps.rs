@@ -6,11 +6,12 @@ use vxp_relationship::negotiation::proposal::{Accept, Accepted, Counter, Counter
 use vxp_relationship::operation::StatusAndBody;
 use vxp_relationship::operation::execute::Progress;
 use vxp_relationship::operation::proof::{Proof, ReadProof, StoreStatements};
+use vxp_relationship::operation::shapes::CompanyOperation;
 use vxp_relationship::operation::staff::{ReadOperation, RequireSucceeded, Review, Settle};
 use vxp_relationship::outbox::reply::{RecordReply, Reply};
 use vxp_relationship::proof::issue::{ToSign, keys_of};
 
-use super::{Object, Steps};
+use super::{Json, Object, Steps};
 
 impl Steps for Reply {
     type Output = Value;
@@ -55,29 +56,29 @@ impl Steps for Counter {
 }
 
 impl Steps for Review {
-    type Output = Value;
+    type Output = Json<CompanyOperation>;
 
-    async fn run_in(self, object: &Object) -> Result<Value> {
+    async fn run_in(self, object: &Object) -> Result<Self::Output> {
         let _connection = object.connect_for_operation().await?;
         let read = ReadOperation(self.key.clone());
         if let Some(execution) = object.run(self)? {
             object.operate(execution).await?;
         }
-        object.run(read)
+        object.run_shaped(read)
     }
 }
 
 impl Steps for Settle {
-    type Output = Value;
+    type Output = Json<CompanyOperation>;
 
-    async fn run_in(self, object: &Object) -> Result<Value> {
+    async fn run_in(self, object: &Object) -> Result<Self::Output> {
         let _connection = object.connect_for_operation().await?;
         let key = self.key.clone();
         if let Some(read_back) = object.run(self)? {
             object.operate(read_back).await?;
             object.run(RequireSucceeded(key.clone()))?;
         }
-        object.run(ReadOperation(key))
+        object.run_shaped(ReadOperation(key))
     }
 }
 

@@ -1,59 +1,106 @@
 //! Whether the deployment works: a free answer for anyone, and a thorough one for the company.
 
 use futures_util::future::join3;
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
-use vxp_relationship::backend::envelope;
+use serde::Serialize;
 use vxp_relationship::backend::undelivered::ListEvents;
-use vxp_relationship::error::{Code, Result, parse_body};
-use vxp_relationship::identity::Change;
+use vxp_relationship::backend::webhook::Webhook;
+use vxp_relationship::error::{Code, Result};
 use vxp_relationship::jose::Unsigned;
-use vxp_relationship::json::merged;
+use vxp_relationship::shape::Object;
 use vxp_relationship::store::PageRequest;
 
 use crate::backend;
 use crate::deployment::Edge;
 use crate::http::{Request, Response};
 
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Alive {
+    status: Status,
+    /// What needs your attention though the service goes on, such as a changed issuer.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+impl Alive {
+    async fn of(edge: &Edge) -> Result<Self> {
+        Ok(Self { status: Status::Ok, warnings: edge.issuer_change().await?.into_iter().collect() })
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Ok,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Health {
+    #[serde(flatten)]
+    alive: Alive,
+    version: &'static str,
+    checks: Checks,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Checks {
+    storage: Check,
+    signing: Check,
+    backend: Check,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+#[serde(rename_all = "snake_case")]
+enum Check {
+    Ok,
+    Failed,
+}
+
+impl Check {
+    fn of(result: &Result<()>) -> Self {
+        if result.is_ok() { Self::Ok } else { Self::Failed }
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct FailedChecks {
+    /// From the health check.
+    checks: Checks,
+}
+
+#[derive(Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+pub struct HealthChecked(Object);
+
+impl Webhook for HealthChecked {
+    const TYPE: &'static str = "health.checked";
+}
+
 /// A request gets this far only if the configuration, the secrets and the bindings are in order.
 pub async fn alive(edge: &Edge, _: &Request) -> Result<Response> {
     edge.require_sealing_key().await?;
-    Response::json(200, &with_warnings(edge, json!({"status": "ok"})).await?)
+    Response::json(200, &Alive::of(edge).await?)
 }
 
-pub async fn check(edge: &Edge) -> Result<Value> {
+pub async fn check(edge: &Edge) -> Result<Health> {
     let (storage, signing, backend) = join3(read_storage(edge), sign(edge), post_event(edge)).await;
-    let (mut checks, mut faults) = (Map::new(), Vec::new());
-    for (name, result) in [("storage", storage), ("signing", signing), ("backend", backend)] {
-        checks.insert(name.into(), json!(if result.is_ok() { "ok" } else { "failed" }));
-        faults.extend(result.err().map(|error| error.description));
-    }
+    let checks = Checks {
+        storage: Check::of(&storage),
+        signing: Check::of(&signing),
+        backend: Check::of(&backend),
+    };
+    let errors = [storage, signing, backend].into_iter().filter_map(Result::err);
+    let faults: Vec<String> = errors.map(|error| error.description).collect();
     if !faults.is_empty() {
-        return Err(Code::TemporarilyUnavailable.because(faults.join("; ")).with("checks", checks));
+        let refusal = Code::TemporarilyUnavailable.because(faults.join("; "));
+        return Err(refusal.with_members(&FailedChecks { checks }));
     }
-    let report = json!({"status": "ok", "version": env!("CARGO_PKG_VERSION"), "checks": checks});
-    with_warnings(edge, report).await
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Acceptance {
-    changed: Change,
-}
-
-/// The operator says that the key or the issuer now in use is meant.
-pub async fn accept(edge: &Edge, request: &Request) -> Result<Value> {
-    let Acceptance { changed } = parse_body(&request.body().await?)?;
-    edge.record_identity(Some(changed)).await?;
-    edge.log().warn("change_accepted", json!({"changed": changed}));
-    Ok(json!({"accepted": changed}))
-}
-
-async fn with_warnings(edge: &Edge, report: Value) -> Result<Value> {
-    Ok(match edge.issuer_change().await? {
-        Some(warning) => merged(report, json!({"warnings": [warning]})),
-        None => report,
-    })
+    Ok(Health { alive: Alive::of(edge).await?, version: env!("CARGO_PKG_VERSION"), checks })
 }
 
 /// No customer has the empty id, and reading stores nothing.
@@ -74,6 +121,6 @@ async fn sign(edge: &Edge) -> Result<()> {
 
 /// As an event, since a backend answers 2xx to those that it does not know.
 async fn post_event(edge: &Edge) -> Result<()> {
-    let body = envelope("health.checked", edge.now(), json!({}));
+    let body = HealthChecked::default().to_body(edge.now());
     backend::post(edge, &format!("evt_{}", edge.random_text()?), &body).await.map(drop)
 }

@@ -1,7 +1,7 @@
 //! From a request to its handler: who may call, and which of the table's routes it is.
 
 mod agent;
-mod company;
+pub mod company;
 mod documents;
 mod health;
 mod oauth;

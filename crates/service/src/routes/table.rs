@@ -20,14 +20,13 @@ pub struct Route<C> {
 
 macro_rules! routes {
     ($($($method:ident)|+, $path:expr => $handler:path;)+) => {
-        &[$($crate::routes::table::Route {
+        &[$(Route {
             methods: &[$(stringify!($method)),+],
             path: $path,
             handler: |caller, request| Box::pin($handler(caller, request)),
         }),+]
     };
 }
-pub(super) use routes;
 
 /// Under the issuer. They are served even under a wrong sealing key.
 pub const PUBLIC: &[Route<Edge>] = routes! {
@@ -81,7 +80,7 @@ pub const CONVERSATIONS: &[Route<Edge>] = routes! {
 
 /// Under `/company/v1`, for the holder of an API key. The rows are beside their handlers.
 pub fn company() -> impl Iterator<Item = &'static Route<company::Api>> {
-    company::GROUPS.iter().flat_map(|(_, routes)| routes.iter())
+    company::GROUPS.iter().flat_map(|group| group.routes).map(|row| &row.route)
 }
 
 impl<C> Route<C> {

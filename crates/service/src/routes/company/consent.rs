@@ -1,37 +1,71 @@
 //! Consent behind the company's own login.
 
+use serde::Deserialize;
 use vxp_relationship::company::require_customer_id;
 use vxp_relationship::consent::decision::{ListDecisions, NewDecision};
-use vxp_relationship::error::{Result, parse_body};
+use vxp_relationship::consent::shapes::{ConsentPage, DecisionSummary};
+use vxp_relationship::consent::view::View;
+use vxp_relationship::error::Result;
 use vxp_relationship::guard::Count;
 
-use super::{Api, page};
+use super::Api;
+use super::input::{Body, PageQuery, Query};
+use super::route::{CompanyRoute, company_routes};
 use crate::consents::Consent;
-use crate::http::{Request, Response};
-use crate::routes::table::{Route, routes};
+use crate::http::Request;
+use crate::objects::Json;
 
-pub const ROUTES: &[Route<Api>] = routes! {
-    GET, "/consents/{user_code}" => view;
-    POST, "/consents/{user_code}/decision" => decide;
-    GET, "/customers/{customer_id}/consents" => list;
+pub const ROUTES: &[CompanyRoute] = company_routes! {
+    /// Show a person what an agent asks for
+    "consentView": GET "/consents/{user_code}" => view,
+        refusals: [ConsentNotFound, RateLimited, BackendUnavailable];
+
+    /// Record the person's decision
+    ///
+    /// The relationship exists once the agent redeems its device code.
+    "decide": POST "/consents/{user_code}/decision" => decide,
+        refusals: [
+            InvalidRequest, InvalidAuthorizationDetails, ConsentNotFound, ConsentExpired,
+            AlreadyDecided, ViewChanged, RateLimited, BackendUnavailable,
+        ];
+
+    /// List the evidence of a customer's decisions
+    "consents": GET "/customers/{customer_id}/consents" => list;
 };
 
-async fn view(api: &Api, request: &Request) -> Result<Response> {
-    let customer_id = request.query("customer_id").unwrap_or_default();
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct ViewQuery {
+    /// Whoever signed in.
+    #[cfg_attr(feature = "schema", schemars(required, length(min = 1, max = 128)))]
+    customer_id: Option<String>,
+    /// A language tag, or an `Accept-Language` header.
+    locale: Option<String>,
+}
+
+async fn view(api: &Api, request: &Request, Query(query): Query<ViewQuery>) -> Result<Json<View>> {
+    let customer_id = query.customer_id.unwrap_or_default();
     require_customer_id("customer_id", &customer_id)?;
     let consent = find(api, request, &customer_id).await?;
-    Response::json(200, &consent.view(&customer_id, request.query("locale").as_deref()).await?)
+    Ok(Json::of(&consent.view(&customer_id, query.locale.as_deref()).await?))
 }
 
-async fn decide(api: &Api, request: &Request) -> Result<Response> {
-    let body: NewDecision = parse_body(&request.body().await?)?;
+async fn decide(
+    api: &Api,
+    request: &Request,
+    Body(body): Body<NewDecision>,
+) -> Result<Json<DecisionSummary>> {
     let (replace, submission) = (body.replace, body.submission()?);
     let consent = find(api, request, &submission.customer_id).await?;
-    Response::json(200, &consent.decide(submission, replace).await?.summary())
+    Ok(Json::of(&consent.decide(submission, replace).await?.to_summary()))
 }
 
-async fn list(api: &Api, request: &Request) -> Result<Response> {
-    api.ask_customer(request, ListDecisions(page(request)?)).await
+async fn list(
+    api: &Api,
+    request: &Request,
+    Query(page): Query<PageQuery>,
+) -> Result<Json<ConsentPage>> {
+    api.ask_customer(request, ListDecisions(page.parse()?)).await
 }
 
 async fn find<'a>(api: &'a Api, request: &Request, customer_id: &str) -> Result<Consent<'a>> {

@@ -1,30 +1,49 @@
 //! One page of a customer's export: their own object, then each of their Party objects.
 
 use futures_util::future::try_join_all;
+use serde::Serialize;
 use serde_json::{Value, json};
 use vxp_relationship::customer::export::{Export, Position};
 use vxp_relationship::customer::party::PartiesAfter;
 use vxp_relationship::error::Result;
-use vxp_relationship::json::{members, merged};
+use vxp_relationship::json::merged;
 use vxp_relationship::operation::proof::ReadProof;
 use vxp_relationship::seal::{Address, Place};
 use vxp_relationship::store::PageRequest;
 
+use super::input::{PageQuery, Query};
 use super::{Api, OPERATION};
 use crate::deployment::Edge;
 use crate::http::Request;
+use crate::objects::Json;
 
 /// Each is one call, and a request may make only so many.
 const MAX_PARTIES_PER_PAGE: usize = 400;
 
-pub(super) async fn export(api: &Api, request: &Request) -> Result<Value> {
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct ExportPage {
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "Vec<vxp_relationship::customer::shapes::ExportedRecord>")
+    )]
+    records: Vec<Value>,
+    /// Null on the last page.
+    next: Option<String>,
+}
+
+pub(super) async fn export(
+    api: &Api,
+    request: &Request,
+    Query(page): Query<PageQuery>,
+) -> Result<Json<ExportPage>> {
     let (edge, customer) = (&api.edge, api.customer(request)?);
-    let limit = PageRequest::parse(request.query("limit").as_deref(), None)?.limit();
-    let from = Position::from_cursor(&edge.company, request.query("cursor").as_deref())?;
+    let limit = PageRequest::parse(page.limit.as_deref(), None)?.limit();
+    let from = Position::from_cursor(&edge.company, page.cursor.as_deref())?;
     let (records, next) = read_page(edge, &customer, from, limit).await?;
     let records = try_join_all(records.into_iter().map(|record| with_proof(api, record))).await?;
     let next = next.map(|position| position.to_cursor(&edge.company)).transpose()?;
-    Ok(members([("records", records.into()), ("next", next.into())]).into())
+    Ok(Json::of(&ExportPage { records, next }))
 }
 
 async fn read_page(

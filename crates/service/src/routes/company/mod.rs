@@ -1,13 +1,18 @@
 //! The company's API: who may call it, and what its handlers share.
 
 mod consent;
+#[cfg(feature = "schema")]
+pub mod description;
 mod export;
-mod idempotency_key;
+mod input;
 mod operations;
 mod relationships;
 mod requests;
+mod route;
 mod running;
+mod sending;
 
+use serde_json::Value;
 use vxp_relationship::backend::undelivered::event_not_found;
 use vxp_relationship::company::require_customer_id;
 use vxp_relationship::error::{Code, Error, Result};
@@ -17,22 +22,46 @@ use vxp_relationship::operation::staff::operation_not_found;
 use vxp_relationship::outbox::entry;
 use vxp_relationship::relationship::gate;
 use vxp_relationship::seal::{Address, IdKind, Place};
-use vxp_relationship::store::PageRequest;
+use vxp_relationship::store::Shaped;
 
-use super::table::Route;
+use self::route::CompanyRoute;
 use crate::deployment::Edge;
-use crate::http::{Request, Response};
-use crate::objects::{ServedBy, class};
+use crate::http::Request;
+use crate::objects::{Json, ServedBy, class};
 
 pub const PREFIX: &str = "/company/v1";
 
-/// The routes by topic.
-pub const GROUPS: &[(&str, &[Route<Api>])] = &[
-    ("requests", requests::ROUTES),
-    ("relationships", relationships::ROUTES),
-    ("consent", consent::ROUTES),
-    ("operations", operations::ROUTES),
-    ("running", running::ROUTES),
+/// The routes of one topic. Its name and `about` are a tag of the OpenAPI document.
+pub struct Group {
+    #[cfg_attr(not(feature = "schema"), expect(dead_code))]
+    name: &'static str,
+    #[cfg_attr(not(feature = "schema"), expect(dead_code))]
+    about: &'static str,
+    pub routes: &'static [CompanyRoute],
+}
+
+pub const GROUPS: &[Group] = &[
+    Group {
+        name: "requests",
+        about: "Questions, notices and proposals to a customer's agent.",
+        routes: requests::ROUTES,
+    },
+    Group {
+        name: "relationships",
+        about: "What customers have allowed, and ending it.",
+        routes: relationships::ROUTES,
+    },
+    Group { name: "consent", about: "Approval behind your own login.", routes: consent::ROUTES },
+    Group {
+        name: "operations",
+        about: "Changes in your system that a person approved.",
+        routes: operations::ROUTES,
+    },
+    Group {
+        name: "running",
+        about: "Health, undelivered events, export and erasure.",
+        routes: running::ROUTES,
+    },
 ];
 
 /// A kind of record that a path names.
@@ -79,27 +108,28 @@ impl Api {
         Ok(self.edge.company.secrets.sealer.customer_address(customer_id))
     }
 
+    /// The place of the record that the path names.
+    fn place(&self, named: Named, request: &Request) -> Result<Place> {
+        self.locate(named, request.param(named.param)?)
+    }
+
     /// Answers with a call about the record that the path names. `call` is given the record's key.
-    async fn ask_about<C: ServedBy<class::Customer>>(
+    async fn ask_about<C: Shaped + ServedBy<class::Customer, Output = Value>>(
         &self,
         named: Named,
         request: &Request,
         call: impl FnOnce(String) -> C,
-    ) -> Result<Response> {
-        let Place { address, key } = self.locate(named, request.param(named.param)?)?;
-        Response::json(200, &self.edge.customer(&address).ask(&call(key)).await?)
+    ) -> Result<Json<C::Shape>> {
+        let Place { address, key } = self.place(named, request)?;
+        self.edge.customer(&address).ask_shaped(&call(key)).await
     }
 
     /// Answers with a call to the customer that the path names.
-    async fn ask_customer(
+    async fn ask_customer<C: Shaped + ServedBy<class::Customer, Output = Value>>(
         &self,
         request: &Request,
-        call: impl ServedBy<class::Customer>,
-    ) -> Result<Response> {
-        Response::json(200, &self.edge.customer(&self.customer(request)?).ask(&call).await?)
+        call: C,
+    ) -> Result<Json<C::Shape>> {
+        self.edge.customer(&self.customer(request)?).ask_shaped(&call).await
     }
-}
-
-fn page(request: &Request) -> Result<PageRequest> {
-    PageRequest::parse(request.query("limit").as_deref(), request.query("cursor").as_deref())
 }

@@ -1,41 +1,72 @@
 //! What the company's staff read and decide about operations.
 
-use vxp_relationship::error::{Result, parse_body};
+use vxp_relationship::error::Result;
 use vxp_relationship::operation::proof::ReadProof;
+use vxp_relationship::operation::shapes::{CompanyOperation, OperationPage, ProofPackage};
 use vxp_relationship::operation::staff::{
-    ListUnsettled, ReadOperation, Review, ReviewBody, Settle,
+    ListUnsettled, ReadOperation, Review, ReviewBody, Settle, SettleBody,
+};
+use vxp_relationship::seal::Place;
+
+use super::input::{Body, PageQuery, Query};
+use super::route::{CompanyRoute, company_routes};
+use super::{Api, OPERATION};
+use crate::http::Request;
+use crate::objects::Json;
+
+pub const ROUTES: &[CompanyRoute] = company_routes! {
+    /// List a customer's operations that have not ended
+    "operations": GET "/customers/{customer_id}/operations" => list;
+
+    /// Read an operation
+    "operation": GET "/operations/{operation_id}" => read, refusals: [OperationNotFound];
+
+    /// Read an operation's proof
+    "proof": GET "/operations/{operation_id}/proof" => proof, refusals: [OperationNotFound];
+
+    /// Approve or deny an operation that waits for review
+    "review": POST "/operations/{operation_id}/review" => review,
+        refusals: [OperationNotFound, NotWaiting, TermsChanged];
+
+    /// End an operation whose execution could not be verified
+    ///
+    /// `succeeded` reads back once more, and is refused unless that matches.
+    "settle": POST "/operations/{operation_id}/settle" => settle,
+        refusals: [OperationNotFound, NotWaiting, ReadBackMismatch];
 };
 
-use super::{Api, OPERATION, page};
-use crate::http::{Request, Response};
-use crate::routes::table::{Route, routes};
-
-pub const ROUTES: &[Route<Api>] = routes! {
-    GET, "/customers/{customer_id}/operations" => list;
-    GET, "/operations/{operation_id}" => read;
-    GET, "/operations/{operation_id}/proof" => proof;
-    POST, "/operations/{operation_id}/review" => review;
-    POST, "/operations/{operation_id}/settle" => settle;
-};
-
-async fn list(api: &Api, request: &Request) -> Result<Response> {
-    api.ask_customer(request, ListUnsettled(page(request)?)).await
+async fn list(
+    api: &Api,
+    request: &Request,
+    Query(page): Query<PageQuery>,
+) -> Result<Json<OperationPage>> {
+    api.ask_customer(request, ListUnsettled(page.parse()?)).await
 }
 
-async fn read(api: &Api, request: &Request) -> Result<Response> {
+async fn read(api: &Api, request: &Request, (): ()) -> Result<Json<CompanyOperation>> {
     api.ask_about(OPERATION, request, ReadOperation).await
 }
 
-async fn proof(api: &Api, request: &Request) -> Result<Response> {
-    api.ask_about(OPERATION, request, |key| ReadProof { key, holder: None }).await
+async fn proof(api: &Api, request: &Request, (): ()) -> Result<Json<ProofPackage>> {
+    let Place { address, key } = api.place(OPERATION, request)?;
+    api.edge.customer(&address).ask(&ReadProof { key, holder: None }).await.map(Json::assumed)
 }
 
-async fn review(api: &Api, request: &Request) -> Result<Response> {
-    let body = ReviewBody::parse(&request.body().await?)?;
-    api.ask_about(OPERATION, request, |key| Review { key, body }).await
+async fn review(
+    api: &Api,
+    request: &Request,
+    Body(body): Body<ReviewBody>,
+) -> Result<Json<CompanyOperation>> {
+    let body = body.checked()?;
+    let Place { address, key } = api.place(OPERATION, request)?;
+    api.edge.customer(&address).ask(&Review { key, body }).await
 }
 
-async fn settle(api: &Api, request: &Request) -> Result<Response> {
-    let body = parse_body(&request.body().await?)?;
-    api.ask_about(OPERATION, request, |key| Settle { key, body }).await
+async fn settle(
+    api: &Api,
+    request: &Request,
+    Body(body): Body<SettleBody>,
+) -> Result<Json<CompanyOperation>> {
+    let Place { address, key } = api.place(OPERATION, request)?;
+    api.edge.customer(&address).ask(&Settle { key, body }).await
 }

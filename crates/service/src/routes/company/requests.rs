@@ -2,71 +2,109 @@
 
 use vxp_relationship::error::Result;
 use vxp_relationship::outbox::entry::{CancelEntry, ListEntries, ReadEntry};
-use vxp_relationship::outbox::initiate::{Body, Initiate};
+use vxp_relationship::outbox::initiate::Initiate;
+use vxp_relationship::outbox::shapes::{OutboxPage, OutboxRecord};
 use vxp_relationship::seal::Address;
 
-use super::{Api, ENTRY, RELATIONSHIP, idempotency_key, page};
-use crate::http::{Request, Response};
-use crate::objects::SendRequest;
-use crate::routes::table::{Route, routes};
+use super::input::{PageQuery, Query};
+use super::route::{CompanyRoute, Output, company_routes};
+use super::sending::Sending;
+use super::{Api, ENTRY, RELATIONSHIP};
+use crate::http::Request;
+use crate::objects::{Json, SendRequest};
 
-pub const ROUTES: &[Route<Api>] = routes! {
-    POST, "/customers/{customer_id}/requests" => send;
-    POST, "/relationships/{relationship_id}/requests" => send_through;
-    GET, "/relationships/{relationship_id}/outbox" => list;
-    GET, "/outbox/{outbox_id}" => read;
-    POST, "/outbox/{outbox_id}/cancel" => cancel;
+pub const ROUTES: &[CompanyRoute] = company_routes! {
+    /// Send a question, a notice or a proposal to a customer
+    ///
+    /// It goes through the newest relationship in force that has the action.
+    "send": POST "/customers/{customer_id}/requests" => send,
+        refusals: [
+            InvalidRequest, IdempotencyKeyRequired, IdempotencyKeyReused,
+            RelationshipNotFound, RelationshipRevoked, RelationshipExpired, ActionNotAuthorized,
+            TargetNotFound, RelationshipLimitExceeded, RateLimited,
+            QuoteUnavailable, BackendUnavailable,
+        ];
+
+    /// Send a question, a notice or a proposal through one relationship
+    "sendThrough": POST "/relationships/{relationship_id}/requests" => send_through,
+        refusals: [
+            InvalidRequest, IdempotencyKeyRequired, IdempotencyKeyReused,
+            RelationshipNotFound, RelationshipRevoked, RelationshipExpired, ActionNotAuthorized,
+            TargetNotFound, RelationshipLimitExceeded, RateLimited,
+            QuoteUnavailable, BackendUnavailable,
+        ];
+
+    /// List what was sent through a relationship
+    "outbox": GET "/relationships/{relationship_id}/outbox" => list,
+        refusals: [RelationshipNotFound];
+
+    /// Read a request's delivery and answer
+    "outboxRecord": GET "/outbox/{outbox_id}" => read, refusals: [OutboxNotFound];
+
+    /// Withdraw a request
+    ///
+    /// Retries stop, a later reply is refused, and a proposal is cancelled.
+    "cancel": POST "/outbox/{outbox_id}/cancel" => cancel,
+        refusals: [OutboxNotFound, AlreadyAnswered];
 };
 
-async fn send(api: &Api, request: &Request) -> Result<Response> {
+async fn send(api: &Api, request: &Request, sending: Result<Sending>) -> Result<Sent> {
     let customer = api.customer(request)?;
-    send_to(api, request, Ok(Recipient { customer, relationship_key: None })).await
+    send_to(api, customer, None, sending?).await
 }
 
-async fn send_through(api: &Api, request: &Request) -> Result<Response> {
-    let place = api.locate(RELATIONSHIP, request.param("relationship_id")?);
-    let recipient =
-        place.map(|it| Recipient { customer: it.address, relationship_key: Some(it.key) });
-    send_to(api, request, recipient).await
+async fn send_through(api: &Api, request: &Request, sending: Sending) -> Result<Sent> {
+    let place = api.place(RELATIONSHIP, request)?;
+    send_to(api, place.address, Some(place.key), sending).await
 }
 
-async fn list(api: &Api, request: &Request) -> Result<Response> {
-    let page = page(request)?;
-    api.ask_about(RELATIONSHIP, request, |relationship_key| ListEntries { relationship_key, page })
-        .await
+async fn list(
+    api: &Api,
+    request: &Request,
+    Query(page): Query<PageQuery>,
+) -> Result<Json<OutboxPage>> {
+    let page = page.parse()?;
+    let list = |relationship_key| ListEntries { relationship_key, page };
+    api.ask_about(RELATIONSHIP, request, list).await
 }
 
-async fn read(api: &Api, request: &Request) -> Result<Response> {
+async fn read(api: &Api, request: &Request, (): ()) -> Result<Json<OutboxRecord>> {
     api.ask_about(ENTRY, request, ReadEntry).await
 }
 
-async fn cancel(api: &Api, request: &Request) -> Result<Response> {
+async fn cancel(api: &Api, request: &Request, (): ()) -> Result<Json<OutboxRecord>> {
     api.ask_about(ENTRY, request, CancelEntry).await
 }
 
-struct Recipient {
-    customer: Address,
-    /// With none, the customer's object chooses.
+/// With no `relationship_key`, the customer's object chooses.
+async fn send_to(
+    api: &Api,
+    address: Address,
     relationship_key: Option<String>,
-}
-
-/// A malformed call is refused before an unknown relationship is.
-async fn send_to(api: &Api, request: &Request, recipient: Result<Recipient>) -> Result<Response> {
-    let bytes = request.body().await?;
-    let idempotency_key = idempotency_key::read(request)?;
-    let body = Body::parse(&bytes)?;
-    let Recipient { customer: address, relationship_key } = recipient?;
+    Sending { idempotency_key, respond_async, body }: Sending,
+) -> Result<Sent> {
     let customer = api.edge.customer(&address);
-    let send = SendRequest {
-        request: Initiate { address, relationship_key, idempotency_key, body, quote: None },
-        respond_async: prefers_async(request),
-    };
-    let (status, record) = customer.ask(&send).await?;
-    Response::json(status, &record)
+    let request = Initiate { address, relationship_key, idempotency_key, body, quote: None };
+    let (status, record) = customer.ask(&SendRequest { request, respond_async }).await?;
+    Ok(Sent { status, record: Json::assumed(record) })
 }
 
-/// RFC 7240 §4.1.
-fn prefers_async(request: &Request) -> bool {
-    let preferences = request.header("prefer").unwrap_or_default();
-    preferences.split([',', ';']).any(|it| it.trim().eq_ignore_ascii_case("respond-async"))
+struct Sent {
+    status: u16,
+    record: Json<OutboxRecord>,
+}
+
+impl Output for Sent {
+    type Body = OutboxRecord;
+
+    #[cfg(feature = "schema")]
+    const STATUSES: &'static [(u16, &'static str)] = &[
+        (200, "The same key and body again: the record as it stands. Nothing is charged or sent."),
+        (201, "Recorded, with the result of the first delivery attempt."),
+        (202, "Recorded, and not yet attempted."),
+    ];
+
+    fn into_parts(self) -> (u16, Json<OutboxRecord>) {
+        (self.status, self.record)
+    }
 }
