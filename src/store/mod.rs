@@ -4,7 +4,7 @@ mod expiring;
 mod jobs;
 mod memory;
 mod page;
-mod personal;
+mod shaped;
 mod timers;
 mod walk;
 
@@ -23,7 +23,8 @@ pub(crate) use expiring::Expiring;
 pub use memory::MemoryStore;
 pub(crate) use page::MAX_PAGE_BYTES;
 pub use page::{Page, PageRequest};
-pub(crate) use personal::Personal;
+#[doc(hidden)]
+pub use shaped::Shaped;
 pub use timers::{Job, Timer};
 pub(crate) use walk::{BATCH, Batch};
 
