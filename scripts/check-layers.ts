@@ -8,14 +8,14 @@ import { itemsOf, pathsIn, withoutProse, withoutTests } from "./lib/rust.ts";
 
 /** The layers, from the bottom up. */
 const LAYERS = [
-  ...["clock", "json", "unicode", "jose", "shape", "error"],
-  ...["agreement", "verify", "url_guard", "seal", "config", "company"],
-  ...["store", "guard", "idempotency", "retry", "backend"],
-  ...["oauth", "consent", "proof", "relationship", "operation", "outbox"],
-  ...["negotiation", "lifecycle", "poppy"],
-  ...["customer", "overview", "identity", "wake", "discovery", "doctor", "agent"],
-  "released",
-];
+  ["clock", "json", "unicode", "jose", "shape", "error"],
+  ["agreement", "verify", "url_guard", "seal", "config", "company"],
+  ["store", "guard", "idempotency", "retry", "backend"],
+  ["oauth", "consent", "proof", "relationship", "operation", "outbox"],
+  ["negotiation", "lifecycle", "poppy"],
+  ["customer", "overview", "identity", "wake", "discovery", "doctor", "agent"],
+  ["released"],
+].flat();
 
 const CORE = "vxp_relationship";
 const RE_EXPORT = /^pub use crate::released::(\w+)::\*;$/m;

@@ -14,7 +14,7 @@ type Answer<T> = T | Promise<T>;
 /** The resource that a call is about. */
 export type Resource = Pick<Execution, "customer_id" | "capability" | "identifier">;
 
-/** Someone is waiting for these, and they are not retried. */
+/** The calls that the edge makes while someone waits. They are not retried. */
 export type Calls = {
   [Type in keyof CallsByType]?: (
     data: CallsByType[Type]["body"]["data"],
@@ -22,12 +22,12 @@ export type Calls = {
 };
 
 export interface EventInfo {
-  /** The same each time that the event is sent. */
+  /** The event's id, which is the same each time that the event is sent. */
   id: string;
   timestamp: string;
 }
 
-/** Each comes at least once, in any order. Throwing makes the edge send it again. */
+/** Each event comes at least once, in any order. Throwing makes the edge send it again. */
 export type Events = {
   [Type in keyof EventsByType]?: (
     data: EventsByType[Type]["body"]["data"],
@@ -40,7 +40,7 @@ export interface BackendOptions {
   secret: string | string[];
   calls?: Calls;
   events?: Events;
-  /** Told what a function of yours threw. By default `console.error`. */
+  /** Called with whatever one of your functions throws. By default `console.error`. */
   onError?: (error: unknown) => void;
 }
 

@@ -44,9 +44,9 @@ export class CompanyApiError extends Error {
   readonly status: number;
   /** The body's `error`, or `http_` and the status if the answer was not the edge's. */
   readonly code: string;
-  /** Seconds. */
+  /** How many seconds to wait before trying again. */
   readonly retryAfter: number | undefined;
-  /** That of the line in the edge's log. */
+  /** The `request_id` of this call in the edge's log. */
   readonly requestId: string | undefined;
   readonly body: JsonObject;
 
@@ -66,14 +66,14 @@ export class CompanyApiError extends Error {
 const notAnIdentifier = (value: unknown) =>
   new TypeError(`${JSON.stringify(value)} is not an identifier`);
 
-/** Half of a character has no UTF-8, so a URL cannot carry it. */
+/** Refuses a lone surrogate, which has no UTF-8 form and so cannot go in a URL. */
 function whole(value: string): string {
   if (!value.isWellFormed()) throw notAnIdentifier(value);
   return value;
 }
 
 function segment(value: string): string {
-  // A URL would resolve these away, and the call would reach another route.
+  // A URL parser drops empty and dot segments, so the call would reach another route.
   if (typeof value !== "string" || /^\.{0,2}$/.test(value)) throw notAnIdentifier(value);
   return encodeURIComponent(whole(value));
 }
@@ -154,7 +154,7 @@ export class CompanyClient {
     return this.#call("DELETE", ["customers", customerId, "relationships"]);
   }
 
-  /** Recorded as the person's doing. */
+  /** Revokes a relationship, and records that the person did it. */
   revokeForPerson(
     customerId: string,
     relationshipId: string,
@@ -168,7 +168,7 @@ export class CompanyClient {
     return this.#call("DELETE", ["delegations", delegationId]);
   }
 
-  /** Recorded as the person's doing. */
+  /** Revokes a delegation, and records that the person did it. */
   revokeDelegationForPerson(
     customerId: string,
     delegationId: string,
@@ -202,7 +202,7 @@ export class CompanyClient {
     return this.#call("GET", ["operations", operationId]);
   }
 
-  /** Those that have not ended. */
+  /** Lists a customer's operations that have not ended. */
   operations(customerId: string, query?: PageOptions): Promise<api.OperationPage> {
     return this.#call("GET", ["customers", customerId, "operations"], { query });
   }
@@ -229,7 +229,7 @@ export class CompanyClient {
     return this.#call("POST", ["health", "accept"], { body: { changed } });
   }
 
-  /** Those that your backend has not taken. */
+  /** Lists a customer's events that your backend has not accepted. */
   events(customerId: string, query?: PageOptions): Promise<api.EventPage> {
     return this.#call("GET", ["customers", customerId, "events"], { query });
   }

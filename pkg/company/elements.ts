@@ -24,7 +24,7 @@ export interface ElementsOptions {
   client: CompanyClient;
   /** Who is signed in to your site, or nothing. No other source can name a customer. */
   getCustomer: (request: Request) => MaybeCustomer | Promise<MaybeCustomer>;
-  /** Told of a failure that the browser sees only as a 500 or 502. By default `console.error`. */
+  /** Called with a failure that the browser sees only as a 500 or 502. By default `console.error`. */
   onError?: (error: unknown) => void;
 }
 
@@ -37,7 +37,10 @@ class BadRequest extends Error {
   }
 }
 
-/** By Fetch Metadata, or else by `Origin`: on plain http a browser sends only that. */
+/**
+ * Detects a cross-site request by Fetch Metadata, or else by `Origin`: on plain http a browser sends
+ * only that.
+ */
 function isFromAnotherSite({ headers, url, method }: Request): boolean {
   const site = headers.get("sec-fetch-site");
   if (site) return site !== "same-origin" && !(site === "none" && method === "GET");
@@ -71,7 +74,10 @@ function customerOf(
   return { id: String(id), evidence: evidence ?? { method: "company_login" } };
 }
 
-/** The edge judges the rest. The client would take dots alone for a mistake of the company's. */
+/**
+ * The edge validates the id. Dots alone are refused here, because the client would throw as if the
+ * company had made the mistake.
+ */
 function identifier(name: string, value: unknown): string {
   if (typeof value === "string" && /[^.]/.test(value) && value.isWellFormed()) return value;
   throw new BadRequest(`${name} is missing or malformed`);

@@ -98,7 +98,7 @@ function bundleCompany(): Promise<unknown> {
   });
 }
 
-/** Beside the other Node entries, so that it finds the wasm as they do. */
+/** Bundles the command beside the other Node entries, so that it finds the wasm as they do. */
 async function bundleCommand(): Promise<void> {
   await build({
     ...common,
@@ -109,7 +109,10 @@ async function bundleCommand(): Promise<void> {
   });
 }
 
-/** For servers only. It imports the package's own `/verify`, and so shares its key cache. */
+/**
+ * Bundles the agent, which is for servers only. It imports the package's own `/verify`, and so shares
+ * its key cache.
+ */
 async function bundleAgent(): Promise<void> {
   for (const condition of ["node", "workerd"]) {
     await build({

@@ -13,7 +13,8 @@ use crate::retry::parse_retry_after;
 /// A longer `Retry-After` counts as this, so that one wrong header cannot hold work up for days.
 const MAX_RETRY_AFTER_SECONDS: u64 = HOUR;
 
-/// For an answer that is not 2xx. The error's `retry_after` is how long the backend asks us to wait.
+/// The error for an answer that is not 2xx. The error's `retry_after` is how long the backend asks us
+/// to wait.
 pub fn refusal(status: u16, retry_after: Option<&str>, now: Instant) -> Error {
     let error = unavailable(format!("it answered {status}"));
     match retry_after.and_then(|header| parse_retry_after(header, now)) {
@@ -37,7 +38,7 @@ fn is_kept(name: &[u8]) -> bool {
     matches!(name, b"terms" | b"precondition" | b"observed" | b"result")
 }
 
-/// The same for an answer that is already parsed.
+/// Like [`parse`], for an answer that is already parsed.
 pub(crate) fn read<T: DeserializeOwned>(kind: &str, answer: &Value) -> Result<T> {
     require_object(kind, answer)?;
     convert(answer).map_err(|misread| misread_answer(kind, &misread))

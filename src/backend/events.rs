@@ -14,7 +14,8 @@ use crate::store::{Job, Record, Tx, UseCase};
 
 const RETRY_FOR_SECONDS: u64 = 3 * DAY;
 
-/// Deleted once the backend has it. One whose retries ran out stays, with no `due`.
+/// An event for the backend. It is deleted once the backend has it. One whose retries ran out stays,
+/// with no `due`.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Event {
     id: String,
@@ -44,7 +45,7 @@ impl Event {
         })
     }
 
-    /// Sends it now, with the same id and body, and starts its retries afresh.
+    /// Sends the event now, with the same id and body, and starts its retries afresh.
     pub(super) fn replay(mut self, tx: &mut Tx, key: &str) -> Result<()> {
         (self.attempts, self.retry_until) = (0, tx.now.plus_seconds(RETRY_FOR_SECONDS));
         save(tx, key, self, Some(tx.now))
@@ -54,7 +55,7 @@ impl Event {
 pub(crate) fn emit<W: Webhook>(tx: &mut Tx, event: &W) -> Result<()> {
     let data = json!(event);
     let key = tx.new_key();
-    // Its id leads to its customer, so that the id in a log line is enough to find it.
+    // The event's id contains its customer's address, so an id from the log is enough to find it.
     let sealer = &tx.company.secrets.sealer;
     let customer_id = data.get("customer_id").and_then(Value::as_str).unwrap_or_default();
     let event = Event {
@@ -101,18 +102,20 @@ impl UseCase for FinishEvent {
 }
 
 impl FinishEvent {
-    /// As `run`, but a retry waits at least the seconds that the backend asked for.
+    /// Like `run`, but a retry waits at least the seconds that the backend asked for.
     #[doc(hidden)]
     pub fn honouring(self, tx: &mut Tx, retry_after: Option<u64>) -> Result<bool> {
         let Some(mut event) = tx.get::<Event>(&self.key)? else { return Ok(false) };
         if self.accepted {
             tx.reschedule(Job::SendEvent(self.key.clone()), &mut event.due, None)?;
-            return tx.delete::<Event>(&self.key).map(|()| false);
+            tx.delete::<Event>(&self.key)?;
+            return Ok(false);
         }
         let asked = tx.now.plus_seconds(retry_after.unwrap_or(0));
         let retry = (tx.now < event.retry_until)
             .then(|| after_failures(tx, event.attempts, HOUR).max(asked));
-        save(tx, &self.key, event, retry).map(|()| retry.is_none())
+        save(tx, &self.key, event, retry)?;
+        Ok(retry.is_none())
     }
 }
 

@@ -7,13 +7,13 @@ use crate::shape::{Object, Time};
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct UndeliveredEvent {
-    /// Its `webhook-id`.
+    /// The event's `webhook-id`.
     pub event_id: String,
     #[serde(flatten)]
     pub posted: PostedEvent,
     /// `abandoned` after three days of retries.
     pub state: EventState,
-    /// Since it was stored, or last replayed.
+    /// How many attempts were made since the event was stored or last replayed.
     pub attempts: usize,
     pub next_attempt_at: Option<Time>,
 }

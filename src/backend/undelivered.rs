@@ -24,9 +24,10 @@ impl Shaped for ListEvents {
     }
 }
 
-/// Holds the event's key.
+pub type EventKey = String;
+
 #[derive(Serialize, Deserialize)]
-pub struct ReadEvent(pub String);
+pub struct ReadEvent(pub EventKey);
 
 impl Shaped for ReadEvent {
     type Shape = UndeliveredEvent;
@@ -36,9 +37,9 @@ impl Shaped for ReadEvent {
     }
 }
 
-/// Holds the key of one event, or `None` for all of the customer's.
+/// Sends one event again or, with `None`, all of the customer's.
 #[derive(Serialize, Deserialize)]
-pub struct ReplayEvents(pub Option<String>);
+pub struct ReplayEvents(pub Option<EventKey>);
 
 impl Shaped for ReplayEvents {
     type Shape = Replayed;

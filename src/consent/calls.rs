@@ -59,7 +59,7 @@ impl Answered for DescribeResource<'_> {
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ResourceDescription {
-    /// Null if it is missing, or someone else's.
+    /// Null if the resource is missing, or someone else's.
     #[cfg_attr(feature = "schema", schemars(with = "crate::shape::Nullable<String>"))]
     pub description: Option<String>,
 }

@@ -54,7 +54,7 @@ pub fn already_connected(words: &Words, view: View) -> View {
     identified(View { message: format!("{note} {}", view.message), ..view })
 }
 
-/// Gives the view the id that follows from all that it says.
+/// Sets the view's id, which is a digest of everything that it shows.
 fn identified(mut view: View) -> View {
     view.view_id.clear();
     let digest = sha256_base64url(serde_json::to_vec(&view).unwrap_or_default());
@@ -86,7 +86,7 @@ fn prompt(words: &Words, request: &ConsentRequest, resources: &[String]) -> Prom
     }
 }
 
-/// In ASCII, with any port, so that a look-alike name shows as its Punycode.
+/// The URL's host in ASCII, with any port, so that a look-alike name shows as its Punycode.
 pub(crate) fn host(url: &str) -> String {
     crate::unicode::Url::parse(url).map(|url| url.authority().to_owned()).unwrap_or_default()
 }

@@ -8,7 +8,7 @@ use super::words::is_hidden;
 pub const CODE_DIGITS: usize = 6;
 /// RFC 5321 §4.5.3.1.3.
 const MAX_EMAIL_BYTES: usize = 254;
-/// E.164's fifteen, after a prefix for calling abroad.
+/// A number has at most fifteen digits (E.164), after any prefix for calling abroad.
 const PHONE_DIGITS: std::ops::RangeInclusive<usize> = 5..=18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ impl Contact {
     }
 }
 
-/// Also as a mail program copies it: `Ana <ana@example.com>`.
+/// Reads an email address, also in the form that mail programs copy: `Ana <ana@example.com>`.
 fn email(text: &str) -> Option<String> {
     let bracketed = text.strip_suffix('>').and_then(|text| text.split_once('<'));
     let address = bracketed.map_or(text, |(_, address)| address).trim_start_matches("mailto:");
@@ -75,7 +75,7 @@ fn without_separators(text: &str) -> String {
     text.replace(is_separator, "")
 }
 
-/// Address books wrap a number in direction marks, and keyboards have digits of their own.
+/// Removes the direction marks that address books add, and turns other scripts' digits into ASCII.
 fn plain(typed: &str) -> String {
     let latin = |c: char| match c {
         '٠'..='٩' | '۰'..='۹' => char::from_digit(u32::from(c) % 16, 10).unwrap_or(c),

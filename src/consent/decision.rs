@@ -50,11 +50,11 @@ pub struct NewDecision {
     #[cfg_attr(feature = "schema", schemars(with = "Evidence"))]
     evidence: Map<String, Value>,
     approved: bool,
-    /// All of it, none, or less. An approval needs it if the agent asked for a relationship.
+    /// Whether to grant the whole relationship, none of it, or less. An approval needs this if the agent asked for a relationship.
     #[serde(default)]
     #[cfg_attr(feature = "schema", schemars(with = "RelationshipChoice"))]
     relationship: Value,
-    /// That of the view that the person saw.
+    /// The id of the view that the person saw.
     view_id: Option<String>,
     /// Once redeemed, the relationship ends the earlier ones of the same agent and `sub`.
     #[serde(default)]
@@ -106,7 +106,7 @@ impl Submission {
         }
     }
 
-    /// `view` is what this customer is shown now.
+    /// Turns the submission into a decision. `view` is what this customer would be shown now.
     pub fn decide(self, asked: Asked, view: &View, now: Instant) -> Result<Decision> {
         require_pending(view.status)?;
         if self.view_id.as_ref().is_some_and(|view_id| *view_id != view.view_id) {
@@ -122,7 +122,7 @@ impl Submission {
         }
         Ok(Decision {
             customer_id: self.customer_id,
-            // Approving nothing links no account.
+            // An approval that grants nothing does not link the account.
             granted: (self.approved && !details.is_empty()).then_some(details),
             asked,
             shown: json!(shown),
@@ -156,7 +156,7 @@ pub struct Decision {
     /// What its relationship's actions were when the person allowed them.
     #[serde(default)]
     pub(crate) meanings: Meanings,
-    /// Its capabilities that only read when the person allowed them.
+    /// The granted capabilities that were read-only when the person allowed them.
     #[serde(default)]
     read_only: Vec<String>,
 }
@@ -166,7 +166,8 @@ impl Record for Decision {
 }
 
 impl Decision {
-    /// O1: the evidence lasts as long as what it granted, under the same key.
+    /// Loads the decision behind a delegation. O1: the evidence lasts as long as what it granted, under
+    /// the same key.
     pub(crate) fn load(tx: &Tx, key: &str) -> Result<Self> {
         tx.get(key)?.ok_or_else(|| Error::internal("a grant has no decision"))
     }
@@ -185,7 +186,8 @@ impl Decision {
         self.read_only = reads.map(|capability| capability.id.clone()).collect();
     }
 
-    /// O2: a capability that was allowed for reading does not come to write by a change of configuration.
+    /// Whether the person allowed this capability only for reading, and the configuration has since
+    /// made it write (O2).
     pub(crate) fn allowed_less_than(&self, capability: &Capability) -> bool {
         capability.effect == Effect::Write && self.read_only.contains(&capability.id)
     }
@@ -216,7 +218,8 @@ impl Decision {
     /// Stores a decision that was made under a delegation which already exists.
     pub(crate) fn keep(mut self, tx: &mut Tx, key: &str, delegation_id: String) -> Result<Self> {
         self.delegation_id = Some(delegation_id);
-        tx.put(key, &self).map(|()| self)
+        tx.put(key, &self)?;
+        Ok(self)
     }
 
     /// The answer to whoever handed the decision in.

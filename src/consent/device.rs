@@ -26,7 +26,7 @@ pub fn ask(
     Ok(open(client, inbox_uri, details, now))
 }
 
-/// Poppy §4.
+/// Checks a Poppy agent's request to sign in (Poppy §4).
 pub fn ask_to_sign_in(
     company: &Company,
     client: &Client,
@@ -48,7 +48,7 @@ fn open(client: &Client, inbox_uri: Option<&str>, details: Details, now: Instant
     })
 }
 
-/// RFC 8628 §3.2.
+/// The device authorization response (RFC 8628 §3.2).
 pub fn response(company: &Company, asked: &Asked, user_code: &UserCode) -> Result<Value> {
     let code = DeviceCode {
         consent: object_name(company, user_code),

@@ -13,7 +13,8 @@ impl Fields {
         self.0.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
     }
 
-    /// Where the form offered no choice of actions, it has no `action` field and keeps them all.
+    /// Whether the person kept this action. A form that offered no choice has no `action` field, and
+    /// keeps them all.
     pub(super) fn keeps_action(&self, id: &str) -> bool {
         self.get("action").is_none()
             || self.0.iter().any(|(name, value)| name == "action" && value == id)
@@ -52,7 +53,8 @@ impl ConsentChoice {
         let checked = fields.get("relationship") == Some("on");
         let relationship = match &prompt.relationship {
             Some(asked) if approved && checked => allowed(asked, fields)?,
-            // Nothing would be granted, and the person would believe that they had said yes.
+            // Refuse an approval that would grant nothing, since the person would believe that they had
+            // said yes.
             Some(asked) if approved && prompt.capabilities.is_none() => {
                 return Err(&asked.unchecked);
             }
@@ -76,7 +78,7 @@ fn allowed<'a>(asked: &'a Relationship, fields: &Fields) -> Result<Allowed, &'a 
     Ok(Allowed::Less { actions, limits })
 }
 
-/// What is not a number becomes 0, which `Terms::narrowed` refuses along with anything too wide.
+/// Reads the chosen limits. A value that is not a number becomes 0, which `Terms::narrowed` refuses.
 fn limits(asked: &Relationship, fields: &Fields) -> ChosenLimits {
     let chosen = |name, choice: &Choice| {
         let value = fields.get(name).or(choice.options.first().map(|it| it.value.as_str()));

@@ -12,7 +12,7 @@ pub(crate) struct Meaning {
     capability: Option<String>,
 }
 
-/// By the action's id. Empty in a record that version 0.1 stored.
+/// Meanings by action id. The map is empty in a record that version 0.1 stored.
 pub(crate) type Meanings = BTreeMap<String, Meaning>;
 
 impl Meaning {

@@ -15,7 +15,7 @@ use crate::jose::from_base64url;
 use crate::seal::Sealer;
 use crate::store::{Record, Tx, UseCase};
 
-/// For all browsers together that asked past the limit. It takes five visitors to use them up.
+/// The tries shared by all browsers that asked past the limit. It takes five visitors to use them up.
 const SHARED_TRIES: u32 = 5 * TRIES_PER_CODE;
 
 #[derive(Serialize, Deserialize)]
@@ -34,17 +34,17 @@ pub struct Ticket {
     /// The key of the current code, which also picks its object.
     pub key: String,
     seed: String,
-    /// It asked within the contact's limit, so nobody else can use up its tries.
+    /// Whether the browser asked within the contact's limit. If so, nobody else can use up its tries.
     has_own_tries: bool,
 }
 
 impl Ticket {
-    /// For a challenge whose code no other browser has.
+    /// The ticket for a challenge whose code no other browser has.
     pub(super) fn unshared(challenge_id: &str) -> Self {
         Self { key: challenge_id.into(), seed: challenge_id.into(), has_own_tries: true }
     }
 
-    /// The code is stored nowhere: only the sealing key makes it of the seed.
+    /// Derives the code from the seed with the sealing key. The code itself is stored nowhere.
     pub fn code(&self, sealer: &Sealer) -> Result<String> {
         let hash = from_base64url(&sealer.hash("digits of a code", &[&self.seed]));
         let bytes = hash.as_deref().and_then(<[u8]>::first_chunk);
@@ -57,7 +57,7 @@ impl Ticket {
 pub enum Message {
     First,
     Repeat,
-    /// The contact has had as many as its limit allows.
+    /// No message is sent, because the contact has had as many as its limit allows.
     Withheld,
 }
 

@@ -24,7 +24,7 @@ pub(crate) const HELD_SECONDS: u64 = LIFETIME_SECONDS + HOUR;
 /// The object holds one request.
 const KEY: &str = "";
 
-/// The user code itself is stored nowhere.
+/// The name of the request's object: a keyed hash, so that the user code is stored nowhere.
 pub fn object_name(company: &Company, user_code: &UserCode) -> String {
     company.secrets.sealer.hash("consent", &[user_code.as_str()])
 }
@@ -47,7 +47,8 @@ impl Asked {
         self.expires_at().plus_seconds(REDEEM_GRACE_SECONDS)
     }
 
-    /// The configuration may have changed since the agent asked.
+    /// The request, cut down to what the configuration still offers. It may have changed since the
+    /// agent asked.
     pub(crate) fn within(&self, config: &Config) -> Self {
         Self { details: self.details.within(config), ..self.clone() }
     }
@@ -76,7 +77,8 @@ struct Pending {
 pub struct Outcome {
     pub place: Place,
     approved: bool,
-    /// Held until the Customer object has it, so that a crash between the two loses nothing.
+    /// The decision is held here until the Customer object has it, so that a crash between the two
+    /// loses nothing.
     pub uncopied: Option<Decision>,
 }
 
@@ -155,7 +157,7 @@ impl UseCase for ReadConsent {
     }
 }
 
-/// Fixes the one decision.
+/// Records the decision. A request takes only one.
 #[derive(Serialize, Deserialize)]
 pub struct Decide(pub Decision);
 
@@ -171,7 +173,8 @@ impl UseCase for Decide {
             Outcome { place, approved: self.0.granted().is_some(), uncopied: Some(self.0) };
         pending.outcome = Some(outcome.clone());
         tx.schedule(Job::CopyDecision, tx.now.plus_seconds(LEASE_SECONDS))?;
-        pending.save(tx).map(|()| outcome)
+        pending.save(tx)?;
+        Ok(outcome)
     }
 }
 
@@ -205,8 +208,8 @@ impl UseCase for NoteConsent {
     }
 }
 
-/// RFC 8628 §3.5. It holds the device code's time of creation. The inner error is the agent's answer:
-/// an outer one would undo the record of the poll.
+/// Polls with the device code that was created at this time (RFC 8628 §3.5). The inner error is the
+/// agent's answer: an outer one would undo the record of the poll.
 #[derive(Serialize, Deserialize)]
 pub struct Poll(pub Instant);
 
@@ -232,6 +235,7 @@ impl UseCase for Poll {
             None => Code::AuthorizationPending.because("the person has not decided yet"),
         };
         pending.next_poll = tx.now.plus_seconds(INTERVAL_SECONDS - POLL_TOLERANCE_SECONDS);
-        pending.save(tx).map(|()| Err(answer))
+        pending.save(tx)?;
+        Ok(Err(answer))
     }
 }

@@ -33,7 +33,8 @@ pub fn screen(view: &View, fields: &Fields, problem: &str) -> Markup {
         @if let Some(asked) = &prompt.relationship { (relationship(asked, fields)) }
         p part="problem" role="alert" { (problem) }
         input type="hidden" name="view_id" value=(view.view_id);
-        // Enter on a checkbox presses a form's first button. This one decides nothing.
+        // Pressing Enter on a checkbox presses a form's first button, so the first is this one, which
+        // does nothing.
         input type="submit" formmethod="dialog" hidden;
         div part="buttons" {
             button part="button deny" name="decision" value="deny" { (prompt.deny) }
@@ -43,7 +44,7 @@ pub fn screen(view: &View, fields: &Fields, problem: &str) -> Markup {
     card(&view.locale, content)
 }
 
-/// What follows a decision that was taken.
+/// The screen that follows a decision.
 pub fn outcome(locale: &str, prompt: &Prompt, approved: bool, with_relationship: bool) -> Markup {
     if !approved {
         return notice(locale, Mark::Stopped, &prompt.denied.title, &[&prompt.denied.message]);
@@ -66,7 +67,8 @@ pub fn agent_identity(name: Option<&str>, host: &str) -> Markup {
     }
 }
 
-/// It opens beside this page, which keeps the person's choices.
+/// The link to the page for revoking. It opens in a new tab, so that this page keeps the person's
+/// choices.
 fn how_to_stop(asked: &Relationship) -> Markup {
     html! {
         p part="note" {
@@ -80,7 +82,8 @@ pub fn card(locale: &str, content: Markup) -> Markup {
     html! { div part="card" lang=(locale) dir="auto" { (content) } }
 }
 
-/// It can take the focus, so that a screen reader announces a screen that replaced another.
+/// A screen's heading. It can take the focus, so that a screen reader announces a screen that replaced
+/// another.
 pub fn title(text: &str) -> Markup {
     html! { h2 part="title" tabindex="-1" { (text) } }
 }
@@ -160,7 +163,7 @@ fn action_checkboxes(actions: &Choice, fields: &Fields) -> Markup {
     html! {
         fieldset.vxp-chosen {
             legend part="label" { (actions.label) }
-            // Tells "none of them" from a form that offered no choice.
+            // This empty field distinguishes "no actions" from a form that offered no choice.
             input type="hidden" name="action" value="";
             @for action in &actions.options {
                 label part="action" {

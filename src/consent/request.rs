@@ -9,7 +9,7 @@ use crate::oauth::details::Details;
 const ALPHABET: &[u8; 20] = b"BCDFGHJKLMNPQRSTVWXZ";
 const LENGTH: usize = 8;
 
-/// Displayed as `BCDF-GHJK`.
+/// A user code, displayed as `BCDF-GHJK`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct UserCode(String);
 

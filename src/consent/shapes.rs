@@ -71,7 +71,7 @@ pub struct ConsentEvidence {
     pub asked_at: Time,
     pub decided_at: Time,
     pub asked: Details,
-    // As it was stored, perhaps by an earlier release.
+    // The view is passed on as it was stored, perhaps by an earlier release.
     #[cfg_attr(feature = "schema", schemars(with = "super::view::View"))]
     pub shown: Value,
     /// Whether the decision named that view by its `view_id`.

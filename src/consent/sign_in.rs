@@ -17,11 +17,11 @@ pub const LIFETIME_SECONDS: u64 = 10 * MINUTE;
 pub const TRIES_PER_CODE: u32 = 5;
 
 const PREFIX: &str = "sgn_";
-/// Every sealed state has this size, so that it does not tell whether it names a customer.
+/// Every sealed state has this size, so that it does not reveal whether it names a customer.
 const PADDED_BYTES: usize = 1280;
 
-/// Fetch Metadata where the browser sends it, and `Origin` where it does not. A page without a referrer
-/// posts `Origin: null`, and other clients send neither: for those the form's token decides alone.
+/// Checks a post's origin by Fetch Metadata, or else by `Origin`. A page without a referrer posts
+/// `Origin: null`, and other clients send neither: for those the form's token decides alone.
 pub fn may_be_same_origin(config: &Config, fetch_site: Option<&str>, origin: Option<&str>) -> bool {
     match (fetch_site, origin) {
         (Some(site), _) => matches!(site, "same-origin" | "none"),
@@ -42,9 +42,9 @@ pub fn code_from_random(random: u64) -> String {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Challenge {
-    /// Names the counter of its tries.
+    /// The challenge's id, which names the counter of its tries.
     pub id: String,
-    /// `None` when no code was sent. Then none is right.
+    /// The customer who was sent the code. With `None`, no code was sent and every guess is wrong.
     customer_id: Option<String>,
     channel: ContactKind,
     code_hash: String,
@@ -72,7 +72,7 @@ pub struct SignedIn {
 }
 
 impl SignedIn {
-    /// For the evidence of a decision.
+    /// How the person signed in, as the evidence of a decision names it.
     pub fn method(&self) -> &'static str {
         match self.channel {
             ContactKind::Email => "otp_email",
@@ -105,7 +105,7 @@ pub struct SignIn<'a> {
     pub sealer: &'a Sealer,
     /// The random value of the browser's cookie.
     pub browser: &'a str,
-    /// What it signs in for, such as one request for consent.
+    /// What the browser signs in for, such as one request for consent.
     pub purpose: &'a str,
     pub now: Instant,
 }
@@ -121,7 +121,7 @@ impl SignIn<'_> {
         Challenge { code_hash: self.code_hash(&id, code), id, customer_id, channel, ticket: None }
     }
 
-    /// The caller counts the try before, and the use after.
+    /// Checks a typed code. The caller must count the try before this, and use the code up after it.
     pub fn answer(&self, challenge: &Challenge, code: &str) -> Option<SignedIn> {
         let is_right = same_secret(&challenge.code_hash, &self.code_hash(&challenge.id, code));
         let customer_id = challenge.customer_id.clone().filter(|_| is_right)?;
@@ -136,7 +136,7 @@ impl SignIn<'_> {
         self.sealer.seal(PREFIX, &Sealed { padding, ..bare })
     }
 
-    /// `None` for another browser's, another purpose's, an expired one or a forged one.
+    /// Opens a sealed state. Gives `None` if it is expired, forged, or for another browser or purpose.
     pub fn open(&self, text: &str) -> Option<Progress> {
         let sealed: Sealed = self.sealer.open(PREFIX, text)?;
         (same_secret(&sealed.binding, &self.binding()) && self.now < sealed.expires_at)

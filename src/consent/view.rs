@@ -25,7 +25,7 @@ pub struct View {
     pub title: String,
     /// While pending, a warning to go on only if one started this. Otherwise, what to do next.
     pub message: String,
-    /// Only while pending.
+    /// The prompt is present only while the request is pending.
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::shape::Object>"))]
     pub prompt: Option<Prompt>,
 }
@@ -33,18 +33,18 @@ pub struct View {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Prompt {
     pub agent_label: String,
-    /// The agent's own claim. Only the host is vouched for.
+    /// The name that the agent claims. Only the host is vouched for.
     pub agent_name: Option<String>,
     pub agent_host: String,
-    /// For the person to compare. An offer made in a conversation has none.
+    /// The code for the person to compare. An offer made in a conversation has none.
     pub user_code: Option<String>,
     pub capabilities: Option<Capabilities>,
     pub relationship: Option<Relationship>,
     pub approve: String,
     pub deny: String,
-    /// For a decision that did not reach the company.
+    /// The message to show when a decision did not reach the company.
     pub unsent: String,
-    /// For a decision on a view that has since changed.
+    /// The message to show when the view changed before the decision arrived.
     pub changed: String,
     pub approved: Outcome,
     pub denied: Outcome,
@@ -73,19 +73,19 @@ pub struct Relationship {
     pub max_per_day: Choice,
     pub duration_seconds: Choice,
     pub how_to_stop: String,
-    /// The text and the address of the page for that.
+    /// The text and the address of the link to the page for revoking.
     pub stop_link: String,
     pub stop_url: String,
-    /// For approving without the checkbox when nothing else is asked.
+    /// The message to show when the person approves without the checkbox and nothing else is asked.
     pub unchecked: String,
-    /// For keeping the checkbox and none of the actions.
+    /// The message to show when the person checks the box but keeps none of the actions.
     pub no_actions: String,
-    /// These follow the message of an approval.
+    /// The sentences that follow the message of an approval.
     pub granted: String,
     pub withheld: String,
 }
 
-/// Every action that was asked for; or a limit as it was asked for, then lower ones.
+/// A set of options: every action that was asked for, or a requested limit followed by lower ones.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Choice {
     pub label: String,

@@ -12,7 +12,7 @@ pub struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    /// Where a text is looked for, in order.
+    /// The language tags in which a text is looked for, in order.
     fn tags(&self) -> impl Iterator<Item = &'a str> {
         widening(self.locale).chain(widening(&self.config.company.locale)).chain([ENGLISH])
     }
@@ -25,7 +25,7 @@ impl<'a> Words<'a> {
         self.fill(self.tags().find_map(|tag| lookup(self.config, tag, key)).unwrap_or(key), values)
     }
 
-    /// "1 day", "2 days".
+    /// Words a count with its noun: "1 day", "2 days".
     pub fn count(&self, noun: &str, count: u64) -> String {
         let template = self.tags().find_map(|tag| {
             let form = |category: &str| lookup(self.config, tag, &format!("{noun}.{category}"));
@@ -34,7 +34,7 @@ impl<'a> Words<'a> {
         self.fill(template.unwrap_or(noun), &[("count", &self.intl.number(self.locale, count))])
     }
 
-    /// Exact, never rounded: "1 hour and 30 minutes".
+    /// Words a duration without rounding it: "1 hour and 30 minutes".
     pub fn duration(&self, seconds: u64) -> String {
         let amounts = [
             ("days", seconds / DAY),
@@ -74,7 +74,7 @@ impl<'a> Words<'a> {
             .map(String::as_str)
     }
 
-    /// One pass, so that braces in a value stay text.
+    /// Fills a template in one pass, so that braces in a value stay text.
     fn fill(&self, template: &str, values: &[(&str, &str)]) -> String {
         let company = [("company", self.config.company.name.as_str())];
         let mut pieces = template.split('{');
@@ -100,7 +100,8 @@ pub fn plain_line(text: &str, max_chars: usize) -> String {
     line.chars().take(max_chars.saturating_sub(1)).chain(['…']).collect()
 }
 
-/// Controls, direction marks and blank fillers. The joiners are not here: scripts and emoji need them.
+/// Matches controls, direction marks and blank fillers. Joiners are allowed: scripts and emoji need
+/// them.
 pub(super) fn is_hidden(c: char) -> bool {
     (c.is_control() && !c.is_whitespace())
         || matches!(c,
@@ -110,13 +111,13 @@ pub(super) fn is_hidden(c: char) -> bool {
             | '\u{e0000}'..='\u{e007f}')
 }
 
-/// What takes CLDR's data, which the platform has and the core does not.
+/// The formatting that needs CLDR's data, which the platform has and the core does not.
 pub trait Intl {
     /// `zero`, `one`, `two`, `few`, `many` or `other`.
     fn plural(&self, locale: &str, count: u64) -> String;
     fn number(&self, locale: &str, number: u64) -> String;
     /// The day in the company's time zone.
     fn date(&self, locale: &str, at: Instant) -> String;
-    /// The same with the minute and the zone's name.
+    /// Like `date`, with the time to the minute and the zone's name.
     fn date_and_time(&self, locale: &str, at: Instant) -> String;
 }

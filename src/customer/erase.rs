@@ -22,7 +22,7 @@ impl Record for Unconfirmed {
     const KIND: &'static str = "erasure";
 }
 
-/// Sends no event: an event would be one more record of the customer.
+/// Erases the customer. It sends no event, because an event would be one more record of them.
 #[derive(Serialize, Deserialize)]
 pub struct Erase;
 
@@ -31,7 +31,8 @@ impl UseCase for Erase {
     type Output = Parties;
 
     fn run(self, tx: &mut Tx) -> Result<Parties> {
-        // O7: its record is all that can tell whether the change was made.
+        // Refuse while an operation is executing: only its record can tell whether the change was made
+        // (O7).
         if let Some(Operation { id, .. }) = executing(tx)? {
             return Err(Code::OperationUnsettled
                 .because("an operation was sent for execution; erase once it has ended")
@@ -54,7 +55,7 @@ impl UseCase for Erase {
     }
 }
 
-/// Holds the parties that are done.
+/// Records that these parties have erased the customer.
 #[derive(Serialize, Deserialize)]
 pub struct ConfirmErasure(pub Parties);
 

@@ -84,7 +84,8 @@ pub(super) fn section<R: Personal>(
 }
 
 impl UseCase for Export {
-    /// With a position, the page is full. With none, this object has no more: go on with the next party.
+    /// The records, and the next position if the page is full. With no position, go on with the next
+    /// party.
     type Output = (Vec<Value>, Option<Position>);
 
     fn run(mut self, tx: &mut Tx) -> Result<Self::Output> {

@@ -19,7 +19,7 @@ use crate::seal::Address;
 use crate::store::{Expiring, Record, Shaped, Tx};
 
 pub(super) trait Personal: Record {
-    /// Only a Party object mixes customers.
+    /// Whether the record is about this customer. Only a Party object holds records of several.
     fn is_about(&self, _customer: &Address) -> bool {
         true
     }

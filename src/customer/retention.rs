@@ -3,6 +3,7 @@
 
 use crate::backend::events::Event;
 use crate::clock::{DAY, Instant};
+use crate::config::ActionKind;
 use crate::consent::decision::Decision;
 use crate::error::Result;
 use crate::idempotency::FirstCall;
@@ -15,7 +16,8 @@ use crate::relationship::delegation::Delegation;
 use crate::relationship::record::Relationship;
 use crate::store::{BATCH, Batch, Record, Tx};
 
-/// A record comes before those that must outlast it. A stored sweep names its stage by position.
+/// The stages of a sweep. A kind of record comes before those that must outlast it. A stored sweep
+/// names its stage by position.
 const STAGES: [fn(&mut Tx, &mut Sweep) -> Result<()>; 10] = [
     stage::<Event>,
     stage::<Operation>,
@@ -30,7 +32,8 @@ const STAGES: [fn(&mut Tx, &mut Sweep) -> Result<()>; 10] = [
 ];
 
 trait Retained: Record {
-    /// When its retention period starts, or will. `None` while it is under way or another needs it.
+    /// When the record's retention period starts. It is `None` while the record is in use or another
+    /// needs it.
     fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>>;
 }
 
@@ -40,10 +43,11 @@ impl Retained for Event {
     }
 }
 
-/// With its proof. One that is not settled stays, and keeps its resource locked (O6).
+/// An operation is deleted with its proof. One that is not settled stays, and keeps its resource locked
+/// (O6).
 impl Retained for Operation {
     fn ends_at(&self, tx: &Tx, _: &str) -> Result<Option<Instant>> {
-        // O2: until it is charged, it is the only record of what it spent.
+        // An operation that has not been charged is the only record of what it spent (O2).
         let is_needed = self.missing_charge(tx)?.is_some();
         Ok(self.history.ended_at().filter(|_| !is_needed))
     }
@@ -80,12 +84,15 @@ impl Retained for FirstCall {
 
 impl Retained for Entry {
     fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>> {
-        let is_needed = self.is_proposal && tx.has_any::<Operation>(key)?;
+        let is_needed = match self.kind() {
+            ActionKind::Proposal => tx.has_any::<Operation>(key)?,
+            ActionKind::Notice | ActionKind::Question => false,
+        };
         Ok(self.finished_by().filter(|_| !is_needed))
     }
 }
 
-/// It holds the daily limit's charges itself, so deleting its outbox frees none.
+/// A relationship holds its daily limit's charges itself, so deleting its outbox frees none.
 impl Retained for Relationship {
     fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>> {
         let end = self.revoked.as_ref().map_or(self.expires_at, |revoked| revoked.at);
@@ -127,7 +134,8 @@ fn stage<R: Retained>(tx: &mut Tx, sweep: &mut Sweep) -> Result<()> {
     Ok(())
 }
 
-/// After a full batch it sets its timer again, so that other calls get their turn.
+/// Deletes a batch of ended records. After a full batch it sets its timer again, so that other calls
+/// get their turn.
 pub(crate) fn sweep(tx: &mut Tx) -> Result<()> {
     let mut sweep = tx.get::<Sweep>(KEY)?.unwrap_or_default();
     while let Some(stage) = STAGES.get(sweep.stage) {

@@ -93,7 +93,7 @@ pub struct ConversationView {
     pub locale: Option<String>,
 }
 
-/// As the agent reads it.
+/// The value that the agent reads.
 #[derive(Serialize)]
 #[cfg_attr(
     feature = "schema",
@@ -110,6 +110,6 @@ pub struct ConversationEventView {
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct OperationUnsettled {
-    /// With `operation_unsettled`.
+    /// Present with the error `operation_unsettled`.
     pub operation_id: String,
 }

@@ -48,6 +48,7 @@ impl UseCase for RecordDecision {
             decision.delegation_id = Some(delegation.id);
         }
         sweep::watch(tx)?;
-        tx.put(&key, &decision).map(|()| decision)
+        tx.put(&key, &decision)?;
+        Ok(decision)
     }
 }

@@ -19,7 +19,7 @@ use crate::store::{Tx, UseCase};
 /// A lost token response can be asked for again while the device code lives, and for this long at least.
 const REDEEM_AGAIN_SECONDS: u64 = MINUTE;
 
-/// Pins the claimant and starts the relationship, once per device code.
+/// Records who redeemed the approval, and starts the relationship, once per device code.
 #[derive(Serialize, Deserialize)]
 pub struct Redeem {
     pub place: Place,
@@ -106,7 +106,7 @@ impl Relationship {
             actions: terms.actions.clone(),
             allowance: DailyAllowance::new(terms.limits.max_per_day),
             created_at: tx.now,
-            // A whole second, so that it ends exactly at the agreement's `exp`.
+            // Round to a whole second, so that the relationship ends exactly at the agreement's `exp`.
             expires_at: Instant::from_seconds(tx.now.seconds() + terms.limits.duration_seconds),
             agreement_jti: tx.random(),
             revoked: None,

@@ -41,7 +41,8 @@ impl Relationship {
         revoking.finish(tx)
     }
 
-    /// Those of the same agent and `sub`, each with the decision that granted it.
+    /// The other relationships in force of the same agent and `sub`, each with the decision that
+    /// granted it.
     fn others_in_force(&self, tx: &mut Tx) -> Result<Vec<(Self, Decision)>> {
         let mut others = Vec::new();
         tx.for_each(|tx, key, other: Self| {

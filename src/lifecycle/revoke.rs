@@ -10,6 +10,7 @@ use crate::error::{Code, Error, Result};
 use crate::operation::record::{Origin, cancel_where};
 use crate::outbox::entry::{Entry, Failure};
 use crate::outbox::question::QuestionState;
+use crate::relationship::actor::Actor;
 use crate::relationship::delegation::Delegation;
 use crate::relationship::record::{ListRelationships, Relationship, State};
 use crate::relationship::revocation::{Revocation, Revoker};
@@ -32,7 +33,7 @@ impl Revoking {
         Self { by, relationship_keys: BTreeSet::new(), delegation_keys: BTreeSet::new() }
     }
 
-    /// One that has ended already stays as it ended.
+    /// Revokes a relationship. One that has already ended is left as it is.
     pub fn relationship(&mut self, tx: &mut Tx, relationship: &mut Relationship) -> Result<()> {
         if relationship.state(tx.now) != State::Active {
             return Ok(());
@@ -43,7 +44,7 @@ impl Revoking {
         emit(tx, &RelationshipRevoked(relationship.for_company(tx.now)))
     }
 
-    /// The caller revokes its relationships too (R10).
+    /// Revokes a delegation. The caller must revoke its relationships too (R10).
     pub fn delegation(&mut self, tx: &mut Tx, delegation: &mut Delegation) -> Result<()> {
         if delegation.revoked.is_some() {
             return Ok(());
@@ -56,9 +57,9 @@ impl Revoking {
     pub fn finish(self, tx: &mut Tx) -> Result<()> {
         let Self { relationship_keys, delegation_keys, .. } = self;
         if !relationship_keys.is_empty() {
-            cancel_where(tx, "relationship_revoked", |operation| {
-                matches!(operation.origin, Origin::Company { .. })
-                    && relationship_keys.contains(&operation.delegation_key)
+            cancel_where(tx, "relationship_revoked", |operation| match operation.origin {
+                Origin::Company { .. } => relationship_keys.contains(&operation.delegation_key),
+                Origin::Agent { .. } => false,
             })?;
             for key in Entry::unfinished(tx, &relationship_keys)? {
                 if let Some(mut entry) = tx.get::<Entry>(&key)? {
@@ -95,15 +96,27 @@ pub struct RevokeRelationship {
     pub party: Option<Party>,
 }
 
+impl RevokeRelationship {
+    fn actor(&self) -> Actor<'_> {
+        match (&self.party, self.by) {
+            (Some(party), _) => Actor::Agent(party),
+            (None, Revoker::Person) => Actor::Person,
+            // A call that names no party comes from the company's own code, whomever it credits.
+            (None, Revoker::Company | Revoker::Agent) => Actor::Company,
+        }
+    }
+}
+
 impl Shaped for RevokeRelationship {
     type Shape = RelationshipView;
 
     fn shape(self, tx: &mut Tx) -> Result<RelationshipView> {
-        let mut relationship = Relationship::load(tx, &self.key, self.party.as_ref())?;
+        let actor = self.actor();
+        let mut relationship = Relationship::load_for(tx, &self.key, &actor)?;
         let mut revoking = Revoking::by(self.by);
         revoking.relationship(tx, &mut relationship)?;
         revoking.finish(tx)?;
-        Ok(relationship.view_for(self.party.as_ref(), tx.now))
+        Ok(relationship.view_for(&actor, tx.now))
     }
 }
 

@@ -9,6 +9,7 @@ use super::revoke::{Revoking, delegation_not_found};
 use crate::clock::Instant;
 use crate::consent::pending::HELD_SECONDS;
 use crate::error::Result;
+use crate::relationship::actor::Actor;
 use crate::relationship::delegation::Delegation;
 use crate::relationship::record::Relationship;
 use crate::relationship::revocation::Revoker;
@@ -134,7 +135,7 @@ impl UseCase for StopAgent {
         match self {
             Self::Contact { relationship_key } => {
                 let Relationship { party, client_name, .. } =
-                    Relationship::load(tx, &relationship_key, None)?;
+                    Relationship::load_for(tx, &relationship_key, &Actor::Person)?;
                 Stop::Contact { client_id: &party.client_id }.carry_out(tx)?;
                 Ok(StoppedAgent { client_id: party.client_id, client_name })
             }

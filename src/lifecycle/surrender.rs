@@ -16,7 +16,8 @@ use crate::store::{Tx, UseCase};
 pub struct Surrender(pub Grant);
 
 impl Surrender {
-    /// `None` for a token that is unknown, expired or another client's, which RFC 7009 §2.2 answers alike.
+    /// Finds the token's grant. Gives `None` for a token that is unknown, expired or another client's,
+    /// which RFC 7009 §2.2 answers alike.
     pub fn of(company: &Company, token: &str, client_id: &str, now: Instant) -> Option<Self> {
         if let Ok(refresh) = RefreshToken::open(company, token, client_id) {
             return Some(Self(Grant::Delegation(refresh.delegation)));

@@ -14,11 +14,12 @@ pub(crate) const KEY: &str = "";
 /// Stored for as long as [`Job::Sweep`] is set.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Sweep {
-    /// One moment for all stages, so that a key and its outbox record go in the same sweep.
+    /// When the sweep began. All stages use this time, so that an idempotency key and its outbox record
+    /// are deleted together.
     pub started_at: Option<Instant>,
     pub stage: usize,
     pub after: Option<String>,
-    /// Whether it has left any record, and when the first of those is due.
+    /// Whether the sweep has left any record, and when the first of those is due.
     pub left_any: bool,
     pub first_due: Option<Instant>,
 }
@@ -34,12 +35,12 @@ impl Sweep {
     }
 }
 
-/// Nothing that ends from now on is due before then.
+/// The latest time for the next sweep. No record that ends from now on is due for deletion before it.
 pub(crate) fn latest_next_sweep(tx: &Tx) -> Instant {
     tx.now.plus_seconds(MIN_RETENTION_SECONDS)
 }
 
-/// Call it with whatever may be a Customer object's first record.
+/// Schedules the sweep. Call it whenever storing what may be a Customer object's first record.
 pub(crate) fn watch(tx: &mut Tx) -> Result<()> {
     if tx.has_any::<Sweep>(KEY)? {
         return Ok(());

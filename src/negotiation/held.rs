@@ -33,7 +33,7 @@ pub(crate) struct Held {
     history: History,
     pub(crate) created_at: Instant,
     pub(crate) customer: Option<Address>,
-    /// The account of the token that left it waiting. Only export and erasure go by it.
+    /// The account of the token that made the waiting request. Only export and erasure use it.
     #[serde(default)]
     pub(crate) asked_as: Option<Address>,
 }

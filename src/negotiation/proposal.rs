@@ -61,7 +61,7 @@ impl Proposal {
         let (config, subject) = (&tx.company.config, &operation.subject);
         let delegation = Delegation::of(tx, &self.holder)?;
         if let Origin::Company { .. } = operation.origin {
-            require_in_force(&Relationship::load(tx, &operation.delegation_key, None)?, tx.now)?;
+            require_in_force(&Relationship::load(tx, &operation.delegation_key)?, tx.now)?;
             let delegation = delegation.ok_or_else(|| authorization_required(config, None))?;
             return Ok((delegation, Budget::Unlimited));
         }

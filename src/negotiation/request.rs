@@ -202,7 +202,7 @@ impl UseCase for CheckRequest {
 /// The agent's answer to a read capability, from the backend's.
 pub fn read_result(request: &AgentRequest, answer: &Value) -> Result<StatusAndBody> {
     let ReadAnswer::Result(ReadResult { result }) = ReadAnswer::read(answer)? else {
-        // O3.
+        // O3: someone else's resource is reported as missing.
         return Err(target_not_found());
     };
     Ok((200, json!(ReadOutcome { operation: &request.capability, effect: Effect::Read, result })))

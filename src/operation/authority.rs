@@ -13,7 +13,7 @@ use crate::oauth::details::CapabilityEntry;
 use crate::relationship::delegation::Delegation;
 use crate::store::Tx;
 
-/// What is left to spend under a capability. The wider one is the greater.
+/// What is left to spend under a capability. A budget that allows more compares as greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Budget {
     UpTo(u64),
@@ -21,7 +21,8 @@ pub enum Budget {
 }
 
 impl Budget {
-    /// `None` unless the delegation has this capability over this resource.
+    /// The budget for this subject. It is `None` unless the delegation has this capability over this
+    /// resource.
     pub(crate) fn of(
         tx: &mut Tx,
         delegation: &Delegation,
@@ -48,7 +49,8 @@ impl Budget {
     }
 }
 
-/// `None` unless the delegation has this capability over this resource, and only under a cap.
+/// The entry with the highest cap. It is `None` unless the delegation has this capability over this
+/// resource only under a cap.
 pub(super) fn widest_cap(delegation: &Delegation, subject: &Subject, now: Instant) -> Option<u64> {
     let entries = delegation.entries_for(&subject.capability, &subject.identifier, now);
     let caps: Option<Vec<u64>> = entries.map(|entry| entry.max_total_clp).collect();
@@ -64,7 +66,8 @@ pub(crate) fn entry(capability: &str, identifier: &str, total: Option<u64>) -> C
     }
 }
 
-/// Names what is missing, an entry or else any delegation, and where to ask.
+/// The refusal that names the missing entry, or else the missing delegation, and says where to ask for
+/// it.
 pub(crate) fn authorization_required(config: &Config, missing: Option<&CapabilityEntry>) -> Error {
     let error = Code::AuthorizationRequired
         .because("the token's delegation does not allow this")

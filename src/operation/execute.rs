@@ -6,7 +6,7 @@ use super::StatusAndBody;
 use super::calls::{Executed, Execution, ExecutionRequest, ReadBack, ReadBackRequest};
 use super::message::company_request;
 use super::quote::{reason, require_bounded};
-use super::record::{Lock, Operation, Origin, Sent, request_not_found};
+use super::record::{Lock, Operation, OperationKey, Origin, Sent, request_not_found};
 use super::shapes::ReviewRequired;
 use super::state::State;
 use crate::backend::events::emit;
@@ -24,7 +24,8 @@ use crate::relationship::record::Relationship;
 use crate::retry::{LEASE_SECONDS, POST_TIMEOUT_SECONDS, after_failures};
 use crate::store::{Tx, UseCase};
 
-/// Past `not_after`, time for a call that began just before it to commit, and for clocks to differ.
+/// Extra time after `not_after`, for a call that began just before it to commit, and for clocks to
+/// differ.
 const SETTLING_SECONDS: u64 = 5;
 /// Agents wait 15 seconds for an answer. After a slower execution, the read-back no longer fits.
 const PROMPT_EXECUTION_SECONDS: u64 = 4;
@@ -46,7 +47,8 @@ pub struct Step {
 }
 
 impl Operation {
-    /// Why the company no longer offers it, if the configuration has changed since it was proposed.
+    /// Why the company no longer offers this operation, if the configuration has changed since it was
+    /// proposed.
     pub(crate) fn withdrawal(&self, tx: &Tx) -> Result<Option<&'static str>> {
         let (config, capability) = (&tx.company.config, &self.subject.capability);
         if config.capability(capability).is_none_or(|it| it.effect != Effect::Write) {
@@ -59,11 +61,11 @@ impl Operation {
         Ok((!is_offered).then_some("action_removed"))
     }
 
-    /// Why it may no longer start, if it may not. A review can take long.
+    /// The reason why the operation may no longer start, if there is one. Authority can end during a
+    /// long review.
     fn lost_authority(&self, tx: &Tx) -> Result<Option<&'static str>> {
         if let Origin::Company { .. } = self.origin
-            && require_in_force(&Relationship::load(tx, &self.delegation_key, None)?, tx.now)
-                .is_err()
+            && require_in_force(&Relationship::load(tx, &self.delegation_key)?, tx.now).is_err()
         {
             return Ok(Some("relationship_expired"));
         }
@@ -86,11 +88,13 @@ impl Operation {
             return Ok(None);
         }
         if let Some(reason) = self.lost_authority(tx)?.or(self.withdrawal(tx)?) {
-            return self.cancel(tx, reason).map(|()| None);
+            self.cancel(tx, reason)?;
+            return Ok(None);
         }
         let lock_key = Self::lock_key(tx, &self.subject.identifier);
         if tx.get::<Lock>(&lock_key)?.is_some() {
-            return self.end(tx, State::Failed, "resource_busy").map(|()| None);
+            self.end(tx, State::Failed, "resource_busy")?;
+            return Ok(None);
         }
         tx.put(&lock_key, &Lock(self.place.key.clone()))?;
         let not_after = tx.now.plus_seconds(POST_TIMEOUT_SECONDS);
@@ -111,10 +115,12 @@ impl Operation {
         self.lease(tx, Purpose::Execute, request.to_call()).map(Some)
     }
 
-    /// If the call never reports back, the timer goes on by reading.
+    /// Starts a call under a lease. If the call never reports back, the timer continues with a
+    /// read-back.
     fn lease(&mut self, tx: &mut Tx, purpose: Purpose, call: BackendCall) -> Result<Step> {
         self.set_due(tx, Some(tx.now.plus_seconds(LEASE_SECONDS)))?;
-        self.save(tx).map(|()| Step { key: self.place.key.clone(), purpose, call })
+        self.save(tx)?;
+        Ok(Step { key: self.place.key.clone(), purpose, call })
     }
 
     pub(super) fn begin_read_back(&mut self, tx: &mut Tx) -> Result<Step> {
@@ -168,7 +174,7 @@ impl Operation {
         }
     }
 
-    /// Those of the read-back's terms that the configuration does not declare public.
+    /// The terms in the read-back that the configuration does not declare public.
     fn personal_terms(&self, config: &Config) -> Vec<String> {
         let is_public = |name: &String| {
             let capability = config.capability(&self.subject.capability);
@@ -227,7 +233,7 @@ impl Operation {
         };
         let is_denied = execution == Some(Execution::NotApplied);
         let is_claimed = sent.acknowledged || execution == Some(Execution::Applied);
-        // `None` is a contradiction.
+        // The ending is `None` if the backend's answers contradict each other.
         let ending = match (is_claimed, is_denied) {
             (_, false) if matches => Some((State::Succeeded, "read_back_matches")),
             (true, _) => None,
@@ -254,7 +260,7 @@ impl Sent {
         now.plus_seconds(POST_TIMEOUT_SECONDS - PROMPT_EXECUTION_SECONDS) <= self.not_after
     }
 
-    /// Until then, "not applied" may only mean "not yet".
+    /// When a read-back becomes conclusive. Before then, "not applied" may only mean "not yet".
     fn conclusive_at(&self) -> Instant {
         self.not_after.plus_seconds(SETTLING_SECONDS)
     }
@@ -264,7 +270,7 @@ impl Sent {
 pub struct FinishStep {
     pub key: String,
     pub purpose: Purpose,
-    /// `None` after a timeout, an error status or anything but JSON.
+    /// The backend's answer. It is `None` after a timeout, an error status or anything but JSON.
     pub answer: Option<Value>,
 }
 
@@ -283,14 +289,15 @@ impl UseCase for FinishStep {
                 let read = convert::<ReadBack>(&answer)
                     .ok()
                     .filter(|it| require_bounded("", &it.observed).is_ok());
-                operation.finish_read_back(tx, started_at, read).map(|()| None)
+                operation.finish_read_back(tx, started_at, read)?;
+                Ok(None)
             }
         }
     }
 }
 
 impl FinishStep {
-    /// As `run`, but the next read-back waits at least the seconds that the backend asked for.
+    /// Like `run`, but the next read-back waits at least the seconds that the backend asked for.
     #[doc(hidden)]
     pub fn honouring(self, tx: &mut Tx, retry_after: Option<u64>) -> Result<Option<Step>> {
         let key = self.key.clone();
@@ -329,7 +336,7 @@ impl Purpose {
     }
 }
 
-/// The operation's timer. Reconciling reads, and never repeats the action.
+/// Runs when the operation's timer fires. Reconciling only reads, and never repeats the action.
 pub(crate) fn wake(tx: &mut Tx, key: &str) -> Result<Option<Step>> {
     let found = Operation::find(tx, key)?;
     let is_unverified =
@@ -341,8 +348,8 @@ pub(crate) fn wake(tx: &mut Tx, key: &str) -> Result<Option<Step>> {
     operation.begin_read_back(tx).map(Some)
 }
 
-/// The agent's answer once the steps of its accept have been taken. It holds the operation's key.
-pub struct Progress(pub String);
+/// The agent's answer once the steps of its accept have been taken.
+pub struct Progress(pub OperationKey);
 
 impl UseCase for Progress {
     type Output = StatusAndBody;

@@ -16,7 +16,7 @@ impl Record for Carrier {
     const KIND: &'static str = "outbox";
 }
 
-/// `None` for an operation that the agent asked for.
+/// The signed request that carried a proposal, or `None` for an operation that the agent asked for.
 pub(super) fn company_request(tx: &Tx, operation_key: &str) -> Result<Option<CompanyRequest>> {
     Ok(tx.get::<Carrier>(operation_key)?.map(|carrier| carrier.claims))
 }

@@ -3,42 +3,47 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::record::{Operation, Origin, Unsettled};
+use super::record::{Operation, OperationKey, Origin, Unsettled};
 use crate::clock::MINUTE;
 use crate::error::{Code, Result};
 use crate::store::{PageRequest, Record, Tx};
 
 pub(crate) const MAX_OPEN: usize = 100;
 
-/// An open operation's place in its share. It holds the operation's key.
+/// An open operation's place in its share.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Slot(String);
+pub(crate) struct Slot(OperationKey);
 
 impl Record for Slot {
     const KIND: &'static str = "slot";
 }
 
 impl Slot {
-    /// A release that knows no slots can have ended the operation.
+    /// Whether the slot's operation is still open. An older release, which knows no slots, may have
+    /// ended it.
     pub(crate) fn is_in_use(&self, tx: &Tx) -> Result<bool> {
         Ok(tx.get::<Unsettled>(&self.0)?.is_some())
     }
 }
 
-/// Holds the prefix of its slots' keys.
-pub(crate) struct Share(String);
+/// The slots that one agent, or the company toward one agent, may fill.
+pub(crate) struct Share {
+    key_prefix: String,
+}
 
 impl Share {
     pub(crate) fn of_agent(tx: &Tx, client_id: &str) -> Self {
-        Self(tx.company.secrets.sealer.hash("agent's share", &[client_id]))
+        Self { key_prefix: tx.company.secrets.sealer.hash("agent's share", &[client_id]) }
     }
 
     pub(crate) fn of_company(tx: &Tx, client_id: &str) -> Self {
-        Self(tx.company.secrets.sealer.hash("company's share", &[client_id]))
+        Self { key_prefix: tx.company.secrets.sealer.hash("company's share", &[client_id]) }
     }
 
     pub(crate) fn require_room(&self, tx: &Tx) -> Result<()> {
-        if tx.page::<Slot>(&self.0, &PageRequest::first(MAX_OPEN))?.records.len() < MAX_OPEN {
+        if tx.page::<Slot>(&self.key_prefix, &PageRequest::first(MAX_OPEN))?.records.len()
+            < MAX_OPEN
+        {
             return Ok(());
         }
         let cause = format!(
@@ -48,7 +53,7 @@ impl Share {
     }
 
     fn slot_key(&self, operation_key: &str) -> String {
-        format!("{}{operation_key}", self.0)
+        format!("{}{operation_key}", self.key_prefix)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::jose::Jws;
 use crate::oauth::token::Holder;
 use crate::proof::issue::ToSign;
+use crate::relationship::actor::Actor;
 use crate::store::{Tx, UseCase};
 
 #[derive(Serialize, Deserialize)]
@@ -21,7 +22,7 @@ pub struct ReadProof {
 
 pub enum Proof {
     Package(Value),
-    /// Then [`StoreStatements`], and read again.
+    /// Sign these statements, run [`StoreStatements`], and read again.
     Sign(ToSign),
 }
 
@@ -29,11 +30,13 @@ impl UseCase for &ReadProof {
     type Output = Proof;
 
     fn run(self, tx: &mut Tx) -> Result<Proof> {
-        let operation = match &self.holder {
-            Some(holder) => {
+        let operation = match Actor::from_call(self.holder.as_ref()) {
+            Actor::Agent(holder) => {
                 Operation::readable_by(tx, &self.key, holder)?.ok_or_else(request_not_found)?
             }
-            None => Operation::find(tx, &self.key)?.ok_or_else(operation_not_found)?,
+            Actor::Company | Actor::Person => {
+                Operation::find(tx, &self.key)?.ok_or_else(operation_not_found)?
+            }
         };
         let to_sign = operation.chain.unsigned(tx.company, &operation.id, &operation.party)?;
         if !to_sign.statements.is_empty() {

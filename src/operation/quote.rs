@@ -16,7 +16,7 @@ pub const SALT_TERM: &str = "vxp_salt";
 const MAX_OBJECT_KILOBYTES: usize = 4;
 const MAX_REASON_CHARS: usize = 200;
 
-/// For parameters, terms and the like, which are stored and passed on.
+/// Limits the size of parameters, terms and other values which are stored and passed on.
 pub fn require_bounded(field: &str, value: &impl Serialize) -> Result<()> {
     crate::error::require_small(field, value, MAX_OBJECT_KILOBYTES)
 }
@@ -50,7 +50,7 @@ pub struct Quote {
     pub summary: String,
     /// Up to 4 KB. Numbers are integers; write other amounts as strings.
     pub terms: Map<String, Value>,
-    /// Such as a row version. It comes back with the execution.
+    /// Any value of yours, such as a row version. It comes back with the execution.
     #[serde(default)]
     pub precondition: Value,
     /// The terms that must read back equal. By default all of them.
@@ -76,11 +76,11 @@ pub(super) fn reason(text: &str) -> String {
 }
 
 impl Quote {
-    /// From the backend's answer to `operation.quote`.
+    /// Reads the backend's answer to `operation.quote`.
     pub fn read(answer: Value) -> Result<Self> {
         let mut quote = match QuoteAnswer::read(&answer)? {
             QuoteAnswer::Quote(quote) => quote,
-            // O3.
+            // O3: someone else's resource is reported as missing.
             QuoteAnswer::NotFound(_) => return Err(target_not_found()),
             QuoteAnswer::Refused(QuoteRefused { refused }) => {
                 let refusal = Code::QuoteUnavailable.because("the company offers no such terms");
@@ -121,7 +121,7 @@ impl Quote {
         Ok(())
     }
 
-    /// O4.
+    /// The commitment that goes with the terms (O4).
     pub(super) fn commitment(&self) -> Commitment {
         let mode = if self.requires.is_empty() {
             CommitmentMode::Firm

@@ -27,7 +27,8 @@ const SERIAL_MARK: char = '!';
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
-    /// R8. Its outbox entry has the operation's key, and its relationship the `delegation_key`.
+    /// The company proposed the operation (R8). Its outbox entry has the same key, and `delegation_key`
+    /// is its relationship's key.
     Company {
         outbox_id: String,
         metadata: Option<Map<String, Value>>,
@@ -51,23 +52,24 @@ pub struct Revision {
 }
 
 impl Revision {
-    /// As the agent sees them. The salt keeps the digest from giving them away.
+    /// The terms as the agent sees them, with the salt that keeps their digest from revealing them.
     pub fn terms(&self) -> Value {
         merged(json!(self.quote.terms), json!({SALT_TERM: self.salt}))
     }
 
-    /// How a statement names it.
+    /// The members by which a statement refers to this revision, with `more` added.
     pub(crate) fn reference(&self, more: Value) -> Value {
         merged(json!({"revision": self.number, "terms_digest": self.digest}), more)
     }
 }
 
-/// O6: written before the backend is called, and never cleared.
+/// The record that an execution was ordered. It is written before the backend is called, and never
+/// cleared (O6).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sent {
     /// The backend refuses the call from then on.
     pub not_after: Instant,
-    /// The backend said that it applied the terms.
+    /// Whether the backend said that it applied the terms.
     pub acknowledged: bool,
     pub reads: usize,
 }
@@ -86,12 +88,14 @@ pub(crate) struct Draft {
     pub idempotency_key: String,
 }
 
+pub type OperationKey = String;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Operation {
     pub place: Place,
     pub id: String,
     pub request_id: String,
-    /// O1: with the customer, its owner.
+    /// The agent and its user. They own the operation together with the customer (O1).
     pub party: Party,
     pub subject: Subject,
     pub target: Value,
@@ -108,7 +112,7 @@ pub struct Operation {
     pub observed: Option<Map<String, Value>>,
     pub chain: Chain,
     pub(super) due: Option<Instant>,
-    /// What it adds to the spending of the delegation that it was accepted under.
+    /// What the operation adds to the spending of the delegation that it was accepted under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) charged: Option<u64>,
 }
@@ -119,7 +123,7 @@ impl Record for Operation {
 
 /// Lists an operation that has not ended, by its key.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Unsettled(pub String);
+pub(super) struct Unsettled(pub OperationKey);
 
 impl Record for Unsettled {
     const KIND: &'static str = "unsettled";
@@ -127,7 +131,7 @@ impl Record for Unsettled {
 
 /// O6: the operation that holds a resource, from its execution until it is settled.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Lock(pub String);
+pub(crate) struct Lock(pub OperationKey);
 
 impl Record for Lock {
     const KIND: &'static str = "lock";
@@ -143,7 +147,7 @@ pub fn sign_in_required() -> Error {
 }
 
 impl Draft {
-    /// Proposing executes nothing.
+    /// Stores the operation with its first revision. Nothing is executed.
     pub fn propose(self, tx: &mut Tx, quote: Quote) -> Result<Operation> {
         let sealer = &tx.company.secrets.sealer;
         let serial_key = format!("{}{SERIAL_MARK}{:.6}", self.place.key, tx.random());
@@ -189,7 +193,8 @@ impl Draft {
         operation.chain.push(Fact::new(Kind::Request, tx.now, request));
         operation.offer(tx, None)?;
         operation.list_as_open(tx)?;
-        operation.save(tx).map(|()| operation)
+        operation.save(tx)?;
+        Ok(operation)
     }
 }
 
@@ -209,7 +214,7 @@ fn new_revision(tx: &mut Tx, setting: &Setting, number: u32, mut quote: Quote) -
     if let Origin::Company { .. } = origin {
         // R8: the person approves what the company proposes, and only while the relationship lasts.
         quote.user_approval_required = true;
-        expires_at = expires_at.min(Relationship::load(tx, delegation_key, None)?.expires_at);
+        expires_at = expires_at.min(Relationship::load(tx, delegation_key)?.expires_at);
     }
     let mut revision = Revision {
         number,
@@ -233,7 +238,7 @@ fn new_revision(tx: &mut Tx, setting: &Setting, number: u32, mut quote: Quote) -
 }
 
 impl Operation {
-    /// As of now, even if the timer of its expiry has yet to fire.
+    /// Finds an operation, and expires it first if that is due and its timer has not fired.
     pub(crate) fn find(tx: &mut Tx, key: &str) -> Result<Option<Self>> {
         let stored_key = key.split(SERIAL_MARK).next().unwrap_or_default();
         let Some(mut operation) = tx.get::<Self>(stored_key)? else { return Ok(None) };
@@ -255,8 +260,8 @@ impl Operation {
         Ok(Some(operation))
     }
 
-    /// O3: another agent's, another person's and another account's are all missing. A token with no
-    /// account passes, and is for the caller to refuse.
+    /// Finds an operation for an agent. One of another agent, person or account counts as missing (O3).
+    /// A token with no account passes here, so the caller must refuse it.
     pub(crate) fn find_for(tx: &mut Tx, key: &str, holder: &Holder) -> Result<Option<Self>> {
         Ok(Self::find(tx, key)?.filter(|operation| {
             let account = holder.grant.customer();
@@ -356,7 +361,7 @@ impl Operation {
         emit(tx, &OperationFinished(self.for_company(&tx.company.config)))
     }
 
-    /// Has no effect on one that has ended or was sent for execution.
+    /// Cancels the operation, unless it has ended or was sent for execution.
     pub(crate) fn cancel(&mut self, tx: &mut Tx, reason: &str) -> Result<()> {
         if self.state().is_final() || self.sent.is_some() {
             Ok(())
@@ -366,7 +371,7 @@ impl Operation {
     }
 }
 
-/// One that was sent for execution and has not ended, if there is any.
+/// Finds an operation that was sent for execution and has not ended, if there is any.
 pub(crate) fn executing(tx: &Tx) -> Result<Option<Operation>> {
     match tx.batch(None, 1)?.records.pop() {
         Some((_, Lock(key))) => tx.get(&key),

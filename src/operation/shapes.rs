@@ -19,7 +19,7 @@ pub struct RequestView {
     pub target: Value,
     pub state: State,
     pub projections: Projections,
-    /// Once it has ended.
+    /// Why the operation ended, once it has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
 }
@@ -62,7 +62,7 @@ pub struct CompanyOperation {
     pub waiting_for: Option<WaitingFor>,
     /// The latest read-back.
     pub observed: Option<Object>,
-    /// For a proposal of yours.
+    /// Set only for a proposal of yours.
     pub outbox_id: Option<String>,
     pub metadata: Option<Object>,
 }
@@ -208,14 +208,14 @@ pub struct ProofPackage {
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NotWaiting {
-    /// With `not_waiting`.
+    /// Present with the error `not_waiting`.
     pub state: State,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ReadBackMismatch {
-    /// With `read_back_mismatch`.
+    /// Present with the error `read_back_mismatch`.
     #[cfg_attr(feature = "schema", schemars(with = "crate::shape::Nullable<Object>"))]
     pub observed: Option<Object>,
 }
@@ -223,7 +223,7 @@ pub struct ReadBackMismatch {
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct QuoteUnavailable {
-    /// With `quote_unavailable`: your backend's own.
+    /// Present with the error `quote_unavailable`: your backend's own.
     pub reason: String,
 }
 

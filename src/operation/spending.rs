@@ -13,7 +13,7 @@ use crate::oauth::details::CapabilityEntry;
 use crate::relationship::delegation::Delegation;
 use crate::store::{Record, Tx};
 
-/// Stored under its delegation's key.
+/// What one delegation has spent. It is stored under the delegation's key.
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(
     feature = "schema",
@@ -51,7 +51,8 @@ impl Record for CaughtUp {
     const KIND: &'static str = "spending_caught_up";
 }
 
-/// Reads every operation, once in an object's life.
+/// Charges the operations of release 0.1.0. It reads every operation, but only once in an object's
+/// life.
 fn catch_up(tx: &mut Tx) -> Result<()> {
     if tx.has_any::<CaughtUp>("")? {
         return Ok(());
@@ -74,7 +75,7 @@ pub(super) fn spent(tx: &mut Tx, delegation: &Delegation, entry: &CapabilityEntr
 }
 
 impl Operation {
-    /// The caller saves the operation.
+    /// Charges `amount` to the delegation. The caller must save the operation.
     pub(crate) fn charge(&mut self, tx: &mut Tx, under: &Delegation, amount: u64) -> Result<()> {
         let mut spending = tx
             .get(&under.key)?
@@ -104,7 +105,11 @@ impl Operation {
 
     /// What an operation from release 0.1.0 spent under a cap that is still in force, until it is charged.
     pub(crate) fn missing_charge(&self, tx: &Tx) -> Result<Option<(Delegation, u64)>> {
-        let is_owed = matches!(self.origin, Origin::Agent { .. })
+        let counts_against_caps = match self.origin {
+            Origin::Agent { .. } => true,
+            Origin::Company { .. } => false,
+        };
+        let is_owed = counts_against_caps
             && self.charged.is_none()
             && !matches!(self.state(), State::Failed | State::Cancelled);
         let Some(key) = self.accepted_under.as_ref().filter(|_| is_owed) else { return Ok(None) };
@@ -113,7 +118,7 @@ impl Operation {
         let amount = match self.total(&tx.company.config) {
             Total::Pesos(amount) => amount,
             Total::Absent => 0,
-            // Nobody knows what is left, so the person must be asked again.
+            // An unclear total counts as the whole cap, so that the person must be asked again.
             Total::Unclear => cap,
         };
         Ok(Some((delegation, amount)))

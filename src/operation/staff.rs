@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::execute::Step;
-use super::record::{Operation, Unsettled};
+use super::record::{Operation, OperationKey, Unsettled};
 use super::shapes::{CompanyOperation, NotWaiting, OperationPage, ReadBackMismatch};
 use super::state::State;
 use crate::error::{Code, Error, Result, parse_body, require_text};
@@ -26,9 +26,8 @@ fn not_waiting(operation: &Operation, step: &str) -> Error {
         .with_members(&NotWaiting { state: operation.state() })
 }
 
-/// Holds the operation's key.
 #[derive(Serialize, Deserialize)]
-pub struct ReadOperation(pub String);
+pub struct ReadOperation(pub OperationKey);
 
 impl Shaped for ReadOperation {
     type Shape = CompanyOperation;
@@ -64,9 +63,9 @@ enum Verdict {
 #[serde(deny_unknown_fields)]
 pub struct ReviewBody {
     decision: Verdict,
-    /// That of the terms that the reviewer saw.
+    /// The digest of the terms that the reviewer saw.
     terms_digest: String,
-    /// It goes into the proof: a job title, not a name.
+    /// The reviewer's job title. It goes into the proof, so it must not be a name.
     #[cfg_attr(feature = "schema", schemars(length(min = 1, max = 100)))]
     role: String,
 }
@@ -78,7 +77,8 @@ impl ReviewBody {
 
     #[doc(hidden)]
     pub fn checked(self) -> Result<Self> {
-        require_text("role", &self.role, 100).map(|()| self)
+        require_text("role", &self.role, 100)?;
+        Ok(self)
     }
 }
 
@@ -106,7 +106,10 @@ impl UseCase for Review {
         operation.chain.push(Fact::new(Kind::CompanyReview, tx.now, review));
         match body.decision {
             Verdict::Approved => operation.begin_execution(tx),
-            Verdict::Denied => operation.end(tx, State::Failed, "review_denied").map(|()| None),
+            Verdict::Denied => {
+                operation.end(tx, State::Failed, "review_denied")?;
+                Ok(None)
+            }
         }
     }
 }
@@ -133,7 +136,8 @@ pub struct Settle {
 }
 
 impl UseCase for Settle {
-    /// Nobody's word makes it `succeeded`: that takes this read-back, then [`RequireSucceeded`].
+    /// Staff cannot declare success. Only this read-back can, and [`RequireSucceeded`] then checks that
+    /// it did.
     type Output = Option<Step>;
 
     fn run(self, tx: &mut Tx) -> Result<Option<Step>> {
@@ -144,14 +148,14 @@ impl UseCase for Settle {
         match self.body.outcome {
             Settlement::Succeeded => operation.begin_read_back(tx).map(Some),
             Settlement::Failed => {
-                operation.end(tx, State::Failed, "settled_by_staff").map(|()| None)
+                operation.end(tx, State::Failed, "settled_by_staff")?;
+                Ok(None)
             }
         }
     }
 }
 
-/// Holds the operation's key.
-pub struct RequireSucceeded(pub String);
+pub struct RequireSucceeded(pub OperationKey);
 
 impl UseCase for RequireSucceeded {
     type Output = ();

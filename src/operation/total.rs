@@ -13,10 +13,11 @@ const DEFAULT_TERM: &str = "total";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Total {
-    /// A credit counts as nothing, so it never widens a cap.
+    /// A total in pesos. A credit counts as zero, so that it never widens a cap.
     Pesos(u64),
     Absent,
-    /// Such as `"12.990"`, which is thirteen pesos to one reader and thirteen thousand to another.
+    /// An ambiguous total, such as `"12.990"`, which is thirteen pesos to one reader and thirteen
+    /// thousand to another.
     Unclear,
 }
 
@@ -67,8 +68,8 @@ impl Quote {
 }
 
 impl Operation {
-    /// By the term that held the total when the revision was made. Release 0.1.0 did not store that
-    /// name, so the configured one is tried, and then the default.
+    /// Reads the total from the term that held it when the revision was made. Release 0.1.0 did not
+    /// store that name, so the configured one is tried, and then the default.
     pub(crate) fn total(&self, config: &Config) -> Total {
         let quote = &self.revision.quote;
         if let Some(term) = &self.revision.total_term {

@@ -47,8 +47,8 @@ impl Operation {
         }
     }
 
-    /// Known once an execution has ended. After a failure, `applied` says whether the backend ever
-    /// claimed to have made the change.
+    /// The operation's effect, which is known once an execution has ended. After a failure, `applied`
+    /// says whether the backend ever claimed to have made the change.
     fn effect(&self) -> Option<EffectView> {
         let sent = self.sent.as_ref().filter(|_| self.state().is_final())?;
         let applied = self.state() == State::Succeeded || sent.acknowledged;
@@ -81,12 +81,13 @@ impl Operation {
         }
     }
 
-    /// 200 once it has ended, and 202 until then.
+    /// The operation's view, with status 200 once it has ended and 202 until then.
     pub(crate) fn progress(&self, config: &Config) -> super::StatusAndBody {
         (if self.state().is_final() { 200 } else { 202 }, self.view(config))
     }
 
-    /// Agents replace their copy of the view with any body that has a `request_id`.
+    /// A refusal that includes the whole view. agents replace their copy of the view with any body that
+    /// has a `request_id`.
     pub(crate) fn refusal(&self, config: &Config, error: &Error) -> super::StatusAndBody {
         (error.status, merged(self.view(config), error.body()))
     }

@@ -18,7 +18,8 @@ pub struct Announcement {
 }
 
 impl Announcement {
-    /// It goes before any request, which the agent could not check without it.
+    /// The announcement that is still to be made, if any. It goes before any request, because the agent
+    /// needs the agreement to check one.
     pub(crate) fn owed(tx: &Tx, relationship: &Relationship) -> Option<Box<Self>> {
         let is_owed = matches!(&relationship.inbox, Inbox::Conversation(it) if !it.is_announced);
         (is_owed && relationship.state(tx.now) == State::Active).then(|| {
@@ -67,10 +68,12 @@ pub(crate) fn begin_announcement(tx: &mut Tx, key: &str) -> Result<Option<Box<An
     let Some(mut relationship) = tx.get::<Relationship>(key)? else { return Ok(None) };
     let owed = Announcement::owed(tx, &relationship);
     let lease = owed.as_ref().map(|_| tx.now.plus_seconds(LEASE_SECONDS));
-    set_announcement(tx, &mut relationship, false, lease).map(|()| owed)
+    set_announcement(tx, &mut relationship, false, lease)?;
+    Ok(owed)
 }
 
-/// One that found no open conversation stays owed, until the agent asks again or a request is sent.
+/// Records the result of an announcement. If no conversation was open, it stays owed until the agent
+/// asks again or a request is sent.
 pub struct FinishAnnouncement {
     pub key: String,
     pub was_logged: bool,

@@ -16,7 +16,7 @@ pub struct Append {
     pub party: Address,
     pub(crate) customer: Address,
     pub(crate) hold_until: Instant,
-    /// The same for every attempt at one message.
+    /// The message's id, which is the same at every attempt.
     pub(crate) message_id: String,
     pub(crate) preferred_conversation: Option<String>,
     pub(crate) entry_key: Option<String>,
@@ -41,7 +41,7 @@ impl Append {
         }
     }
 
-    /// R15.
+    /// Wraps a company's request for a conversation (R15).
     pub(crate) fn request(
         company: &Company,
         to: &Relationship,

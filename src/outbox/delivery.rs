@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::announcement::Announcement;
 use super::append::Append;
-use super::entry::{AttemptRecord, Delivery, Entry, Failure};
+use super::entry::{AttemptRecord, Delivery, Entry, EntryKey, Failure};
 use crate::agreement::claims::Claims;
 use crate::clock::{Instant, MINUTE};
 use crate::error::Result;
@@ -24,11 +24,12 @@ const MAX_ERROR_CODE_BYTES: usize = 64;
 /// What the host does next for an entry.
 #[derive(Clone, Debug)]
 pub enum Attempt {
-    /// Then [`BeginAttempt`], with the result.
+    /// Sign the message, then run [`BeginAttempt`] with the result.
     Sign { key: String, message: Unsigned },
-    /// Then [`FinishAttempt`].
+    /// Post the body to the inbox, then run [`FinishAttempt`].
     Post { key: String, number: usize, url: String, body: String },
-    /// The same, in a conversation. `first` is an agreement that it has yet to be given.
+    /// Append to the conversation, then run [`FinishAttempt`]. `first` is an agreement to append before
+    /// the message.
     Append { key: String, number: usize, append: Box<Append>, first: Option<Box<Announcement>> },
 }
 
@@ -42,10 +43,10 @@ impl Attempt {
     }
 }
 
-/// Leaves a new entry's first attempt to its timer, which fires when the inbox has room. It holds
-/// the entry's key, and the output is the outbox record.
+/// Leaves a new entry's first attempt to its timer, which fires when the inbox has room.
+/// The output is the outbox record.
 #[doc(hidden)]
-pub struct Enqueue(pub String);
+pub struct Enqueue(pub EntryKey);
 
 impl UseCase for Enqueue {
     type Output = Value;
@@ -53,7 +54,8 @@ impl UseCase for Enqueue {
     fn run(self, tx: &mut Tx) -> Result<Value> {
         let mut entry = tx.get::<Entry>(&self.0)?.ok_or_else(super::entry::not_found)?;
         entry.set_due(tx, Some(tx.now))?;
-        entry.save(tx).map(|()| entry.view())
+        entry.save(tx)?;
+        Ok(entry.view())
     }
 }
 
@@ -77,14 +79,14 @@ impl UseCase for BeginAttempt {
         if let Some(lost) = entry.attempts.last_mut().filter(|attempt| attempt.is_open()) {
             lost.error = Some("interrupted".into());
         }
-        let relationship = Relationship::load(tx, entry.relationship_key(), None)?;
+        let relationship = Relationship::load(tx, entry.relationship_key())?;
         entry.begin_attempt(tx, &relationship, self.signed)
     }
 }
 
 impl Entry {
     /// Stores the entry, whether or not the attempt may start.
-    pub(super) fn begin_attempt(
+    fn begin_attempt(
         &mut self,
         tx: &mut Tx,
         relationship: &Relationship,
@@ -92,7 +94,8 @@ impl Entry {
     ) -> Result<Option<Attempt>> {
         if let Some(failure) = obstacle(self, relationship, tx.now) {
             self.end_delivery(tx, Some(failure))?;
-            return self.save(tx).map(|()| None);
+            self.save(tx)?;
+            return Ok(None);
         }
 
         // Right after signing, the lease that came with the order to sign has hardly run.
@@ -118,7 +121,8 @@ impl Entry {
             let begun = AttemptRecord { at: tx.now, http: None, error: None, was_logged: false };
             self.attempts.push(begun);
         }
-        self.save(tx).map(|()| Some(attempt))
+        self.save(tx)?;
+        Ok(Some(attempt))
     }
 }
 
@@ -137,10 +141,10 @@ pub enum InboxAnswer {
         retry_after: Option<String>,
         body: Vec<u8>,
     },
-    /// A conversation has the message.
+    /// The message was logged in a conversation.
     Logged,
     NoConversation,
-    /// Why there was none.
+    /// There was no answer, for this reason.
     None(&'static str),
 }
 
@@ -155,14 +159,7 @@ impl UseCase for FinishAttempt {
     type Output = Value;
 
     fn run(self, tx: &mut Tx) -> Result<Value> {
-        let entry = tx.get::<Entry>(&self.key)?.ok_or_else(super::entry::not_found)?;
-        self.of(tx, entry)
-    }
-}
-
-impl FinishAttempt {
-    /// For a host that has the entry as it is stored.
-    pub fn of(self, tx: &mut Tx, mut entry: Entry) -> Result<Value> {
+        let mut entry = tx.get::<Entry>(&self.key)?.ok_or_else(super::entry::not_found)?;
         let was_logged = matches!(self.answer, InboxAnswer::Logged);
         let (http, error, retry_after) = match self.answer {
             InboxAnswer::Logged => (None, None, None),
@@ -178,7 +175,7 @@ impl FinishAttempt {
         let (is_retry, is_latest) = (self.number > 0, self.number + 1 == entry.attempts.len());
         match (http, error.as_deref()) {
             _ if was_logged => entry.end_delivery(tx, None)?,
-            // R15: it is not tried again, so the company can turn to its own channel at once.
+            // R15: the message is not tried again, so the company can turn to its own channel at once.
             (None, Some(NO_CONVERSATION)) if is_latest => {
                 entry.end_delivery(tx, Some(Failure::NoOpenConversation))?
             }
@@ -189,7 +186,8 @@ impl FinishAttempt {
             }
             _ => {}
         }
-        entry.save(tx).map(|()| entry.view())
+        entry.save(tx)?;
+        Ok(entry.view())
     }
 }
 
@@ -199,7 +197,7 @@ fn retry_or_fail(
     result: (Option<u16>, Option<&str>),
     retry_after: Option<String>,
 ) -> Result<()> {
-    let relationship = Relationship::load(tx, entry.relationship_key(), None)?;
+    let relationship = Relationship::load(tx, entry.relationship_key())?;
     let is_lasting = match result {
         (None | Some(408 | 425 | 429 | 500..), _) => false,
         (Some(403), Some("relationship_not_found")) => {

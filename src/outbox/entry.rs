@@ -18,6 +18,7 @@ use crate::config::ActionKind;
 use crate::error::{Code, Error, Result};
 use crate::jose::Jws;
 use crate::operation::record::Operation;
+use crate::relationship::actor::Actor;
 use crate::relationship::record::Relationship;
 use crate::shape::Time;
 use crate::store::{Job, PageRequest, Record, Shaped, Tx, UseCase};
@@ -44,13 +45,13 @@ pub enum Delivery {
     Failed(Failure),
 }
 
-/// With no `http`, `error` or `was_logged`, it is on its way.
+/// One delivery attempt. It is still under way while `http`, `error` and `was_logged` are all unset.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AttemptRecord {
     pub at: Instant,
     pub http: Option<u16>,
     pub error: Option<String>,
-    /// A conversation took it.
+    /// Whether the message was logged in a conversation.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub was_logged: bool,
 }
@@ -65,10 +66,12 @@ impl AttemptRecord {
     }
 }
 
+/// The relationship's key, a dot, and the request's number.
+pub type EntryKey = String;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
-    /// The relationship's key, a dot, and the request's number.
-    pub key: String,
+    pub key: EntryKey,
     pub id: String,
     pub target: Target,
     pub metadata: Option<Map<String, Value>>,
@@ -82,12 +85,13 @@ pub struct Entry {
     /// When the delivery timer fires.
     pub(super) due: Option<Instant>,
     pub question: Option<Question>,
-    /// Its operation is stored under the same key.
+    /// Whether the request is a proposal, whose operation is stored under the same key. Use `kind` to
+    /// read it.
     #[serde(default)]
     pub is_proposal: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_in_conversation: bool,
-    /// When a read of the conversation first handed it to the agent.
+    /// When a read of the conversation first handed the request to the agent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub read_at: Option<Instant>,
 }
@@ -109,10 +113,11 @@ fn relationship_key_of(entry_key: &str) -> &str {
 }
 
 impl Entry {
-    /// As of now, even if the timer of its question's expiry has yet to fire.
+    /// Loads an entry, and expires its question first if that is due and the timer has not fired.
     pub(super) fn load(tx: &mut Tx, key: &str) -> Result<Self> {
         let mut entry = tx.get::<Self>(key)?.ok_or_else(not_found)?;
-        entry.expire_question_if_due(tx).map(|()| entry)
+        entry.expire_question_if_due(tx)?;
+        Ok(entry)
     }
 
     pub(super) fn save(&self, tx: &mut Tx) -> Result<()> {
@@ -123,7 +128,8 @@ impl Entry {
         relationship_key_of(&self.key)
     }
 
-    pub(super) fn kind(&self) -> ActionKind {
+    /// The one place that reads the kind from the stored members.
+    pub(crate) fn kind(&self) -> ActionKind {
         match (self.is_proposal, &self.question) {
             (true, _) => ActionKind::Proposal,
             (false, Some(_)) => ActionKind::Question,
@@ -135,7 +141,8 @@ impl Entry {
         matches!(self.delivery, Delivery::Pending | Delivery::Stopping(_))
     }
 
-    /// Once nothing is under way: when its message or its question expired, or will.
+    /// When the entry's message or question expires. It is `None` while delivery or an answer is
+    /// awaited.
     pub(crate) fn finished_by(&self) -> Option<Instant> {
         let last = self.question.as_ref().map_or(self.deliver_by, |question| question.expires_at);
         (!self.is_delivering() && self.open_question().is_none()).then_some(last)
@@ -161,11 +168,17 @@ impl Entry {
     pub(crate) fn latest(tx: &mut Tx, relationship_key: &str, count: usize) -> Result<Vec<Self>> {
         let prefix = entry_prefix(relationship_key);
         let mut entries = tx.page::<Self>(&prefix, &PageRequest::first(count))?.records;
-        entries.iter_mut().try_for_each(|entry| entry.expire_question_if_due(tx)).map(|()| entries)
+        for entry in &mut entries {
+            entry.expire_question_if_due(tx)?;
+        }
+        Ok(entries)
     }
 
-    fn operation(&self, tx: &mut Tx) -> Result<Option<Operation>> {
-        if self.is_proposal { Operation::find(tx, &self.key) } else { Ok(None) }
+    pub(crate) fn operation(&self, tx: &mut Tx) -> Result<Option<Operation>> {
+        match self.kind() {
+            ActionKind::Proposal => Operation::find(tx, &self.key),
+            ActionKind::Notice | ActionKind::Question => Ok(None),
+        }
     }
 
     pub(crate) fn note_received(tx: &mut Tx, key: &str) -> Result<()> {
@@ -198,7 +211,7 @@ impl Entry {
         Ok(())
     }
 
-    /// No further attempt starts and no answer counts.
+    /// Withdraws the request, so that no further attempt starts and no answer counts.
     pub(crate) fn withdraw(
         &mut self,
         tx: &mut Tx,
@@ -248,9 +261,8 @@ impl Entry {
     }
 }
 
-/// Holds the entry's key.
 #[derive(Serialize, Deserialize)]
-pub struct ReadEntry(pub String);
+pub struct ReadEntry(pub EntryKey);
 
 impl Shaped for ReadEntry {
     type Shape = OutboxRecord;
@@ -292,23 +304,24 @@ impl Shaped for ListEntries {
     type Shape = OutboxPage;
 
     fn shape(self, tx: &mut Tx) -> Result<OutboxPage> {
-        Relationship::load(tx, &self.relationship_key, None)?;
+        Relationship::load_for(tx, &self.relationship_key, &Actor::Company)?;
         let mut page = tx.page::<Entry>(&entry_prefix(&self.relationship_key), &self.page)?;
         page.records.iter_mut().try_for_each(|entry| entry.expire_question_if_due(tx))?;
         Ok(OutboxPage { outbox: page.records.iter().map(Entry::record).collect(), next: page.next })
     }
 }
 
-/// Holds the entry's key.
 #[derive(Serialize, Deserialize)]
-pub struct CancelEntry(pub String);
+pub struct CancelEntry(pub EntryKey);
 
 impl Shaped for CancelEntry {
     type Shape = OutboxRecord;
 
     fn shape(self, tx: &mut Tx) -> Result<OutboxRecord> {
         let mut entry = Entry::load(tx, &self.0)?;
-        entry.question.as_ref().map_or(Ok(()), Question::require_unanswered)?;
+        if let Some(question) = &entry.question {
+            question.require_unanswered()?;
+        }
         if let Some(mut operation) = entry.operation(tx)? {
             if operation.accepted_under.is_some() {
                 return Err(Code::AlreadyAnswered

@@ -1,7 +1,5 @@
 //! The company starts a request. Idempotency, R6, the charge, the record and its recovery are one step.
 
-use std::ops::ControlFlow::{self, Break, Continue};
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -14,15 +12,15 @@ use crate::backend::BackendCall;
 use crate::clock::{DAY, HOUR, Instant};
 use crate::company::require_customer_id;
 use crate::config::{Action, ActionKind, Capability, Config};
-use crate::error::{Code, Result, parse_body, require_small, require_text};
+use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
 use crate::idempotency::Idempotency;
-use crate::jose::{Jws, Unsigned};
 use crate::oauth::details::MAX_IDENTIFIER_CHARS;
 use crate::operation::calls::Initiator;
 use crate::operation::open::Share;
 use crate::operation::quote::{Quote, Subject, require_bounded};
 use crate::operation::record::{Draft, Operation, Origin};
 use crate::operation::state::History;
+use crate::relationship::actor::Actor;
 use crate::relationship::gate;
 use crate::relationship::record::{Inbox, Relationship, State};
 use crate::retry::LEASE_SECONDS;
@@ -30,7 +28,7 @@ use crate::seal::{Address, IdKind, Place};
 use crate::shape::members_of;
 use crate::store::{Tx, UseCase};
 
-/// R7.
+/// How long a signed request is valid (R7).
 const MESSAGE_SECONDS: u64 = HOUR;
 const DEFAULT_QUESTION_SECONDS: u64 = HOUR;
 const MAX_QUESTION_SECONDS: u64 = 7 * DAY;
@@ -92,15 +90,20 @@ impl Body {
 
     fn require_shape_of(&self, kind: ActionKind) -> Result<()> {
         let refuse = |cause: &str| Err(Code::InvalidRequest.because(cause));
-        match (kind, &self.parameters) {
-            (ActionKind::Notice | ActionKind::Proposal, _) if self.expires_in.is_some() => {
-                refuse("expires_in: only a question has it")
-            }
-            (ActionKind::Proposal, None) => refuse("parameters: is missing"),
-            (ActionKind::Proposal, Some(_)) => Ok(()),
-            (_, Some(_)) => refuse("parameters: only a proposal has them"),
-            _ if self.summary.is_none() => refuse("summary: is missing"),
-            _ => Ok(()),
+        let (may_expire, needs_parameters) = match kind {
+            ActionKind::Notice => (false, false),
+            ActionKind::Question => (true, false),
+            ActionKind::Proposal => (false, true),
+        };
+        if self.expires_in.is_some() && !may_expire {
+            return refuse("expires_in: only a question has it");
+        }
+        match (needs_parameters, &self.parameters) {
+            (true, None) => refuse("parameters: is missing"),
+            (true, Some(_)) => Ok(()),
+            (false, Some(_)) => refuse("parameters: only a proposal has them"),
+            (false, None) if self.summary.is_none() => refuse("summary: is missing"),
+            (false, None) => Ok(()),
         }
     }
 }
@@ -112,7 +115,7 @@ pub struct Initiate {
     pub relationship_key: Option<String>,
     pub idempotency_key: String,
     pub body: Body,
-    /// For a proposal, once the backend has been asked.
+    /// The backend's quote for a proposal, once the backend has been asked.
     #[serde(skip)]
     pub quote: Option<Quote>,
 }
@@ -125,51 +128,14 @@ pub enum Initiated {
     NeedsQuote(BackendCall),
 }
 
-/// Charged and given its timers, but not yet stored. That must follow in the same transaction.
-#[must_use]
-pub struct Admitted {
-    entry: Box<Entry>,
-    relationship: Relationship,
-}
-
-impl Admitted {
-    pub fn message(&self) -> Unsigned {
-        self.entry.claims.unsigned()
-    }
-
-    /// Stores it, to be signed next.
-    pub fn store(self, tx: &mut Tx) -> Result<Initiated> {
-        self.entry.save(tx)?;
-        let attempt = Attempt::Sign { key: self.entry.key.clone(), message: self.message() };
-        Ok(Initiated::Recorded(self.entry, attempt))
-    }
-
-    /// Stores it with its first attempt, which saves writing it and reading it back.
-    pub fn begin(mut self, tx: &mut Tx, signed: Jws) -> Result<Initiated> {
-        match self.entry.begin_attempt(tx, &self.relationship, Some(signed))? {
-            Some(attempt) => Ok(Initiated::Recorded(self.entry, attempt)),
-            // Its time ran out while it was signed, as the next step will find too.
-            None => self.store(tx),
-        }
-    }
-}
-
 impl UseCase for &Initiate {
     type Output = Initiated;
 
     fn run(self, tx: &mut Tx) -> Result<Initiated> {
-        match self.admit(tx)? {
-            Continue(admitted) => admitted.store(tx),
-            Break(outcome) => Ok(outcome),
-        }
-    }
-}
-
-impl Initiate {
-    /// It breaks for a repeat, or for want of a quote, and has then written nothing.
-    pub fn admit(&self, tx: &mut Tx) -> Result<ControlFlow<Initiated, Admitted>> {
         let action = tx.company.config.action(&self.body.action);
-        action.map_or(Ok(()), |action| self.body.require_shape_of(action.kind))?;
+        if let Some(action) = action {
+            self.body.require_shape_of(action.kind)?;
+        }
 
         let idempotency = Idempotency::new(tx.company, &[&self.idempotency_key], &self.body)?;
         if let Some(key) = idempotency.earlier(tx)? {
@@ -178,7 +144,7 @@ impl Initiate {
             {
                 return Err(Idempotency::reused());
             }
-            return Ok(Break(Initiated::Repeat(entry.view())));
+            return Ok(Initiated::Repeat(entry.view()));
         }
 
         let mut relationship = self.relationship(tx)?;
@@ -191,38 +157,46 @@ impl Initiate {
         let action = action.ok_or_else(|| {
             Code::ActionNotAuthorized.because("the action is no longer configured")
         })?;
-        let capability =
-            action.capability.as_deref().and_then(|id| tx.company.config.capability(id));
-        if let (Some(capability), Some(parameters), None) =
-            (capability, &self.body.parameters, &self.quote)
-        {
-            Share::of_company(tx, &relationship.party.client_id).require_room(tx)?;
-            return Ok(Break(Initiated::NeedsQuote(self.subject(&capability.id).quote_call(
-                Initiator::Company,
-                parameters,
-                None,
-            ))));
-        }
-        relationship.allowance.charge(tx.now);
-        relationship.sent += 1;
-        tx.put(&relationship.key, &relationship)?;
 
-        let mut entry = self.entry(tx, &relationship)?;
-        if let Some((capability, quote)) = capability.zip(self.quote.clone()) {
-            self.propose(tx, &mut entry, &relationship, capability, quote)?;
-        } else if action.kind == ActionKind::Question {
-            self.ask(tx, &mut entry, &relationship, action)?;
-        }
+        let mut entry = match action.kind {
+            ActionKind::Notice => self.charge_entry(tx, &mut relationship)?,
+            ActionKind::Question => {
+                let mut entry = self.charge_entry(tx, &mut relationship)?;
+                self.ask(tx, &mut entry, &relationship, action)?;
+                entry
+            }
+            ActionKind::Proposal => {
+                let capability = capability_of(action, &tx.company.config)?;
+                let Some(quote) = self.quote.clone() else {
+                    Share::of_company(tx, &relationship.party.client_id).require_room(tx)?;
+                    return Ok(Initiated::NeedsQuote(self.quote_call(capability)));
+                };
+                let mut entry = self.charge_entry(tx, &mut relationship)?;
+                self.propose(tx, &mut entry, &relationship, capability, quote)?;
+                entry
+            }
+        };
         entry.set_due(tx, Some(tx.now.plus_seconds(LEASE_SECONDS)))?;
         idempotency.remember(tx, &entry.key)?;
-        Ok(Continue(Admitted { entry: Box::new(entry), relationship }))
+        entry.save(tx)?;
+        let attempt = Attempt::Sign { key: entry.key.clone(), message: entry.claims.unsigned() };
+        Ok(Initiated::Recorded(Box::new(entry), attempt))
     }
+}
 
-    /// The newest that is in force and has the action, whatever is left of its limit. If there is none,
-    /// it is the one that comes closest, so that R6's refusal tells the company why.
+/// The capability that a proposal changes something through. The configuration's check requires one.
+fn capability_of<'a>(action: &Action, config: &'a Config) -> Result<&'a Capability> {
+    let capability = action.capability.as_deref().and_then(|id| config.capability(id));
+    capability.ok_or_else(|| Error::internal("a proposal has no capability"))
+}
+
+impl Initiate {
+    /// Chooses the relationship to send through: the newest that is in force and has the action,
+    /// whatever is left of its limit. If none qualifies, it gives the closest match, so that R6's
+    /// refusal says what is missing.
     fn relationship(&self, tx: &Tx) -> Result<Relationship> {
         if let Some(key) = &self.relationship_key {
-            return Relationship::load(tx, key, None);
+            return Relationship::load_for(tx, key, &Actor::Company);
         }
         let fit = |it: &Relationship| {
             (
@@ -239,6 +213,11 @@ impl Initiate {
         Subject { customer_id, capability: capability.into(), identifier: id }
     }
 
+    fn quote_call(&self, capability: &Capability) -> BackendCall {
+        let parameters = self.body.parameters.clone().unwrap_or_default();
+        self.subject(&capability.id).quote_call(Initiator::Company, &parameters, None)
+    }
+
     fn notice_content(&self) -> Content {
         Content {
             summary: self.body.summary.clone().unwrap_or_default(),
@@ -248,8 +227,12 @@ impl Initiate {
         }
     }
 
-    /// The entry of a notice. The other kinds start from it.
-    fn entry(&self, tx: &mut Tx, relationship: &Relationship) -> Result<Entry> {
+    /// Charges the request to the daily limit, and makes its entry as a notice. The other kinds add to it.
+    fn charge_entry(&self, tx: &mut Tx, relationship: &mut Relationship) -> Result<Entry> {
+        relationship.allowance.charge(tx.now);
+        relationship.sent += 1;
+        tx.put(&relationship.key, relationship)?;
+
         let key = format!("{}{:08}", entry_prefix(&relationship.key), relationship.sent);
         let Body { action, target, metadata, .. } = self.body.clone();
         let iat = tx.now.seconds();
@@ -283,7 +266,7 @@ impl Initiate {
         })
     }
 
-    /// R17.
+    /// Makes the entry a question (R17).
     fn ask(
         &self,
         tx: &mut Tx,
@@ -301,7 +284,7 @@ impl Initiate {
         Ok(())
     }
 
-    /// R8.
+    /// Makes the entry a proposal, and stores its operation (R8).
     fn propose(
         &self,
         tx: &mut Tx,
@@ -336,7 +319,7 @@ impl Initiate {
     }
 }
 
-/// R8.
+/// The `content` of the signed request that carries a proposal (R8).
 fn proposal_content(operation: &Operation, config: &Config) -> Content {
     let proposal = ProposalContent {
         request_id: operation.request_id.clone(),

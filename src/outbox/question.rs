@@ -29,7 +29,7 @@ pub enum QuestionState {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Question {
     pub state: QuestionState,
-    /// As they were when it was asked.
+    /// The options as they were when the question was asked.
     pub options: Vec<String>,
     pub expires_at: Instant,
     pub decision: Option<String>,
@@ -48,7 +48,7 @@ impl Question {
         Ok(Self { state: QuestionState::Open, options, expires_at, decision: None, receipt: None })
     }
 
-    /// Its members of the signed `content`.
+    /// The question's members of the signed `content`.
     pub(super) fn content(
         &self,
         company: &Company,
@@ -69,7 +69,8 @@ impl Question {
         })
     }
 
-    /// The refusal has the receipt, for an agent that lost the response to its answer.
+    /// Refuses a question that has been answered. The refusal carries the receipt, for an agent that
+    /// lost the first response.
     pub(super) fn require_unanswered(&self) -> Result<()> {
         match &self.decision {
             Some(decision) => {
@@ -99,14 +100,15 @@ impl Entry {
         self.question.as_ref().filter(|question| question.state == QuestionState::Open)
     }
 
-    /// True if it was open, and so is owed its one event.
+    /// Closes the question. Gives true if it was open, in which case the caller must emit its event.
     pub(super) fn close_question(&mut self, tx: &mut Tx, state: QuestionState) -> Result<bool> {
         let Some(question) = self.question.as_mut().filter(|it| it.state == QuestionState::Open)
         else {
             return Ok(false);
         };
         question.state = state;
-        tx.unschedule(Job::ExpireQuestion(self.key.clone()), question.expires_at).map(|()| true)
+        tx.unschedule(Job::ExpireQuestion(self.key.clone()), question.expires_at)?;
+        Ok(true)
     }
 
     pub(super) fn end_question(&mut self, tx: &mut Tx, state: QuestionState) -> Result<()> {
@@ -121,7 +123,7 @@ impl Entry {
         if self.open_question().is_none_or(|question| tx.now < question.expires_at) {
             return Ok(());
         }
-        let failure = match Relationship::load(tx, self.relationship_key(), None)?.state(tx.now) {
+        let failure = match Relationship::load(tx, self.relationship_key())?.state(tx.now) {
             State::Expired => Failure::RelationshipExpired,
             _ => Failure::Expired,
         };
@@ -134,5 +136,6 @@ impl Entry {
 }
 
 pub(crate) fn expire(tx: &mut Tx, key: &str) -> Result<()> {
-    tx.get::<Entry>(key)?.map_or(Ok(()), |mut entry| entry.expire_question_if_due(tx))
+    let Some(mut entry) = tx.get::<Entry>(key)? else { return Ok(()) };
+    entry.expire_question_if_due(tx)
 }

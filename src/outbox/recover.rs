@@ -7,7 +7,8 @@ use crate::relationship::record::Relationship;
 use crate::store::{PageRequest, Tx};
 
 impl Relationship {
-    /// Version 0.1 stored no meanings. An action is then what it was last sent as, or else what it is now.
+    /// Fills in the meanings that version 0.1 did not store, from how each action was last sent or else
+    /// from the configuration.
     pub(super) fn recover_meanings(&mut self, tx: &Tx) -> Result<()> {
         if !self.meanings.is_empty() {
             return Ok(());

@@ -9,6 +9,7 @@ use super::shapes::Replied;
 use crate::agreement::claims::{Claims, Receipt};
 use crate::error::{Code, Result};
 use crate::jose::{Jws, Unsigned};
+use crate::relationship::actor::Actor;
 use crate::relationship::gate::require_in_force;
 use crate::relationship::record::Relationship;
 use crate::seal::{IdKind, Party};
@@ -31,7 +32,8 @@ pub struct Reply {
 impl Reply {
     /// R17's checks, in its order.
     fn check(&self, tx: &Tx) -> Result<Entry> {
-        let relationship = Relationship::load(tx, &self.relationship_key, Some(&self.party))?;
+        let relationship =
+            Relationship::load_for(tx, &self.relationship_key, &Actor::Agent(&self.party))?;
         require_in_force(&relationship, tx.now)?;
 
         let place = tx.company.secrets.sealer.locate(IdKind::Alert, &self.answer.alert_id);
@@ -95,6 +97,7 @@ impl Shaped for RecordReply {
         // An agent may answer before it acknowledges, and an answer shows that the message arrived.
         entry.end_delivery(tx, None)?;
         entry.end_question(tx, QuestionState::Answered)?;
-        entry.save(tx).map(|()| response)
+        entry.save(tx)?;
+        Ok(response)
     }
 }

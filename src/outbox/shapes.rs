@@ -22,7 +22,7 @@ pub struct OutboxRecord {
     pub delivery: DeliveryState,
     /// The inbox's status in the last attempt that ended.
     pub http: Option<u16>,
-    // As it was signed, perhaps by an earlier release.
+    // The content is passed on as it was signed, perhaps by an earlier release.
     #[cfg_attr(feature = "schema", schemars(with = "Content"))]
     pub content: Object,
     pub attempts: Vec<AttemptView>,
@@ -125,9 +125,9 @@ pub struct Replied {
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct AlreadyAnswered {
-    /// With `already_answered`.
+    /// Present with the error `already_answered`.
     pub decision: String,
-    /// With `already_answered`, for a question.
+    /// Present with the error `already_answered`, for a question.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub receipt: Option<Jws>,

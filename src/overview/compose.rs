@@ -18,12 +18,12 @@ use crate::relationship::revocation::{Revocation, Revoker};
 
 const MAX_SUMMARY_CHARS: usize = 500;
 
-/// A card for each approval.
+/// Composes an overview with a card for each approval.
 pub fn compose(words: Words, connections: &Connections) -> Overview {
     overview(words, connections, connections.list.iter().map(|it| vec![it]).collect())
 }
 
-/// A card for each agent, whose stops are meant for all that it holds.
+/// Composes an overview with a card for each agent, whose buttons revoke all that the agent holds.
 #[doc(hidden)]
 pub fn compose_by_agent(words: Words, connections: &Connections) -> Overview {
     let mut cards: Vec<Card> = Vec::new();

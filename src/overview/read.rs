@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use crate::clock::Instant;
 use crate::consent::decision::Decision;
 use crate::error::Result;
-use crate::operation::record::Operation;
 use crate::operation::state::State;
 use crate::outbox::entry::{Delivery, Entry};
 use crate::outbox::question::QuestionState;
@@ -15,7 +14,7 @@ use crate::relationship::delegation::Delegation;
 use crate::relationship::record::{self, Relationship};
 use crate::store::{Tx, UseCase};
 
-/// Whatever can still be revoked is listed, however much there is.
+/// How many ended approvals are listed. Those that can still be revoked are all listed.
 const MAX_ENDED: usize = 10;
 pub(super) const MAX_MESSAGES: usize = 20;
 
@@ -29,10 +28,11 @@ pub struct Connections {
 pub(super) struct Connection {
     pub delegation: Delegation,
     pub relationship: Option<Relationship>,
-    /// As the person read them when approving, so that a backend that is down blocks no revocation.
+    /// The resources as the person read them when approving, so that a backend that is down blocks no
+    /// revocation.
     pub resources: Vec<String>,
     pub sent: u64,
-    /// Newest first.
+    /// The latest messages, newest first.
     pub messages: Vec<Message>,
 }
 
@@ -71,8 +71,8 @@ impl UseCase for ReadConnections {
     }
 }
 
-/// One for each relationship in force, since a Poppy sign-in can have several. The messages of those
-/// that have ended go with the first.
+/// Gives one connection for each relationship in force, since a Poppy sign-in can have several. The
+/// messages of those that have ended go with the first.
 fn connections(
     tx: &mut Tx,
     delegation: Delegation,
@@ -105,7 +105,7 @@ fn connection(tx: &mut Tx, delegation: Delegation, group: Vec<Relationship>) -> 
 }
 
 fn message(tx: &mut Tx, entry: Entry) -> Result<Message> {
-    let operation = Operation::find(tx, &entry.key)?;
+    let operation = entry.operation(tx)?;
     let sent = entry.claims.content.get("summary").and_then(|summary| summary.as_str());
     // After a counter, the state is that of the latest terms.
     let summary = operation.as_ref().map(|it| it.revision.quote.summary.as_str()).or(sent);

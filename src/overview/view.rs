@@ -9,12 +9,12 @@ pub struct Overview {
     pub locale: String,
     pub title: String,
     pub message: String,
-    /// Those that still have some permission, then those that ended. Each group is newest first.
+    /// The agents that still have some permission, then those that ended. Each group is newest first.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<crate::shape::Object>"))]
     pub agents: Vec<Agent>,
-    /// For a revocation that did not reach the company.
+    /// The message to show when a revocation did not reach the company.
     pub unsent: String,
-    /// These confirm one that did.
+    /// The messages that confirm a revocation.
     pub relationship_revoked: String,
     pub delegation_revoked: String,
 }
@@ -22,15 +22,15 @@ pub struct Overview {
 /// An agent with all that it holds, or, in a list of approvals, with one of them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Agent {
-    /// The agent's own claim. Only the host is vouched for.
+    /// The name that the agent claims. Only the host is vouched for.
     pub name: Option<String>,
     pub host: String,
     pub status: String,
-    /// When it began, and who ended what.
+    /// When the approval was given, and who ended what.
     pub history: String,
     pub terms: Vec<Section>,
     pub messages: Option<Section>,
-    /// None once nothing is left to revoke.
+    /// The buttons that revoke. The list is empty once nothing is left to revoke.
     pub stops: Vec<Stop>,
 }
 

@@ -51,7 +51,7 @@ pub(crate) struct Event {
     pub conversation: String,
     pub number: u64,
     pub(crate) customer: Option<Address>,
-    /// As the agent reads it.
+    /// The event as the agent reads it.
     pub body: Value,
     /// The key of the outbox entry that this event carries, until the agent has read it.
     pub unread_entry: Option<String>,

@@ -8,6 +8,7 @@ use super::offer::Offer;
 use super::phrases::{Ask, Text};
 use super::utterance::Utterance;
 use crate::clock::Instant;
+use crate::config::ActionKind;
 use crate::error::{Code, Error, Result};
 use crate::outbox::announcement::announce_if_owed;
 use crate::outbox::entry::{Entry, entry_prefix};
@@ -223,7 +224,10 @@ fn latest_question(tx: &Tx, own: &[Relationship]) -> Result<Option<Entry>> {
     let mut latest = None;
     for relationship in own {
         let recent = tx.page::<Entry>(&entry_prefix(&relationship.key), &PageRequest::default())?;
-        let question = recent.records.into_iter().find(|entry| entry.question.is_some());
+        let question = recent.records.into_iter().find(|entry| match entry.kind() {
+            ActionKind::Question => true,
+            ActionKind::Notice | ActionKind::Proposal => false,
+        });
         latest = latest.into_iter().chain(question).max_by_key(|entry: &Entry| entry.created_at);
     }
     Ok(latest)

@@ -12,7 +12,8 @@ use crate::oauth::details::{CapabilityEntry, Details, relationship_entry};
 use crate::oauth::token::{Grant, Holder};
 use crate::store::{Record, Tx, UseCase};
 
-/// A relationship that came with it is stored under the same key. A Poppy sign-in gains its own later.
+/// A relationship that was granted with a delegation is stored under the same key. A Poppy sign-in
+/// gains its own later.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Delegation {
     pub key: String,
@@ -35,7 +36,8 @@ impl Record for Delegation {
     const KIND: &'static str = "delegation";
 }
 
-/// Empty for a Poppy sign-in, which only its client claims.
+/// Who redeemed a delegation. The members are empty for a Poppy sign-in, which is tied only to its
+/// client.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claimant {
     pub sub: String,
@@ -69,7 +71,7 @@ impl Delegation {
         }
     }
 
-    /// Newest first.
+    /// The delegation's relationships, newest first.
     pub(crate) fn relationships(&self, tx: &Tx) -> Result<Vec<Relationship>> {
         let prefix = if self.granted.scope.is_some() { "" } else { &self.key };
         let mut relationships = tx.all::<Relationship>(prefix)?;
@@ -77,7 +79,7 @@ impl Delegation {
         Ok(relationships)
     }
 
-    /// O2.
+    /// The entries that grant this capability over this resource (O2).
     pub fn entries_for(
         &self,
         capability: &str,
@@ -101,7 +103,7 @@ impl Delegation {
         if in_force && self.is_live(now) { &self.granted.capabilities } else { &[] }
     }
 
-    /// In force, or approved and still waiting for the agent.
+    /// Whether the delegation is in force, or approved and still waiting for the agent.
     pub(crate) fn is_open(&self, now: Instant) -> bool {
         self.revoked.is_none() && now < self.expires_at
     }
@@ -131,9 +133,10 @@ pub struct Authority {
     pub relationship: Option<(Value, Unsigned)>,
 }
 
-/// Holds the delegation's key.
+pub type DelegationKey = String;
+
 #[derive(Serialize, Deserialize)]
-pub struct Refresh(pub String);
+pub struct Refresh(pub DelegationKey);
 
 impl UseCase for Refresh {
     type Output = Authority;

@@ -1,6 +1,7 @@
 //! The authority that a customer has given: delegations, relationships, and the R6 gate.
 
 #[cfg(feature = "company")]
+pub(crate) mod actor;
 pub mod delegation;
 #[cfg(feature = "company")]
 pub mod gate;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::actor::Actor;
 use super::gate;
 use super::revocation::Revocation;
 use super::shapes::{
@@ -35,7 +36,7 @@ pub enum Inbox {
     Conversation(Offered),
 }
 
-/// What a relationship that was offered in a conversation remembers of that.
+/// The state of a relationship that was offered in a conversation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Offered {
     pub conversation_id: String,
@@ -61,7 +62,7 @@ pub struct Relationship {
     pub(crate) agreement_jti: String,
     /// Revoking the delegation sets this too, in the same transaction.
     pub revoked: Option<Revocation>,
-    /// How many requests it has carried.
+    /// How many requests the relationship has carried.
     pub sent: u32,
     #[serde(default)]
     pub(crate) meanings: Meanings,
@@ -78,10 +79,19 @@ impl Record for Relationship {
 }
 
 impl Relationship {
-    /// R11: to anyone but its own party, a relationship does not exist. The company passes `None`.
-    pub(crate) fn load(tx: &Tx, key: &str, party: Option<&Party>) -> Result<Self> {
-        let found = tx.get::<Self>(key)?;
-        found.filter(|it| party.is_none_or(|party| it.party == *party)).ok_or_else(gate::not_found)
+    /// Loads a relationship that another record refers to. For a key from a caller, use [`Self::load_for`].
+    pub(crate) fn load(tx: &Tx, key: &str) -> Result<Self> {
+        tx.get::<Self>(key)?.ok_or_else(gate::not_found)
+    }
+
+    /// R11: an agent finds only the relationships of its own party.
+    pub(crate) fn load_for(tx: &Tx, key: &str, actor: &Actor) -> Result<Self> {
+        let relationship = Self::load(tx, key)?;
+        let is_visible = match actor {
+            Actor::Company | Actor::Person => true,
+            Actor::Agent(party) => relationship.party == **party,
+        };
+        if is_visible { Ok(relationship) } else { Err(gate::not_found()) }
     }
 
     pub fn state(&self, now: Instant) -> State {
@@ -100,7 +110,7 @@ impl Relationship {
         DailyLimit { max_per_day: self.allowance.max_per_day }
     }
 
-    /// R4.
+    /// The agreement to sign (R4).
     pub(crate) fn agreement(&self, config: &Config) -> Unsigned {
         Agreement {
             iss: config.issuer.clone(),
@@ -152,10 +162,10 @@ impl Relationship {
         }
     }
 
-    pub(crate) fn view_for(&self, party: Option<&Party>, now: Instant) -> RelationshipView {
-        match party {
-            Some(_) => RelationshipView::Agent(self.for_agent(now)),
-            None => RelationshipView::Company(self.for_company(now)),
+    pub(crate) fn view_for(&self, actor: &Actor, now: Instant) -> RelationshipView {
+        match actor {
+            Actor::Agent(_) => RelationshipView::Agent(self.for_agent(now)),
+            Actor::Company | Actor::Person => RelationshipView::Company(self.for_company(now)),
         }
     }
 }
@@ -171,8 +181,9 @@ impl Shaped for ReadRelationship {
     type Shape = RelationshipView;
 
     fn shape(self, tx: &mut Tx) -> Result<RelationshipView> {
-        Ok(Relationship::load(tx, &self.key, self.party.as_ref())?
-            .view_for(self.party.as_ref(), tx.now))
+        let actor = Actor::from_call(self.party.as_ref());
+        let relationship = Relationship::load_for(tx, &self.key, &actor)?;
+        Ok(relationship.view_for(&actor, tx.now))
     }
 }
 

@@ -37,6 +37,8 @@ pub mod poppy_sign_in;
 pub mod poppy_utterance;
 pub mod relationship;
 #[cfg(feature = "company")]
+mod sending;
+#[cfg(feature = "company")]
 pub mod store;
 pub mod verify;
 #[cfg(feature = "company")]

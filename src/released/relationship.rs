@@ -36,7 +36,9 @@ pub mod delivery {
 #[cfg(feature = "company")]
 pub mod initiate {
     pub use crate::agreement::claims::MAX_SUMMARY_CHARS;
-    pub use crate::outbox::initiate::{Admitted, Body, Initiate, Initiated, Target};
+    pub use crate::outbox::initiate::{Body, Initiate, Initiated, Target};
+    #[allow(deprecated)]
+    pub use crate::released::sending::Admitted;
 }
 
 #[cfg(feature = "company")]

@@ -26,12 +26,12 @@ impl Schemas {
         }
     }
 
-    /// For what the edge sends.
+    /// The generator for what the edge sends.
     pub fn written(&mut self, schema_of: SchemaOf) -> Value {
         simplified(schema_of(&mut self.written))
     }
 
-    /// For what the edge receives.
+    /// The generator for what the edge receives.
     pub fn read(&mut self, schema_of: SchemaOf) -> Value {
         simplified(schema_of(&mut self.read))
     }

@@ -49,7 +49,7 @@ pub fn describe(schemas: &mut Schemas) -> Object {
 struct Family {
     tag: &'static str,
     id_pattern: &'static str,
-    /// It ends the name of the body's schema, as in `QuestionEndedEvent`.
+    /// This word ends the name of the body's schema, as in `QuestionEndedEvent`.
     suffix: &'static str,
 }
 
@@ -60,7 +60,7 @@ struct Post {
     kind: &'static str,
     summary: &'static str,
     body: SchemaOf,
-    /// Without it, any 2xx will do.
+    /// The schema of the answer. Without one, any 2xx response is accepted.
     answer: Option<SchemaOf>,
 }
 

@@ -41,7 +41,7 @@ async fn post_call(edge: &Edge, call: BackendCall) -> Result<Result<Vec<u8>>> {
     post(edge, &format!("call_{}", edge.random_text()?), &body).await
 }
 
-/// A call whose answer says nothing beyond its status.
+/// Makes a call to the backend for which only the status of the answer matters.
 pub async fn tell(edge: &Edge, call: BackendCall) -> Result<()> {
     post_call(edge, call).await.map(drop)
 }
@@ -53,7 +53,7 @@ pub async fn call<C: Answered<Answer: DeserializeOwned>>(
     parse(C::TYPE, &post_call(edge, data.to_call()).await??)
 }
 
-/// For a call that the core made, and whose answer the core reads.
+/// Posts a call that the core made, and gives the answer for the core to read.
 pub async fn ask(edge: &Edge, call: BackendCall) -> Result<Value> {
     let kind = call.kind.clone();
     parse(&kind, &post_call(edge, call).await??)

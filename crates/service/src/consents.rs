@@ -28,7 +28,7 @@ pub struct Consent<'a> {
 }
 
 impl<'a> Consent<'a> {
-    /// `misses` is charged unless the code is found.
+    /// Finds the request that has this user code. A code that is not found is counted against `misses`.
     pub async fn find(edge: &'a Edge, typed_code: &str, misses: Count) -> Result<Self> {
         edge.count(&misses).await?;
         let user_code = UserCode::parse(typed_code).ok_or_else(pending::not_found)?;
@@ -37,14 +37,14 @@ impl<'a> Consent<'a> {
         Ok(consent)
     }
 
-    /// For a caller who is known not to be guessing.
+    /// Opens a request without counting a miss. Use it only for a caller who cannot be guessing codes.
     pub async fn open(edge: &'a Edge, user_code: UserCode) -> Result<Self> {
         let object = edge.consent(pending::object_name(&edge.company, &user_code));
         let (asked, status) = object.ask(&ReadConsent).await?;
         Ok(Self { edge, object, user_code, asked, status })
     }
 
-    /// `None` if any of the resources is not this customer's (O2).
+    /// Describes the request's resources, or gives `None` if any of them is not this customer's (O2).
     async fn resources(&self, customer_id: &str, locale: &str) -> Result<Option<Vec<String>>> {
         let calls = self.asked.details.capability_lines().map(|(capability, entry)| {
             let identifier = &entry.identifier;
@@ -86,7 +86,7 @@ impl<'a> Consent<'a> {
         self.object.ask(&NoteConsent::WrongAccount).await
     }
 
-    /// It returns once the customer's object has the decision.
+    /// Records the decision, and returns once the customer's object has it.
     pub async fn decide(&self, submission: Submission, replace: bool) -> Result<Decision> {
         let view = self.view(&submission.customer_id, submission.locale()).await?;
         let decision = submission.decide(self.asked.clone(), &view, self.edge.now());
@@ -99,7 +99,7 @@ impl<'a> Consent<'a> {
     }
 }
 
-/// `None` if it had been copied before.
+/// Copies the decision to the customer's object. Gives `None` if it was copied before.
 pub async fn copy_to_customer(
     edge: &Edge,
     consent: &Remote<class::Consent>,

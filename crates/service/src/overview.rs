@@ -18,7 +18,8 @@ use vxp_relationship::seal::{Address, IdKind};
 use crate::deployment::Edge;
 use crate::objects::Json;
 
-/// What one card of an overview stands for, and so what its stops end.
+/// Whether a card of an overview stands for one approval or a whole agent. Its buttons revoke that
+/// much.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     OneApproval,
@@ -72,7 +73,7 @@ impl Person<'_> {
             .await
     }
 
-    /// O3: another customer's record is a missing one.
+    /// Gives the key that `id` names. Another customer's record is reported as missing (O3).
     fn own_key(&self, kind: IdKind, id: &str, missing: fn() -> Error) -> Result<String> {
         let place = self.edge.company.secrets.sealer.locate(kind, id);
         place.filter(|place| place.address == self.address).map(|it| it.key).ok_or_else(missing)

@@ -20,8 +20,9 @@ use crate::http::Response;
 
 /// What differs between signing in to answer one request and signing in to review an account.
 struct Goal {
-    /// Each has its own, so that reviewing does not end the sign-in of a request in another tab. The name
-    /// also keeps their codes apart, so that requests never use up the way to revoke.
+    /// The cookie's name. Each goal has its own, so that reviewing an account does not end the sign-in
+    /// for a request in another tab. The name also separates their codes, so that requests cannot use
+    /// up the codes needed to revoke.
     cookie: &'static str,
     /// The key of the message that carries the code.
     code_text: &'static str,
@@ -54,7 +55,7 @@ impl<'a> Steps<'a> {
         Self { visit, rules, goal: REQUEST, only_customer: None }
     }
 
-    /// R13: nobody else is sent a code, and so nobody else can sign in.
+    /// Lets only this customer sign in: nobody else is sent a code (R13).
     pub fn only_for(self, customer_id: &'a str) -> Self {
         Self { only_customer: Some(customer_id), ..self }
     }
@@ -119,7 +120,8 @@ impl<'a> Steps<'a> {
         let edge = self.visit.edge;
         match edge.count(&Count::new(&edge.company, what, &[whose], limit)).await {
             Err(error) if error.code == Code::RateLimited => Ok(false),
-            counted => counted.map(|()| true),
+            Err(error) => Err(error),
+            Ok(()) => Ok(true),
         }
     }
 
@@ -148,8 +150,9 @@ impl<'a> Steps<'a> {
         self.advance(Progress::Challenged(challenge.with_ticket(ticket)))
     }
 
-    /// A request's limit holds back only repeats, or the link's holder could keep a first code from the
-    /// person. What is not sent is counted under `stand_in`, so that every caller takes the same calls.
+    /// Decides whether a code may be sent. The limit per request applies only to repeats, or else
+    /// whoever holds the link could stop the person's first code. A message that is not sent is counted
+    /// under `stand_in`, so that customers and strangers cause the same calls.
     async fn may_send(&self, message: Message, is_customer: bool, stand_in: &str) -> Result<bool> {
         let is_wanted = is_customer && message != Message::Withheld;
         if !self.goal.is_one_request {
@@ -161,7 +164,8 @@ impl<'a> Steps<'a> {
         Ok(is_wanted && (is_within_limit || message == Message::First))
     }
 
-    /// The time that sending takes would tell a customer from a stranger.
+    /// Sends the code after the answer, because the time that sending takes would reveal who is a
+    /// customer.
     fn send_in_background(&self, customer_id: &str, contact: &Contact, code: &str) -> Result<()> {
         let edge = self.visit.edge.clone();
         let host = edge.company.config.issuer_parts().0.rsplit('/').next().unwrap_or_default();
@@ -183,8 +187,8 @@ impl<'a> Steps<'a> {
         if !self.allows("tries of this code", &challenge.id, TRIES_PER_CODE).await? {
             return spent();
         }
-        // Past the shared tries the page is that of a wrong code. Another would show that two spellings
-        // of a phone are one customer's.
+        // Once the shared tries are used up, show the page for a wrong code. A different page would
+        // reveal that two spellings of a phone number belong to one customer.
         let ticket = challenge.ticket();
         let guard = edge.guard(&ticket.key);
         let share = ShareTry { ticket: ticket.clone(), visitor: self.visit.request.visitor() };

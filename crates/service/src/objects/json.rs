@@ -24,7 +24,7 @@ impl<T: Serialize> Json<T> {
         Self::assumed(json!(shape))
     }
 
-    /// For what a use case wrote from a `T` without being [`Shaped`] as one.
+    /// Wraps JSON that a use case wrote from a `T` without being [`Shaped`] as one.
     pub fn assumed(value: Value) -> Self {
         Self { value, shape: PhantomData }
     }

@@ -103,7 +103,7 @@ pub async fn check(edge: &Edge) -> Result<Health> {
     Ok(Health { alive: Alive::of(edge).await?, version: env!("CARGO_PKG_VERSION"), checks })
 }
 
-/// No customer has the empty id, and reading stores nothing.
+/// Tests storage by reading the customer with the empty id, who cannot exist. Reading stores nothing.
 async fn read_storage(edge: &Edge) -> Result<()> {
     edge.require_sealing_key().await?;
     let nobody = edge.company.secrets.sealer.customer_address("");
@@ -119,7 +119,7 @@ async fn sign(edge: &Edge) -> Result<()> {
     Ok(())
 }
 
-/// As an event, since a backend answers 2xx to those that it does not know.
+/// Tests the backend with an event, since a backend answers 2xx to events that it does not know.
 async fn post_event(edge: &Edge) -> Result<()> {
     let body = HealthChecked::default().to_body(edge.now());
     backend::post(edge, &format!("evt_{}", edge.random_text()?), &body).await.map(drop)

@@ -36,7 +36,7 @@ pub const ROUTES: &[CompanyRoute] = company_routes! {
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct ViewQuery {
-    /// Whoever signed in.
+    /// The customer who signed in.
     #[cfg_attr(feature = "schema", schemars(required, length(min = 1, max = 128)))]
     customer_id: Option<String>,
     /// A language tag, or an `Accept-Language` header.

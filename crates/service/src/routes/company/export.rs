@@ -17,7 +17,7 @@ use crate::deployment::Edge;
 use crate::http::Request;
 use crate::objects::Json;
 
-/// Each is one call, and a request may make only so many.
+/// Each party takes one call to an object, and the platform limits the calls of one request.
 const MAX_PARTIES_PER_PAGE: usize = 400;
 
 #[derive(Serialize)]
@@ -78,7 +78,8 @@ async fn read_page(
     Ok((records, None))
 }
 
-/// Reading a proof may have to sign it, which no transaction can wait for.
+/// Adds an operation's proof. Reading it may need a signature, which cannot be awaited in a
+/// transaction.
 async fn with_proof(api: &Api, record: Value) -> Result<Value> {
     let operation_id = record.pointer("/data/operation_id").and_then(Value::as_str);
     let Some(id) = operation_id.filter(|_| record.get("type") == Some(&json!("operation"))) else {

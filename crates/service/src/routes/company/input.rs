@@ -46,7 +46,7 @@ impl<T: DeserializeOwned> Input for Body<T> {
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PageQuery {
-    /// The most items.
+    /// The most items that a page may have.
     #[cfg_attr(feature = "schema", schemars(with = "Option<usize>", range(min = 1, max = PageRequest::MAX_LIMIT)))]
     #[cfg_attr(feature = "schema", schemars(extend("default" = PageRequest::default().limit())))]
     pub limit: Option<String>,

@@ -30,7 +30,7 @@ pub const ROUTES: &[CompanyRoute] = company_routes! {
     /// List a customer's events that your backend has not taken
     "events": GET "/customers/{customer_id}/events" => list_events;
 
-    /// Send all of those again
+    /// Send all of a customer's undelivered events again
     "replayEvents": POST "/customers/{customer_id}/events/replay" => replay_events;
 
     /// Read an event that your backend has not taken

@@ -72,7 +72,7 @@ impl Headers {
         }
     }
 
-    /// RFC 7240 §4.1.
+    /// Whether the caller sent `Prefer: respond-async` (RFC 7240 §4.1).
     fn prefers_async(&self) -> bool {
         let mut preferences = self.prefer.as_deref().unwrap_or_default().split([',', ';']);
         preferences.any(|it| it.trim().eq_ignore_ascii_case("respond-async"))
