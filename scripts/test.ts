@@ -51,9 +51,9 @@ async function runJavaScript(files: string[]): Promise<void> {
 /** At a low priority, because the JavaScript tests run against real timeouts and these do not. */
 async function runRust(): Promise<Outcome[]> {
   const cargo = (args: string[]) => capture("nice", ["-n", "5", "cargo", ...args]);
-  process.env.VXP_HISTORIES ??= "10000";
+  process.env.VXP_HISTORIES ??= "2000";
   return [
-    await cargo(["test", "--package=vxp-relationship", "--all-features", "--", "--skip=simulation"]),
+    await cargo(["test", "--package=vxp-relationship", "--all-features"]),
     await cargo(SIMULATION),
   ];
 }

@@ -24,7 +24,7 @@ export function createEdge(config: object | string): EdgeHandler {
   const issuerPath = checkConfig(text);
   configText = text;
 
-  function asset(request: Request): Promise<Response> | undefined {
+  function asset(request: Request): Response | undefined {
     const [, prefix, name] = /^https?:\/\/[^/]+([^?]*)\/assets\/([^/?]+)/.exec(request.url) ?? [];
     return name && (prefix === issuerPath || prefix === "") ? serveAsset(name, request) : undefined;
   }

@@ -1,8 +1,7 @@
 /** Cargo's arguments that run the simulation. `VXP_HISTORIES` says how many histories it plays. */
 export const SIMULATION = [
   "test",
-  "--package=vxp-relationship",
+  "--package=vxp-service",
   "--profile=simulation",
-  "--lib",
-  "simulation",
+  "--test=simulation",
 ];

@@ -10,7 +10,6 @@ mod last_checks;
 mod operations;
 mod retention;
 mod scale;
-mod simulation;
 mod spending;
 mod terms;
 mod world;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use vxp_relationship::error::Result;
+use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::operation::quote::Quote;
 use vxp_relationship::outbox::delivery::{Attempt, Enqueue};
 use vxp_relationship::outbox::entry::{Entry, ReadEntry};
@@ -37,10 +37,20 @@ impl Steps for SendRequest {
                     return Ok((202, object.deliver_later(&entry, attempt)?));
                 }
                 Initiated::Recorded(entry, attempt) => {
-                    return Ok((201, object.deliver_now(entry.key, attempt).await?));
+                    let record = object.deliver_now(entry.key, attempt).await;
+                    return Ok((201, record.map_err(explain_erasure)?));
                 }
             }
         }
+    }
+}
+
+/// Only an erasure removes a record while its first attempt is under way.
+fn explain_erasure(error: Error) -> Error {
+    match error.code {
+        Code::OutboxNotFound => Code::RelationshipNotFound
+            .because("the customer was erased while this was being sent; it may have arrived"),
+        _ => error,
     }
 }
 
