@@ -49,7 +49,8 @@ const PARTS: Record<string, () => Promise<Figures>> = {
     const { serialHops } = await import("../tests/bench/hops.js");
     const { startWorld } = await import("../tests/support/world.js");
     await using cleanUp = new AsyncDisposableStack();
-    const atEnd = (close: () => Promise<unknown>) => cleanUp.defer(async () => void (await close()));
+    const atEnd = (close: () => Promise<unknown>) =>
+      cleanUp.defer(async () => void (await close()));
     const world = await startWorld({ atEnd });
     await world.edge.restart({ tracing: true });
     const { redeem, send } = await serialHops(world);

@@ -9,11 +9,11 @@ import { itemsOf, pathsIn, withoutProse, withoutTests } from "./lib/rust.ts";
 /** The layers, from the bottom up. */
 const LAYERS = [
   ["clock", "json", "unicode", "jose", "shape", "error"],
-  ["agreement", "verify", "url_guard", "seal", "config", "company"],
-  ["store", "guard", "idempotency", "retry", "backend"],
+  ["agreement", "verify", "url_guard", "seal", "config", "company", "context"],
+  ["store", "audit", "guard", "idempotency", "retry", "backend"],
   ["oauth", "consent", "proof", "relationship", "operation", "outbox"],
-  ["negotiation", "lifecycle", "poppy"],
-  ["customer", "overview", "identity", "wake", "discovery", "doctor", "agent"],
+  ["negotiation", "lifecycle", "poppy", "admin", "batch"],
+  ["index", "customer", "overview", "identity", "wake", "discovery", "doctor", "agent"],
   ["released"],
 ].flat();
 

@@ -74,11 +74,16 @@ pub enum Code {
     ConsentNotFound,
     ViewChanged,
     // The company's API
+    AgentBlocked,
+    BatchNotFound,
     DelegationNotFound,
     EventNotFound,
     IdempotencyKeyRequired,
     IdempotencyKeyReused,
+    InsufficientScope,
     InvalidApiKey,
+    KeyNotFound,
+    NotRetryable,
     OperationUnsettled,
     OutboxNotFound,
     // Any route
@@ -114,9 +119,10 @@ impl Code {
             RelationshipNotFound | TargetNotFound | AlertNotFound | ConsentNotFound
             | DelegationNotFound | OutboxNotFound | NotFound => 404,
             ConversationNotFound | OperationNotFound | ProposalNotFound | RequestNotFound => 404,
-            EventNotFound => 404,
+            BatchNotFound | EventNotFound | KeyNotFound => 404,
+            AgentBlocked | InsufficientScope => 403,
             MethodNotAllowed => 405,
-            OperationUnsettled => 409,
+            NotRetryable | OperationUnsettled => 409,
             AlreadyAnswered | AlreadyDecided | ViewChanged | IdempotencyKeyReused => 409,
             AttemptLimitExceeded
             | CounterRejected

@@ -17,11 +17,23 @@ mod released;
 pub mod verify;
 
 #[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod admin;
+#[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod audit;
+#[cfg(feature = "company")]
 pub mod backend;
+#[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod batch;
 #[cfg(feature = "company")]
 pub mod company;
 #[cfg(feature = "company")]
 pub mod config;
+#[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod context;
 #[cfg(feature = "company")]
 pub mod customer;
 #[cfg(feature = "company")]
@@ -37,6 +49,9 @@ pub mod idempotency;
 #[cfg(feature = "company")]
 #[doc(hidden)]
 pub mod identity;
+#[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod index;
 #[cfg(feature = "company")]
 pub mod lifecycle;
 #[cfg(feature = "company")]

@@ -14,9 +14,8 @@ const FIRST_DELAY_MILLIS: u64 = 2000;
 /// by up to a quarter.
 pub(crate) fn after_failures(tx: &mut Tx, failures: usize, max_seconds: u64) -> Instant {
     let delay = (FIRST_DELAY_MILLIS << failures.saturating_sub(1).min(20)).min(max_seconds * 1000);
-    let jitter =
-        tx.random().bytes().fold(0u64, |sum, byte| sum.wrapping_mul(64).wrapping_add(byte.into()));
-    tx.now.plus_millis(delay - jitter % (delay / 4))
+    let jitter = tx.random_below(delay / 4);
+    tx.now.plus_millis(delay - jitter)
 }
 
 /// Reads `Retry-After`, which is seconds or a date (RFC 9110 §10.2.3).

@@ -45,6 +45,7 @@ pub struct Place {
 #[derive(Clone, Copy)]
 pub enum IdKind {
     Alert,
+    Batch,
     Delegation,
     Event,
     Offer,
@@ -58,6 +59,7 @@ impl IdKind {
     fn prefix(self) -> &'static str {
         match self {
             Self::Alert => "alr_",
+            Self::Batch => "bat_",
             Self::Delegation => "dlg_",
             Self::Event => "evt_",
             Self::Offer => "ofr_",
@@ -98,6 +100,17 @@ impl Sealer {
 
     pub fn customer_address(&self, customer_id: &str) -> Address {
         Address(self.hash("customer", &[customer_id]))
+    }
+
+    /// The object that holds keys, agents' statuses and the pause.
+    pub fn controls_address(&self) -> Address {
+        Address(self.hash("controls", &[]))
+    }
+
+    /// The object that holds every batch. It is that of the empty id, which no customer can have, so an
+    /// event that names no customer leads there.
+    pub fn batches_address(&self) -> Address {
+        self.customer_address("")
     }
 
     pub fn party_address(&self, party: &Party) -> Address {

@@ -8,10 +8,13 @@ pub mod connections;
 mod tests;
 
 use crate::backend::events::{self, EventPost};
+use crate::batch::item::SendItem;
+use crate::batch::{pace, upkeep};
 use crate::clock::MINUTE;
 use crate::consent::pending::{self, Outcome};
 use crate::customer::retention;
 use crate::error::Result;
+use crate::index::feed::{BeginUpdate, Update};
 use crate::operation::execute::{self, Step};
 use crate::outbox::announcement::{Announcement, begin_announcement};
 use crate::outbox::delivery::{Attempt, BeginAttempt};
@@ -56,8 +59,13 @@ impl UseCase for Fire {
                 tx.forget(path)?;
                 None
             }
-            // `Work` has no variant for this job, so the agent's next poll copies the decision.
-            Job::CopyDecision => None,
+            Job::ForgetBatch(key) => {
+                upkeep::forget(tx, &key)?;
+                None
+            }
+            // These need [`StartTask`]. Without it, the agent's next poll copies a decision, and there is
+            // no index and no batch.
+            Job::CopyDecision | Job::Index | Job::PruneIndex | Job::RunBatches => None,
         })
     }
 }
@@ -67,6 +75,9 @@ impl UseCase for Fire {
 pub enum Task {
     Work(Box<Work>),
     CopyDecision(Box<Outcome>),
+    UpdateIndex(Update),
+    PruneIndex,
+    SendItems(Vec<SendItem>),
 }
 
 /// [`Fire`], for a host that can do every [`Task`].
@@ -77,11 +88,17 @@ impl UseCase for StartTask {
     type Output = Option<Task>;
 
     fn run(self, tx: &mut Tx) -> Result<Option<Task>> {
-        if self.0.job != Job::CopyDecision {
-            return Ok(Fire(self.0).run(tx)?.map(|work| Task::Work(Box::new(work))));
-        }
-        tx.unschedule(Job::CopyDecision, self.0.due)?;
-        Ok(pending::retry_copy(tx)?.map(|outcome| Task::CopyDecision(Box::new(outcome))))
+        let start: fn(&mut Tx) -> Result<Option<Task>> = match self.0.job {
+            Job::CopyDecision => {
+                |tx| Ok(pending::retry_copy(tx)?.map(Box::new).map(Task::CopyDecision))
+            }
+            Job::Index => |tx| Ok(BeginUpdate.run(tx)?.map(Task::UpdateIndex)),
+            Job::PruneIndex => |_| Ok(Some(Task::PruneIndex)),
+            Job::RunBatches => |tx| Ok(Some(Task::SendItems(pace::next_calls(tx)?))),
+            _ => return Ok(Fire(self.0).run(tx)?.map(Box::new).map(Task::Work)),
+        };
+        tx.unschedule(self.0.job, self.0.due)?;
+        start(tx)
     }
 }
 

@@ -46,7 +46,11 @@ async function get({ url, origin, max_bytes, timeout_seconds }: Fetch): Promise<
 async function findingsFor(typed: string, asAgent: boolean): Promise<Finding[]> {
   const fetched: Record<string, object> = {};
   for (;;) {
-    const step: { fetch: Fetch } | { findings: Finding[] } = core().examine(typed, asAgent, fetched);
+    const step: { fetch: Fetch } | { findings: Finding[] } = core().examine(
+      typed,
+      asAgent,
+      fetched,
+    );
     if ("findings" in step) return step.findings;
     fetched[step.fetch.url] = await get(step.fetch);
   }

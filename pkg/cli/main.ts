@@ -9,9 +9,12 @@ import { doctor } from "./doctor.ts";
 import { init } from "./init/command.ts";
 import { keys } from "./keys.ts";
 import { ask } from "./support/ask.ts";
+import { batch, cancelBatch } from "./support/batch.ts";
+import { allow, block, createKey, pause, resume, revokeKey } from "./support/controls.ts";
 import { erase, exportCustomer } from "./support/customer.ts";
-import { events, health, replay } from "./support/events.ts";
-import { outbox, relationships, revoke } from "./support/relationships.ts";
+import { events, health, replay, replayAll } from "./support/events.ts";
+import { find, list, metrics, reindex, stats } from "./support/list.ts";
+import { outbox, relationships, retry, revoke } from "./support/relationships.ts";
 import { warn } from "./terminal.ts";
 import { verify } from "./verify.ts";
 
@@ -31,6 +34,21 @@ const COMMANDS: Record<string, Command> = {
   replay,
   export: exportCustomer,
   erase,
+  find,
+  list,
+  stats,
+  metrics,
+  batch,
+  "cancel-batch": cancelBatch,
+  retry,
+  "replay-all": replayAll,
+  block,
+  allow,
+  pause,
+  resume,
+  "create-key": createKey,
+  "revoke-key": revokeKey,
+  reindex,
 };
 
 const HELP = `Usage: vxp COMMAND [ARGUMENTS]

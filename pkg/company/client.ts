@@ -11,6 +11,8 @@ const TIMEOUT_MS = 30_000;
 export interface ClientOptions {
   issuer: string;
   apiKey: string;
+  /** The member of staff on whose behalf the calls are made, for the audit trail. */
+  actor?: string;
   /** For a service binding: `(url, init) => env.VXP.fetch(url, init)`. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }
@@ -31,6 +33,35 @@ export interface SendOptions {
 export type ExtentOptions = { whole_agent?: boolean };
 
 export type PageOptions = { limit?: number; cursor?: string };
+
+/** Times are RFC 3339. `since` is inside the span, and `until` is not. */
+export type SpanOptions = { since?: string; until?: string };
+export type ListOptions = PageOptions & SpanOptions;
+
+export type OutboxFilters = {
+  client_id?: string;
+  action?: string;
+  target_id?: string;
+  delivery?: api.OutboxRecord["delivery"];
+  question_state?: api.Question["state"];
+  batch_id?: string;
+};
+export type RelationshipFilters = {
+  client_id?: string;
+  action?: string;
+  state?: api.Relationship["state"];
+  expires_before?: string;
+};
+export type OperationFilters = {
+  client_id?: string;
+  state?: api.OperationState;
+  waiting_for?: NonNullable<api.Operation["waiting_for"]>;
+};
+export type EventFilters = { state?: api.UndeliveredEvent["state"] };
+export type AuditFilters = { actor?: string; action?: api.AuditAction };
+
+/** The options of a list across customers. */
+export type Across<Filters> = ListOptions & Filters & { customer_id?: string };
 
 interface CallOptions {
   query?: Record<string, string | number | boolean | undefined>;
@@ -78,38 +109,52 @@ function segment(value: string): string {
   return encodeURIComponent(whole(value));
 }
 
+async function readJson(response: Response): Promise<unknown> {
+  const body = await response
+    .text()
+    .then(parseExactly)
+    .catch(() => null);
+  if (!response.ok || !body) throw new CompanyApiError(response, (body ?? {}) as JsonObject);
+  return body;
+}
+
 export class CompanyClient {
   readonly #options: ClientOptions;
 
   constructor(options: ClientOptions) {
     if (!URL.canParse(options.issuer)) throw new TypeError("issuer must be the edge's URL");
-    if (!options.apiKey) throw new TypeError("apiKey must be one of VXP_API_KEYS");
+    if (!options.apiKey)
+      throw new TypeError("apiKey must be one of VXP_API_KEYS, or a key made with them");
     this.#options = { ...options, issuer: options.issuer.trim().replace(/\/+$/, "") };
   }
 
-  async #call<T>(method: string, path: string[], options: CallOptions = {}): Promise<T> {
-    const { issuer, apiKey, fetch: send = fetch } = this.#options;
+  /** A client whose calls the audit trail records under this name, beside the key. */
+  as(actor: string): CompanyClient {
+    return new CompanyClient({ ...this.#options, actor });
+  }
+
+  #fetch(method: string, path: string[], options: CallOptions = {}): Promise<Response> {
+    const { issuer, apiKey, actor, fetch: send = fetch } = this.#options;
     const url = new URL(`${issuer}/company/v1/${path.map(segment).join("/")}`);
     for (const [name, value] of Object.entries(options.query ?? {})) {
       if (value !== undefined) url.searchParams.set(name, whole(String(value)));
     }
-    const response = await send(url.href, {
+    return send(url.href, {
       method,
       headers: {
         authorization: `Bearer ${apiKey}`,
         "content-type": "application/json",
+        ...(actor && { "vxp-actor": encodeURIComponent(actor.toWellFormed()) }),
         ...options.headers,
       },
       body: options.body && stringifyExactly(options.body),
       redirect: "manual",
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    const body = await response
-      .text()
-      .then(parseExactly)
-      .catch(() => null);
-    if (!response.ok || !body) throw new CompanyApiError(response, (body ?? {}) as JsonObject);
-    return body as T;
+  }
+
+  async #call<T>(method: string, path: string[], options?: CallOptions): Promise<T> {
+    return (await readJson(await this.#fetch(method, path, options))) as T;
   }
 
   /** Sends a question, a notice or a proposal. */
@@ -130,7 +175,7 @@ export class CompanyClient {
     return this.#call("GET", ["outbox", outboxId]);
   }
 
-  outbox(relationshipId: string, query?: PageOptions): Promise<api.OutboxPage> {
+  outbox(relationshipId: string, query?: ListOptions & OutboxFilters): Promise<api.OutboxPage> {
     return this.#call("GET", ["relationships", relationshipId, "outbox"], { query });
   }
 
@@ -142,7 +187,10 @@ export class CompanyClient {
     return this.#call("GET", ["relationships", relationshipId]);
   }
 
-  relationships(customerId: string, query?: PageOptions): Promise<api.RelationshipPage> {
+  relationships(
+    customerId: string,
+    query?: ListOptions & RelationshipFilters,
+  ): Promise<api.RelationshipPage> {
     return this.#call("GET", ["customers", customerId, "relationships"], { query });
   }
 
@@ -184,7 +232,11 @@ export class CompanyClient {
     });
   }
 
-  consentView(userCode: string, customerId: string, locale?: string): Promise<ConsentView> {
+  consentView(
+    userCode: string,
+    customerId: string,
+    locale?: string,
+  ): Promise<ConsentView & { client_id: string }> {
     return this.#call("GET", ["consents", userCode], {
       query: { customer_id: customerId, locale },
     });
@@ -203,7 +255,10 @@ export class CompanyClient {
   }
 
   /** Lists a customer's operations that have not ended. */
-  operations(customerId: string, query?: PageOptions): Promise<api.OperationPage> {
+  operations(
+    customerId: string,
+    query?: ListOptions & OperationFilters,
+  ): Promise<api.OperationPage> {
     return this.#call("GET", ["customers", customerId, "operations"], { query });
   }
 
@@ -230,7 +285,7 @@ export class CompanyClient {
   }
 
   /** Lists a customer's events that your backend has not accepted. */
-  events(customerId: string, query?: PageOptions): Promise<api.EventPage> {
+  events(customerId: string, query?: ListOptions & EventFilters): Promise<api.EventPage> {
     return this.#call("GET", ["customers", customerId, "events"], { query });
   }
 
@@ -253,6 +308,114 @@ export class CompanyClient {
   /** Revokes and deletes everything, for good. It answers the same if nothing was held. */
   eraseCustomer(customerId: string): Promise<api.Erased> {
     return this.#call("DELETE", ["customers", customerId]);
+  }
+
+  /** Makes one more attempt with the same message. It charges nothing. */
+  retry(outboxId: string): Promise<api.OutboxRecord> {
+    return this.#call("POST", ["outbox", outboxId, "retry"]);
+  }
+
+  listOutbox(query?: Across<OutboxFilters>): Promise<api.ListedRequestPage> {
+    return this.#call("GET", ["outbox"], { query });
+  }
+
+  listRelationships(query?: Across<RelationshipFilters>): Promise<api.ListedRelationshipPage> {
+    return this.#call("GET", ["relationships"], { query });
+  }
+
+  listOperations(query?: Across<OperationFilters>): Promise<api.ListedOperationPage> {
+    return this.#call("GET", ["operations"], { query });
+  }
+
+  listEvents(query?: Across<EventFilters>): Promise<api.ListedEventPage> {
+    return this.#call("GET", ["events"], { query });
+  }
+
+  /** Sends one page of `listEvents` again. */
+  replayListedEvents(query?: Across<EventFilters>): Promise<api.ReplayedPage> {
+    return this.#call("POST", ["events", "replay"], { query });
+  }
+
+  audit(query?: Across<AuditFilters>): Promise<api.AuditPage> {
+    return this.#call("GET", ["audit"], { query });
+  }
+
+  stats(query?: SpanOptions & { by?: "day" | "action" | "client_id" }): Promise<api.Stats> {
+    return this.#call("GET", ["stats"], { query });
+  }
+
+  /** The backlog, in Prometheus's text format. */
+  async metrics(): Promise<string> {
+    const response = await this.#fetch("GET", ["metrics"]);
+    if (!response.ok) await readJson(response);
+    return response.text();
+  }
+
+  async createBatch(body: api.NewBatch, options: { idempotencyKey: string }): Promise<api.Batch> {
+    const headers = idempotencyHeaders(String(options.idempotencyKey ?? ""));
+    return this.#call("POST", ["batches"], { headers, body });
+  }
+
+  /** Names every malformed request. It stores nothing. */
+  checkBatch(body: api.NewBatch): Promise<api.BatchFaults> {
+    return this.#call("POST", ["batches", "check"], { body });
+  }
+
+  batches(query?: ListOptions): Promise<api.BatchPage> {
+    return this.#call("GET", ["batches"], { query });
+  }
+
+  batch(batchId: string): Promise<api.Batch> {
+    return this.#call("GET", ["batches", batchId]);
+  }
+
+  batchItems(batchId: string, query?: PageOptions): Promise<api.BatchItemPage> {
+    return this.#call("GET", ["batches", batchId, "items"], { query });
+  }
+
+  cancelBatch(batchId: string): Promise<api.Batch> {
+    return this.#call("POST", ["batches", batchId, "cancel"]);
+  }
+
+  agents(query?: ListOptions & { status?: api.AgentStatus }): Promise<api.AgentPage> {
+    return this.#call("GET", ["agents"], { query });
+  }
+
+  setAgentStatus(clientId: string, body: api.NewStatus): Promise<api.Agent> {
+    return this.#call("PUT", ["agents", clientId], { body });
+  }
+
+  createKey(body: api.NewKey): Promise<api.CreatedKey> {
+    return this.#call("POST", ["keys"], { body });
+  }
+
+  keys(query?: ListOptions): Promise<api.KeyPage> {
+    return this.#call("GET", ["keys"], { query });
+  }
+
+  revokeKey(keyId: string): Promise<api.Key> {
+    return this.#call("DELETE", ["keys", keyId]);
+  }
+
+  pause(): Promise<api.Pause> {
+    return this.#call("GET", ["pause"]);
+  }
+
+  setPause(paused: boolean): Promise<api.Pause> {
+    return this.#call("PUT", ["pause"], { body: { paused } });
+  }
+
+  /** Asks your backend whose phone or email this is. */
+  findCustomers(contact: string): Promise<api.CustomerIds> {
+    return this.#call("POST", ["customers", "find"], { body: { contact } });
+  }
+
+  reindex(customerId: string): Promise<api.Reindexed> {
+    return this.#call("POST", ["customers", customerId, "reindex"]);
+  }
+
+  configuration(): Promise<api.Configuration> {
+    return this.#call("GET", ["configuration"]);
   }
 }
 

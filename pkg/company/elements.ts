@@ -158,7 +158,7 @@ export function createElementsHandler(
     // The edge's own `not_found` means that the client's issuer is wrong.
     if (
       isEdges &&
-      FOR_THE_PERSON.includes(error.status) &&
+      (FOR_THE_PERSON.includes(error.status) || error.code === "agent_blocked") &&
       !/^(http_|not_found)/.test(error.code)
     ) {
       const response = refusal(error.status, error.code, String(error.body.error_description));

@@ -65,6 +65,7 @@ function forTypeScript(schema: JSONSchema): JSONSchema {
       allOf: [{ tsType: "JsonObject" }, { ...closed, description: undefined }],
     };
   }
+  if (typeof additionalProperties === "object" && additionalProperties.type) return schema;
   if (additionalProperties) {
     return { description, tsType: type === "object" ? "JsonObject" : "JsonObject | null" };
   }

@@ -46,7 +46,17 @@ export async function buildWasm(name: "web" | "edge" | "agent"): Promise<void> {
     const folder = join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, profile);
     for (const [module, crate] of modules) {
       const compiled = join(folder, `vxp_${crate}.wasm`);
-      run("cargo", "run", "--quiet", "--package", "vxp-bindgen", "--", compiled, "pkg/wasm", module);
+      run(
+        "cargo",
+        "run",
+        "--quiet",
+        "--package",
+        "vxp-bindgen",
+        "--",
+        compiled,
+        "pkg/wasm",
+        module,
+      );
     }
     if (build === "browser" && profile === "release") {
       run("wasm-opt", "-Oz", "pkg/wasm/web_bg.wasm", "-o", "pkg/wasm/web_bg.wasm");

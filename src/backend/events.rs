@@ -1,5 +1,6 @@
 //! Events: stored with the change that caused them, and sent at least once.
 
+use crate::audit::AuditAction;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -27,6 +28,7 @@ pub(crate) struct Event {
 
 impl Record for Event {
     const KIND: &'static str = "event";
+    const IS_INDEXED: bool = true;
 }
 
 impl Event {
@@ -47,6 +49,8 @@ impl Event {
 
     /// Sends the event now, with the same id and body, and starts its retries afresh.
     pub(super) fn replay(mut self, tx: &mut Tx, key: &str) -> Result<()> {
+        let deed = AuditAction::EventReplayed.of(&*self.id);
+        deed.for_customer(self.view()?.posted.customer_id()).record(tx)?;
         (self.attempts, self.retry_until) = (0, tx.now.plus_seconds(RETRY_FOR_SECONDS));
         save(tx, key, self, Some(tx.now))
     }

@@ -50,3 +50,9 @@ pub struct EventPage {
 pub struct Replayed {
     pub replayed: usize,
 }
+
+impl PostedEvent {
+    pub(crate) fn customer_id(&self) -> Option<&str> {
+        self.data.get("customer_id")?.as_str()
+    }
+}

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Action, ActionKind, Ceilings, Config, Effect, MIN_RETENTION_SECONDS, Wording};
+use super::{
+    Action, ActionKind, Batches, Ceilings, Config, Effect, MIN_RETENTION_SECONDS, Wording,
+};
 use crate::clock::DAY;
 use crate::unicode::Url;
 use crate::url_guard::GuardedUrl;
@@ -12,6 +14,8 @@ pub(super) type Checked = Result<(), String>;
 /// The daily limit is capped because one record keeps the time of each request of the last day.
 const MAX_PER_DAY: u64 = 1000;
 const MAX_DURATION_SECONDS: u64 = 3650 * DAY;
+/// A list calls every shard, and the platform limits the calls of one request.
+const MAX_SHARDS: u64 = 256;
 const MAX_ROUNDS: u64 = 20;
 const MAX_WORDING_CHARS: usize = 300;
 
@@ -100,6 +104,12 @@ fn check_numbers(config: &Config) -> Checked {
             config.negotiation.max_accept_attempts.into(),
             MAX_ROUNDS,
         ),
+        (
+            "batches.max_open_per_host",
+            config.batches.max_open_per_host.into(),
+            Batches::MAX_OPEN.into(),
+        ),
+        ("index.shards", config.index.shards.into(), MAX_SHARDS),
         ("negotiation.proposal_ttl_seconds", config.negotiation.proposal_ttl_seconds, 7 * DAY),
     ]
     .into_iter()

@@ -5,6 +5,7 @@ pub(crate) mod folding;
 pub mod language;
 pub mod path;
 mod poppy;
+mod scale;
 mod secrets;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clock::DAY;
 pub use poppy::{Phrases, Poppy};
+pub use scale::{Admission, Agents, Batches, Index};
 pub use secrets::{Secrets, SigningKeys};
 
 /// Text by language tag. It must have the company's locale.
@@ -57,6 +59,12 @@ pub struct Config {
     pub languages: BTreeMap<String, BTreeMap<String, String>>,
     #[serde(default)]
     pub rate_limits: RateLimits,
+    #[serde(default)]
+    pub agents: Agents,
+    #[serde(default)]
+    pub batches: Batches,
+    #[serde(default)]
+    pub index: Index,
     #[serde(default)]
     pub development: Development,
 }

@@ -1,5 +1,7 @@
 //! The person's decision, and the evidence of it that stays with the customer (O1).
 
+use crate::audit::AuditAction;
+use crate::context::Cause;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -133,6 +135,7 @@ impl Submission {
             replaces: false,
             meanings: Meanings::new(),
             read_only: Vec::new(),
+            cause: None,
         })
     }
 }
@@ -159,6 +162,9 @@ pub struct Decision {
     /// The granted capabilities that were read-only when the person allowed them.
     #[serde(default)]
     read_only: Vec<String>,
+    /// The request that made the decision, until the audit trail has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cause: Option<Cause>,
 }
 
 impl Record for Decision {
@@ -215,9 +221,18 @@ impl Decision {
         self.granted.as_ref()?.relationship.as_ref()
     }
 
-    /// Stores a decision that was made under a delegation which already exists.
-    pub(crate) fn keep(mut self, tx: &mut Tx, key: &str, delegation_id: String) -> Result<Self> {
-        self.delegation_id = Some(delegation_id);
+    /// Stores the decision with its customer, and records it in the audit trail.
+    pub(crate) fn keep(
+        mut self,
+        tx: &mut Tx,
+        key: &str,
+        delegation_id: Option<String>,
+    ) -> Result<Self> {
+        self.delegation_id = delegation_id;
+        let cause = self.cause.take();
+        let detail = if self.granted.is_some() { "approved" } else { "denied" };
+        let deed = AuditAction::ConsentDecided.of(self.delegation_id.as_deref()).with(detail);
+        deed.for_customer(&*self.customer_id).record_for(tx, cause.as_ref())?;
         tx.put(key, &self)?;
         Ok(self)
     }

@@ -168,6 +168,7 @@ impl UseCase for Decide {
         let mut pending = Pending::load(tx)?.ok_or_else(not_found)?;
         require_pending(pending.status(tx))?;
         self.0.note_meanings(&tx.company.config);
+        self.0.cause = tx.context.as_ref().map(|context| context.cause.clone());
         let place = Place { address: self.0.address(tx.company), key: tx.new_key() };
         let outcome =
             Outcome { place, approved: self.0.granted().is_some(), uncopied: Some(self.0) };

@@ -1,5 +1,7 @@
 //! Erasure. One transaction ends all authority and empties the Customer object; its parties follow.
 
+use crate::audit::AuditAction;
+use crate::index::feed::Surviving;
 use serde::{Deserialize, Serialize};
 
 use super::party::{Parties, parties};
@@ -44,7 +46,10 @@ impl UseCase for Erase {
                 parties.entry(party).or_default().extend(grants);
             }
         }
+        let surviving = Surviving::collect(tx)?;
         tx.delete_all_but::<Spent>()?;
+        surviving.restore(tx)?;
+        AuditAction::CustomerErased.of(None).record(tx)?;
         Stop::Erasure.remember(tx)?;
         parties.values().flatten().try_for_each(|grant| refuse_tokens_of(tx, grant))?;
         if !parties.is_empty() {

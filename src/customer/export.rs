@@ -1,5 +1,6 @@
 //! What is held about one customer, a page at a time: their own object, then each Party object.
 
+use crate::audit::AuditAction;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -32,7 +33,7 @@ const SECTIONS: &[Section] = &[
 ];
 
 /// Where a page starts.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Position {
     /// The Party object to ask, or `None` for the Customer's.
     pub party: Option<Address>,
@@ -90,6 +91,14 @@ impl UseCase for Export {
 
     fn run(mut self, tx: &mut Tx) -> Result<Self::Output> {
         let sections = if self.from.party.is_some() { party::SECTIONS } else { SECTIONS };
+        if self.from == Position::default()
+            && let Some(Decision { customer_id, .. }) = tx.first("", 1)?.pop()
+        {
+            AuditAction::CustomerExported
+                .of(&*customer_id)
+                .for_customer(&*customer_id)
+                .record(tx)?;
+        }
         let (mut page, mut bytes) = (Vec::new(), 0);
         while let Some(section) = sections.get(self.from.section) {
             if page.len() >= self.limit || bytes >= MAX_PAGE_BYTES {

@@ -29,6 +29,7 @@ impl UseCase for RecordDecision {
             decision.granted = None;
             return Ok(decision);
         }
+        let mut delegation_id = None;
         if let Some(granted) = decision.granted.clone() {
             let mut delegation = Delegation {
                 key: key.clone(),
@@ -45,10 +46,9 @@ impl UseCase for RecordDecision {
             };
             tx.put(&key, &delegation)?;
             stop::catch_up(tx, &mut delegation, decision.decided_at)?;
-            decision.delegation_id = Some(delegation.id);
+            delegation_id = Some(delegation.id);
         }
         sweep::watch(tx)?;
-        tx.put(&key, &decision)?;
-        Ok(decision)
+        decision.keep(tx, &key, delegation_id)
     }
 }

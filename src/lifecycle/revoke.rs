@@ -1,5 +1,6 @@
 //! R10: the person, the company or the agent ends a relationship, and with it all that is under way.
 
+use crate::audit::AuditAction;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
@@ -41,6 +42,10 @@ impl Revoking {
         relationship.revoked = Some(Revocation { by: self.by, at: tx.now });
         self.relationship_keys.insert(relationship.key.clone());
         tx.put(&relationship.key, relationship)?;
+        let detail =
+            if relationship.replaced_by.is_some() { "replaced" } else { self.by.in_english() };
+        let deed = AuditAction::RelationshipRevoked.of(&*relationship.id).with(detail);
+        deed.for_customer(&*relationship.customer_id).record(tx)?;
         emit(tx, &RelationshipRevoked(relationship.for_company(tx.now)))
     }
 
@@ -51,6 +56,8 @@ impl Revoking {
         }
         delegation.revoked = Some(Revocation { by: self.by, at: tx.now });
         self.delegation_keys.insert(delegation.key.clone());
+        let deed = AuditAction::DelegationRevoked.of(&*delegation.id).with(self.by.in_english());
+        deed.for_customer(&*delegation.customer_id).record(tx)?;
         tx.put(&delegation.key, delegation)
     }
 

@@ -1,5 +1,6 @@
 //! Executing once (O6), and believing only what the company's system reads back (O7).
 
+use crate::audit::AuditAction;
 use serde_json::{Value, json};
 
 use super::StatusAndBody;
@@ -91,6 +92,7 @@ impl Operation {
             self.cancel(tx, reason)?;
             return Ok(None);
         }
+        tx.require_running()?;
         let lock_key = Self::lock_key(tx, &self.subject.identifier);
         if tx.get::<Lock>(&lock_key)?.is_some() {
             self.end(tx, State::Failed, "resource_busy")?;
@@ -247,6 +249,9 @@ impl Operation {
             let personal = self.personal_terms(&tx.company.config);
             self.chain.push(Fact::read_back(tx, matches, &read.observed, Some(&personal)));
             self.observed = Some(read.observed);
+        }
+        if ending.is_some() && self.state() == State::WaitingHuman {
+            self.audit(tx, AuditAction::OperationSettled, "succeeded")?;
         }
         match ending {
             Some((state, reason)) => self.end(tx, state, reason),

@@ -1,5 +1,6 @@
 //! An operation as it is stored, and the steps that every path takes with it.
 
+use crate::audit::AuditAction;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -119,6 +120,7 @@ pub struct Operation {
 
 impl Record for Operation {
     const KIND: &'static str = "operation";
+    const IS_INDEXED: bool = true;
 }
 
 /// Lists an operation that has not ended, by its key.
@@ -276,6 +278,10 @@ impl Operation {
 
     pub(crate) fn save(&self, tx: &mut Tx) -> Result<()> {
         tx.put(&self.place.key, self)
+    }
+
+    pub(super) fn audit(&self, tx: &mut Tx, action: AuditAction, outcome: &str) -> Result<()> {
+        action.of(&*self.id).for_customer(&*self.subject.customer_id).with(outcome).record(tx)
     }
 
     pub(super) fn set_due(&mut self, tx: &mut Tx, due: Option<Instant>) -> Result<()> {

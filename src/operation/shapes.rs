@@ -58,6 +58,7 @@ pub struct CompanyOperation {
     pub client_id: String,
     /// The resource.
     pub identifier: String,
+    pub created_at: Time,
     pub terms_digest: String,
     pub waiting_for: Option<WaitingFor>,
     /// The latest read-back.
@@ -67,7 +68,7 @@ pub struct CompanyOperation {
     pub metadata: Option<Object>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 pub enum WaitingFor {

@@ -1,5 +1,6 @@
 //! What the company's staff read and decide: a required review (O5), and an unverified execution (O7).
 
+use crate::audit::AuditAction;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -105,8 +106,12 @@ impl UseCase for Review {
             operation.revision.reference(json!({"decision": body.decision, "role": body.role}));
         operation.chain.push(Fact::new(Kind::CompanyReview, tx.now, review));
         match body.decision {
-            Verdict::Approved => operation.begin_execution(tx),
+            Verdict::Approved => {
+                operation.audit(tx, AuditAction::OperationReviewed, "approved")?;
+                operation.begin_execution(tx)
+            }
             Verdict::Denied => {
+                operation.audit(tx, AuditAction::OperationReviewed, "denied")?;
                 operation.end(tx, State::Failed, "review_denied")?;
                 Ok(None)
             }
@@ -148,6 +153,7 @@ impl UseCase for Settle {
         match self.body.outcome {
             Settlement::Succeeded => operation.begin_read_back(tx).map(Some),
             Settlement::Failed => {
+                operation.audit(tx, AuditAction::OperationSettled, "failed")?;
                 operation.end(tx, State::Failed, "settled_by_staff")?;
                 Ok(None)
             }

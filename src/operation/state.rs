@@ -85,6 +85,10 @@ impl History {
         self.0.last().map_or(Received, |last| last.to)
     }
 
+    pub(crate) fn started_at(&self) -> Instant {
+        self.0.first().map_or(Instant(0), |first| first.at)
+    }
+
     pub(crate) fn ended_at(&self) -> Option<Instant> {
         self.0.last().filter(|last| last.to.is_final()).map(|last| last.at)
     }

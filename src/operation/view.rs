@@ -104,6 +104,7 @@ impl Operation {
             customer_id: self.subject.customer_id.clone(),
             client_id: self.party.client_id.clone(),
             identifier: self.subject.identifier.clone(),
+            created_at: self.history.started_at().into(),
             terms_digest: self.revision.digest.clone(),
             waiting_for: (self.state() == State::WaitingHuman).then_some(waiting_for),
             observed: self.observed.clone(),

@@ -18,6 +18,8 @@ use crate::store::{Tx, UseCase};
 const MAX_DELAY_SECONDS: u64 = 5 * MINUTE;
 /// The agent may still be storing the token response that told it of the relationship.
 const NEW_RELATIONSHIP_SECONDS: u64 = 5 * MINUTE;
+/// How often a message that a pause or a block holds back looks whether it may go.
+const HOLD_SECONDS: u64 = 10;
 pub const NO_CONVERSATION: &str = "no_open_conversation";
 const MAX_ERROR_CODE_BYTES: usize = 64;
 
@@ -98,6 +100,11 @@ impl Entry {
             return Ok(None);
         }
 
+        if tx.require_running().is_err() || tx.require_admitted(&self.claims.aud).is_err() {
+            self.set_due(tx, Some(tx.now.plus_seconds(HOLD_SECONDS).min(self.deliver_by)))?;
+            self.save(tx)?;
+            return Ok(None);
+        }
         // Right after signing, the lease that came with the order to sign has hardly run.
         let lease = tx.now.plus_seconds(LEASE_SECONDS);
         if self.due.is_none_or(|due| due.plus_seconds(1) < lease) {

@@ -1,5 +1,6 @@
 //! The record of one request that the company started (R7).
 
+use crate::audit::AuditAction;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
@@ -77,7 +78,7 @@ pub struct Entry {
     pub metadata: Option<Map<String, Value>>,
     pub created_at: Instant,
     pub claims: CompanyRequest,
-    /// Every attempt sends these bytes. They are dropped once delivery has ended.
+    /// Every attempt sends these bytes. They are dropped once no attempt can follow.
     pub(super) message: Option<Jws>,
     pub delivery: Delivery,
     pub attempts: Vec<AttemptRecord>,
@@ -94,10 +95,13 @@ pub struct Entry {
     /// When a read of the conversation first handed the request to the agent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub read_at: Option<Instant>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) batch_id: Option<String>,
 }
 
 impl Record for Entry {
     const KIND: &'static str = "outbox";
+    const IS_INDEXED: bool = true;
 }
 
 pub fn not_found() -> Error {
@@ -114,7 +118,7 @@ fn relationship_key_of(entry_key: &str) -> &str {
 
 impl Entry {
     /// Loads an entry, and expires its question first if that is due and the timer has not fired.
-    pub(super) fn load(tx: &mut Tx, key: &str) -> Result<Self> {
+    pub(crate) fn load(tx: &mut Tx, key: &str) -> Result<Self> {
         let mut entry = tx.get::<Self>(key)?.ok_or_else(not_found)?;
         entry.expire_question_if_due(tx)?;
         Ok(entry)
@@ -135,6 +139,16 @@ impl Entry {
             (false, Some(_)) => ActionKind::Question,
             (false, None) => ActionKind::Notice,
         }
+    }
+
+    /// A question or a proposal ends with its failed delivery, and a final state never changes.
+    pub(super) fn may_retry_after(&self, failure: Failure) -> bool {
+        self.kind() == ActionKind::Notice
+            && matches!(failure, Failure::InboxRefused | Failure::NoOpenConversation)
+    }
+
+    pub(super) fn audit(&self, tx: &mut Tx, action: AuditAction) -> Result<()> {
+        action.of(&*self.id).for_customer(&*self.target.customer_id).record(tx)
     }
 
     pub(super) fn is_delivering(&self) -> bool {
@@ -199,7 +213,9 @@ impl Entry {
             return Ok(());
         }
         self.delivery = failure.map_or(Delivery::Delivered, Delivery::Failed);
-        self.message = None;
+        if !failure.is_some_and(|failure| self.may_retry_after(failure)) {
+            self.message = None;
+        }
         self.set_due(tx, None)?;
         if failure.is_some() {
             self.end_question(tx, QuestionState::Undeliverable)?;
@@ -236,7 +252,7 @@ impl Entry {
         json!(self.record())
     }
 
-    pub(super) fn record(&self) -> OutboxRecord {
+    pub(crate) fn record(&self) -> OutboxRecord {
         let (delivery, failure) = match self.delivery {
             Delivery::Pending | Delivery::Stopping(_) => (DeliveryState::Pending, None),
             Delivery::Delivered => (DeliveryState::Delivered, None),
@@ -246,6 +262,8 @@ impl Entry {
             outbox_id: self.id.clone(),
             relationship_id: self.claims.rel.clone(),
             customer_id: self.target.customer_id.clone(),
+            client_id: self.claims.aud.clone(),
+            batch_id: self.batch_id.clone(),
             action: self.claims.action.clone(),
             target: self.target.clone(),
             created_at: self.created_at.into(),
@@ -322,7 +340,9 @@ impl Shaped for CancelEntry {
         if let Some(question) = &entry.question {
             question.require_unanswered()?;
         }
-        if let Some(mut operation) = entry.operation(tx)? {
+        let operation = entry.operation(tx)?;
+        let was_proposed = operation.as_ref().is_some_and(|it| !it.state().is_final());
+        if let Some(mut operation) = operation {
             if operation.accepted_under.is_some() {
                 return Err(Code::AlreadyAnswered
                     .because("the proposal has been accepted")
@@ -332,6 +352,9 @@ impl Shaped for CancelEntry {
                     }));
             }
             operation.cancel(tx, "cancelled_by_company")?;
+        }
+        if entry.finished_by().is_none() || was_proposed {
+            entry.audit(tx, AuditAction::RequestWithdrawn)?;
         }
         entry.withdraw(tx, Failure::Cancelled, QuestionState::Cancelled)?;
         Ok(entry.record())

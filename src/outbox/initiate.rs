@@ -1,23 +1,22 @@
 //! The company starts a request. Idempotency, R6, the charge, the record and its recovery are one step.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+pub use super::body::{Body, Target};
 use super::delivery::Attempt;
 use super::entry::{Delivery, Entry, entry_prefix};
 use super::question::Question;
 use super::shapes::{Content, ProposalContent};
-use crate::agreement::claims::{Claims, CompanyRequest, MAX_SUMMARY_CHARS};
+use crate::agreement::claims::{Claims, CompanyRequest};
 use crate::backend::BackendCall;
-use crate::clock::{DAY, HOUR, Instant};
-use crate::company::require_customer_id;
+use crate::clock::{HOUR, Instant};
 use crate::config::{Action, ActionKind, Capability, Config};
-use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
+use crate::error::{Code, Error, Result};
 use crate::idempotency::Idempotency;
-use crate::oauth::details::MAX_IDENTIFIER_CHARS;
 use crate::operation::calls::Initiator;
 use crate::operation::open::Share;
-use crate::operation::quote::{Quote, Subject, require_bounded};
+use crate::operation::quote::{Quote, Subject};
 use crate::operation::record::{Draft, Operation, Origin};
 use crate::operation::state::History;
 use crate::relationship::actor::Actor;
@@ -31,82 +30,6 @@ use crate::store::{Tx, UseCase};
 /// How long a signed request is valid (R7).
 const MESSAGE_SECONDS: u64 = HOUR;
 const DEFAULT_QUESTION_SECONDS: u64 = HOUR;
-const MAX_QUESTION_SECONDS: u64 = 7 * DAY;
-const MAX_METADATA_KILOBYTES: usize = 4;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Target {
-    /// The resource. The agent sees it as `order_ref`.
-    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = MAX_IDENTIFIER_CHARS)))]
-    pub id: String,
-    /// Its owner, according to your own system.
-    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = 128)))]
-    pub customer_id: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "NewRequest"))]
-#[serde(deny_unknown_fields)]
-pub struct Body {
-    /// An action of the configuration.
-    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = MAX_IDENTIFIER_CHARS)))]
-    action: String,
-    #[serde(deserialize_with = "crate::json::object")]
-    target: Target,
-    /// What the person reads. A question or a notice needs it.
-    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = MAX_SUMMARY_CHARS)))]
-    summary: Option<String>,
-    /// Seconds, for a question only. By default 3600.
-    #[cfg_attr(feature = "schema", schemars(range(min = 1, max = MAX_QUESTION_SECONDS)))]
-    expires_in: Option<u64>,
-    /// For a proposal only, which needs it. Up to 4 KB.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    parameters: Option<Map<String, Value>>,
-    /// Up to 4 KB. It comes back to you, and never reaches the agent.
-    metadata: Option<Map<String, Value>>,
-}
-
-impl Body {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let body: Self = parse_body(bytes)?;
-        require_text("action", &body.action, MAX_IDENTIFIER_CHARS)?;
-        require_text("target.id", &body.target.id, MAX_IDENTIFIER_CHARS)?;
-        require_customer_id("target.customer_id", &body.target.customer_id)?;
-        if let Some(summary) = &body.summary {
-            require_text("summary", summary, MAX_SUMMARY_CHARS)?;
-        }
-        if body.expires_in.is_some_and(|seconds| !(1..=MAX_QUESTION_SECONDS).contains(&seconds)) {
-            return Err(Code::InvalidRequest
-                .because(format!("expires_in: must be from 1 to {MAX_QUESTION_SECONDS}")));
-        }
-        require_bounded("parameters", &body.parameters)?;
-        if let Some(metadata) = &body.metadata {
-            require_small("metadata", metadata, MAX_METADATA_KILOBYTES)?;
-        }
-        Ok(body)
-    }
-
-    fn require_shape_of(&self, kind: ActionKind) -> Result<()> {
-        let refuse = |cause: &str| Err(Code::InvalidRequest.because(cause));
-        let (may_expire, needs_parameters) = match kind {
-            ActionKind::Notice => (false, false),
-            ActionKind::Question => (true, false),
-            ActionKind::Proposal => (false, true),
-        };
-        if self.expires_in.is_some() && !may_expire {
-            return refuse("expires_in: only a question has it");
-        }
-        match (needs_parameters, &self.parameters) {
-            (true, None) => refuse("parameters: is missing"),
-            (true, Some(_)) => Ok(()),
-            (false, Some(_)) => refuse("parameters: only a proposal has them"),
-            (false, None) if self.summary.is_none() => refuse("summary: is missing"),
-            (false, None) => Ok(()),
-        }
-    }
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Initiate {
@@ -132,23 +55,45 @@ impl UseCase for &Initiate {
     type Output = Initiated;
 
     fn run(self, tx: &mut Tx) -> Result<Initiated> {
-        let action = tx.company.config.action(&self.body.action);
-        if let Some(action) = action {
-            self.body.require_shape_of(action.kind)?;
-        }
-
-        let idempotency = Idempotency::new(tx.company, &[&self.idempotency_key], &self.body)?;
-        if let Some(key) = idempotency.earlier(tx)? {
-            let entry = Entry::load(tx, &key)?;
-            if self.relationship_key.as_ref().is_some_and(|named| named != entry.relationship_key())
-            {
-                return Err(Idempotency::reused());
-            }
+        if let Some(entry) = self.earlier(tx)? {
             return Ok(Initiated::Repeat(entry.view()));
         }
+        let passed = self.pass_gate(tx)?;
+        self.record(tx, passed, None)
+    }
+}
 
+/// A request that may be recorded in this transaction.
+pub(crate) struct Passed<'a> {
+    pub relationship: Relationship,
+    action: &'a Action,
+}
+
+impl Initiate {
+    fn idempotency(&self, tx: &Tx) -> Result<Idempotency> {
+        Idempotency::new(tx.company, &[&self.idempotency_key], &self.body)
+    }
+
+    /// The entry that this same call made before, if it did.
+    pub(crate) fn earlier(&self, tx: &mut Tx) -> Result<Option<Entry>> {
+        if let Some(action) = tx.company.config.action(&self.body.action) {
+            self.body.require_shape_of(action.kind)?;
+        }
+        let Some(key) = self.idempotency(tx)?.earlier(tx)? else { return Ok(None) };
+        let entry = Entry::load(tx, &key)?;
+        if self.relationship_key.as_ref().is_some_and(|named| named != entry.relationship_key()) {
+            return Err(Idempotency::reused());
+        }
+        Ok(Some(entry))
+    }
+
+    /// The company's controls and R6. It changes nothing.
+    pub(crate) fn pass_gate<'a>(&self, tx: &Tx<'a>) -> Result<Passed<'a>> {
+        tx.require_running()?;
+        let action = tx.company.config.action(&self.body.action);
         let mut relationship = self.relationship(tx)?;
         gate::require_in_force(&relationship, tx.now)?;
+        tx.require_admitted(&relationship.party.client_id)?;
         relationship.recover_meanings(tx)?;
         if let Some(action) = action {
             relationship.require_unchanged(action)?;
@@ -157,7 +102,15 @@ impl UseCase for &Initiate {
         let action = action.ok_or_else(|| {
             Code::ActionNotAuthorized.because("the action is no longer configured")
         })?;
+        Ok(Passed { relationship, action })
+    }
 
+    pub(crate) fn record(
+        &self,
+        tx: &mut Tx,
+        Passed { mut relationship, action }: Passed,
+        batch_id: Option<String>,
+    ) -> Result<Initiated> {
         let mut entry = match action.kind {
             ActionKind::Notice => self.charge_entry(tx, &mut relationship)?,
             ActionKind::Question => {
@@ -177,7 +130,8 @@ impl UseCase for &Initiate {
             }
         };
         entry.set_due(tx, Some(tx.now.plus_seconds(LEASE_SECONDS)))?;
-        idempotency.remember(tx, &entry.key)?;
+        entry.batch_id = batch_id;
+        self.idempotency(tx)?.remember(tx, &entry.key)?;
         entry.save(tx)?;
         let attempt = Attempt::Sign { key: entry.key.clone(), message: entry.claims.unsigned() };
         Ok(Initiated::Recorded(Box::new(entry), attempt))
@@ -191,21 +145,26 @@ fn capability_of<'a>(action: &Action, config: &'a Config) -> Result<&'a Capabili
 }
 
 impl Initiate {
-    /// Chooses the relationship to send through: the newest that is in force and has the action,
-    /// whatever is left of its limit. If none qualifies, it gives the closest match, so that R6's
-    /// refusal says what is missing.
+    /// Chooses the relationship to send through: the newest that is in force, has the action and is with
+    /// an admitted agent, whatever is left of its limit. If none qualifies, it gives the closest match, so
+    /// that the refusal says what is missing.
     fn relationship(&self, tx: &Tx) -> Result<Relationship> {
+        let is_wanted = |it: &Relationship| {
+            self.body.client_id.as_ref().is_none_or(|named| *named == it.party.client_id)
+        };
         if let Some(key) = &self.relationship_key {
-            return Relationship::load_for(tx, key, &Actor::Company);
+            let named = Relationship::load_for(tx, key, &Actor::Company)?;
+            return Some(named).filter(is_wanted).ok_or_else(gate::not_found);
         }
         let fit = |it: &Relationship| {
-            (
+            [
                 it.allows_now(&tx.company.config, &self.body.action),
                 it.state(tx.now) == State::Active,
-            )
+                tx.require_admitted(&it.party.client_id).is_ok(),
+            ]
         };
-        let newest_first = tx.newest_until("", |it| fit(it) == (true, true))?;
-        newest_first.into_iter().rev().max_by_key(fit).ok_or_else(gate::not_found)
+        let newest_first = tx.newest_until("", |it| is_wanted(it) && fit(it) == [true; 3])?;
+        newest_first.into_iter().filter(is_wanted).rev().max_by_key(fit).ok_or_else(gate::not_found)
     }
 
     fn subject(&self, capability: &str) -> Subject {
@@ -263,6 +222,7 @@ impl Initiate {
             is_proposal: false,
             is_in_conversation: matches!(relationship.inbox, Inbox::Conversation(_)),
             read_at: None,
+            batch_id: None,
         })
     }
 

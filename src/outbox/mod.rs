@@ -2,6 +2,7 @@
 
 pub mod announcement;
 pub mod append;
+mod body;
 pub mod delivery;
 pub mod entry;
 pub mod initiate;
@@ -9,5 +10,7 @@ pub mod payload;
 pub mod question;
 mod recover;
 pub mod reply;
+#[doc(hidden)]
+pub mod retry;
 #[doc(hidden)]
 pub mod shapes;

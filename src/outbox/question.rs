@@ -34,6 +34,8 @@ pub struct Question {
     pub expires_at: Instant,
     pub decision: Option<String>,
     pub(crate) receipt: Option<Jws>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) answered_at: Option<Instant>,
 }
 
 impl Question {
@@ -45,7 +47,14 @@ impl Question {
     ) -> Result<Self> {
         tx.schedule(Job::ExpireQuestion(key.into()), expires_at)?;
         let options = action.options.iter().map(|option| option.id.clone()).collect();
-        Ok(Self { state: QuestionState::Open, options, expires_at, decision: None, receipt: None })
+        Ok(Self {
+            state: QuestionState::Open,
+            options,
+            expires_at,
+            decision: None,
+            receipt: None,
+            answered_at: None,
+        })
     }
 
     /// The question's members of the signed `content`.
@@ -87,6 +96,7 @@ impl Question {
             state: self.state,
             decision: self.decision.clone(),
             receipt: self.receipt.clone(),
+            answered_at: self.answered_at.map(Into::into),
         }
     }
 }

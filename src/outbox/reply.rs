@@ -93,6 +93,7 @@ impl Shaped for RecordReply {
             Replied { alert_id, decision: decision.clone(), receipt: self.receipt.clone() };
         if let Some(question) = &mut entry.question {
             (question.decision, question.receipt) = (Some(decision), Some(self.receipt));
+            question.answered_at = Some(tx.now);
         }
         // An agent may answer before it acknowledges, and an answer shows that the message arrived.
         entry.end_delivery(tx, None)?;

@@ -15,6 +15,11 @@ pub struct OutboxRecord {
     pub outbox_id: String,
     pub relationship_id: String,
     pub customer_id: String,
+    /// The agent: the URL of its metadata.
+    pub client_id: String,
+    /// Present if the request was an item of a batch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch_id: Option<String>,
     pub action: String,
     pub target: Target,
     pub created_at: Time,
@@ -70,6 +75,8 @@ pub struct QuestionView {
     /// The signed receipt of the answer, a JWS.
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub receipt: Option<Jws>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answered_at: Option<Time>,
 }
 
 #[derive(Serialize)]

@@ -144,6 +144,6 @@ impl UseCase for DecideOffer {
             sign_in.expires_at = sign_in.expires_at.max(relationship.expires_at);
             tx.put(&sign_in.key, &sign_in)?;
         }
-        decision.keep(tx, &place.key, sign_in.id)
+        decision.keep(tx, &place.key, Some(sign_in.id))
     }
 }

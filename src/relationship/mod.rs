@@ -2,6 +2,7 @@
 
 #[cfg(feature = "company")]
 pub(crate) mod actor;
+#[cfg(feature = "company")]
 pub mod delegation;
 #[cfg(feature = "company")]
 pub mod gate;

@@ -76,6 +76,7 @@ pub struct Relationship {
 
 impl Record for Relationship {
     const KIND: &'static str = "relationship";
+    const IS_INDEXED: bool = true;
 }
 
 impl Relationship {

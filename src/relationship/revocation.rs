@@ -16,6 +16,16 @@ pub enum Revoker {
     Company,
 }
 
+impl Revoker {
+    pub(crate) fn in_english(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::Agent => "agent",
+            Self::Company => "company",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Revocation {
     pub by: Revoker,

@@ -1,12 +1,15 @@
 //! One object's records, and the transaction that a use case runs in.
 
+mod controls;
 mod expiring;
 mod jobs;
+pub(crate) mod marks;
 mod memory;
 mod page;
 mod shaped;
 mod timers;
 mod walk;
+mod window;
 
 use std::ops::Range;
 
@@ -15,6 +18,7 @@ use serde::de::DeserializeOwned;
 
 use crate::clock::Instant;
 use crate::company::Company;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::jose::base64url;
 use crate::json::parse_own;
@@ -27,6 +31,8 @@ pub use page::{Page, PageRequest};
 pub use shaped::Shaped;
 pub use timers::{Job, Timer};
 pub(crate) use walk::{BATCH, Batch};
+#[doc(hidden)]
+pub use window::Window;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -47,6 +53,9 @@ pub trait Store {
 /// Stored as JSON under `KIND/key`. A new member needs a default, so that older records still open.
 pub trait Record: Serialize + DeserializeOwned {
     const KIND: &'static str;
+    /// Whether each change is marked for the index.
+    #[doc(hidden)]
+    const IS_INDEXED: bool = false;
 }
 
 /// One step of the protocol in one object. An `Err` undoes its writes.
@@ -64,6 +73,9 @@ pub struct Tx<'a> {
     draws: u32,
     /// The earliest timer that this transaction set. The host must wake the object by then.
     pub wake_at: Option<Instant>,
+    /// A host that gives none has no index, no audit trail and no controls.
+    #[doc(hidden)]
+    pub context: Option<Context>,
 }
 
 fn path<R: Record>(key: &str) -> String {
@@ -90,7 +102,7 @@ impl<'a> Tx<'a> {
         now: Instant,
         seed: &'a str,
     ) -> Self {
-        Self { company, now, store, seed, draws: 0, wake_at: None }
+        Self { company, now, store, seed, draws: 0, wake_at: None, context: None }
     }
 
     /// 128 unpredictable bits in base64url.
@@ -100,6 +112,12 @@ impl<'a> Tx<'a> {
             .secrets
             .sealer
             .hash("random", &[self.seed, &base64url(self.draws.to_be_bytes())])
+    }
+
+    /// A number from 0 up to `bound`, which is not 0.
+    pub(crate) fn random_below(&mut self, bound: u64) -> u64 {
+        let mix = |sum: u64, byte: u8| sum.wrapping_mul(61).wrapping_add(byte.into());
+        self.random().bytes().fold(0, mix) % bound
     }
 
     /// A key that sorts by its time of creation.
@@ -113,10 +131,12 @@ impl<'a> Tx<'a> {
     }
 
     pub fn put<R: Record>(&mut self, key: &str, record: &R) -> Result<()> {
+        self.mark::<R>(key)?;
         self.store.put(&path::<R>(key), &serde_json::to_string(record).map_err(Error::internal)?)
     }
 
     pub fn delete<R: Record>(&mut self, key: &str) -> Result<()> {
+        self.mark::<R>(key)?;
         self.store.delete(&path::<R>(key))
     }
 }

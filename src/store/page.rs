@@ -10,6 +10,8 @@ const DEFAULT_LIMIT: usize = 100;
 pub(crate) const MAX_PAGE_BYTES: usize = 1024 * 1024;
 /// Most searches end at the newest record, so they read few at a time.
 const SEARCH_STEP: usize = 8;
+/// How many records one filtered page looks at.
+const MAX_SEARCHED: usize = 2000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PageRequest {
@@ -38,6 +40,10 @@ impl PageRequest {
             return Err(Code::InvalidRequest.because("cursor: must be the next of an earlier page"));
         }
         Ok(Self { limit, cursor: cursor.map(str::to_owned) })
+    }
+
+    pub(crate) fn cursor(&self) -> Option<&str> {
+        self.cursor.as_deref()
     }
 
     pub fn limit(&self) -> usize {
@@ -83,6 +89,28 @@ impl Tx<'_> {
             next: next.map(str::to_owned),
             records: rows.iter().map(|(_, json)| decode(json)).collect::<Result<_>>()?,
         })
+    }
+
+    /// Like [`Self::page`], with only what `select` gives. A search for something rare ends early, with
+    /// a short page and a `next`.
+    pub(crate) fn page_of<R: Record, T>(
+        &mut self,
+        prefix: &str,
+        request: &PageRequest,
+        mut select: impl FnMut(&mut Self, R) -> Result<Option<T>>,
+    ) -> Result<Page<T>> {
+        let (mut records, mut cursor) = (Vec::new(), request.cursor.clone());
+        for _ in 0..MAX_SEARCHED {
+            let step = self.page::<R>(prefix, &PageRequest { limit: 1, cursor })?;
+            for record in step.records {
+                records.extend(select(self, record)?);
+            }
+            cursor = step.next;
+            if cursor.is_none() || records.len() == request.limit.min(DEFAULT_LIMIT) {
+                break;
+            }
+        }
+        Ok(Page { records, next: cursor })
     }
 
     /// The newest records, up to and including the first that `is_last` holds for.

@@ -29,6 +29,14 @@ pub enum Job {
     Sweep,
     /// Hand a Consent object's decision to its customer, if the call that took it did not.
     CopyDecision,
+    /// Send the object's marks to the index, or repeat an update that was not acknowledged.
+    Index,
+    /// Delete an index shard's rows whose time is over.
+    PruneIndex,
+    /// Start the batches' items that may go now.
+    RunBatches,
+    /// Delete a batch that ended long ago.
+    ForgetBatch(String),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

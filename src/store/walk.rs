@@ -31,6 +31,14 @@ impl Tx<'_> {
         Ok(Batch { records, next })
     }
 
+    /// The first records whose key starts with `prefix`, in the order of their keys.
+    pub(crate) fn first<R: Record>(&self, prefix: &str, limit: usize) -> Result<Vec<R>> {
+        let start = path::<R>(prefix);
+        let rows =
+            self.store.scan(&start..&format!("{start}{KEY_END}"), Order::Ascending, limit)?;
+        rows.iter().map(|(_, json)| decode(json)).collect()
+    }
+
     pub(crate) fn for_each<R: Record>(
         &mut self,
         mut visit: impl FnMut(&mut Self, &str, R) -> Result<()>,

@@ -38,7 +38,9 @@ impl Lane {
             Job::SendEvent(_) => Some(Self::Events),
             Job::Operation(_) => Some(Self::Operations),
             Job::Announce(_) | Job::Errand(_) | Job::CopyDecision => None,
+            Job::Index | Job::RunBatches => None,
             Job::ExpireQuestion(_) | Job::Forget(_) | Job::Sweep => None,
+            Job::PruneIndex | Job::ForgetBatch(_) => None,
         }
     }
 

@@ -15,7 +15,10 @@ const VXP = join(ROOT, "pkg/dist/node/vxp.js");
 /** Without what `npm test` and the developer's own shell have set. */
 const usualEnv = Object.fromEntries(
   Object.entries(process.env).filter(
-    ([name]) => !/^(npm_|NODE_(?!COMPILE_CACHE)|INIT_CWD|VXP_(ISSUER|API_KEY)|CLOUDFLARE_|WRANGLER_)/i.test(name),
+    ([name]) =>
+      !/^(npm_|NODE_(?!COMPILE_CACHE)|INIT_CWD|VXP_(ISSUER|API_KEY)|CLOUDFLARE_|WRANGLER_)/i.test(
+        name,
+      ),
   ),
 );
 

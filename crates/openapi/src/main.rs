@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use schemas::Schemas;
 
 const DESCRIPTION: &str = "`paths` are the calls that your servers make. A body is JSON of at most \
-32 KB, and an unknown member in it is refused. Lists are newest first, except an export. Answers may \
+32 KB, except a batch, and an unknown member in it is refused. Lists are newest first, except an export. Answers may \
 gain members.
 
 `webhooks` are what the edge posts to `backend.url`, all to that one URL and told apart by `type`. \
@@ -47,7 +47,7 @@ fn document() -> Result<Value, String> {
         "webhooks": webhooks,
         "components": {
             "securitySchemes": {
-                "apiKey": {"type": "http", "scheme": "bearer", "description": "One of `VXP_API_KEYS`."},
+                "apiKey": {"type": "http", "scheme": "bearer", "description": "One of `VXP_API_KEYS`, or a key with one of the call's `x-scopes`."},
             },
             "headers": responses::shared_headers(),
             "responses": responses::shared(&mut schemas),

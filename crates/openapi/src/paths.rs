@@ -37,6 +37,7 @@ fn operation(tag: &str, route: &Description, schemas: &mut Schemas) -> Object {
     operation.insert("operationId".into(), json!(route.id));
     operation.insert("tags".into(), json!([tag]));
     operation.insert("summary".into(), json!(lines.next()));
+    operation.insert("x-scopes".into(), json!(route.scopes));
     let description = lines.collect::<Vec<_>>().join(" ");
     if !description.is_empty() {
         operation.insert("description".into(), json!(description));

@@ -13,9 +13,10 @@ use vxp_service::description::{Description, FailedChecks};
 
 use crate::schemas::{Schemas, json_body};
 
-const SHARED_REFUSALS: [Code; 5] = [
+const SHARED_REFUSALS: [Code; 6] = [
     Code::InvalidRequest,
     Code::InvalidApiKey,
+    Code::InsufficientScope,
     Code::PayloadTooLarge,
     Code::ServerError,
     Code::TemporarilyUnavailable,
@@ -45,7 +46,8 @@ pub fn of_route(route: &Description, schemas: &mut Schemas) -> BTreeMap<u16, Val
     let mut responses = BTreeMap::new();
     let answer = schemas.written(route.signature.answer);
     for (status, meaning) in route.signature.statuses {
-        responses.insert(*status, response(meaning, &answer, Object::new()).into());
+        let content = json!({route.signature.media_type: {"schema": answer}});
+        responses.insert(*status, response(meaning, content, Object::new()).into());
     }
     let has_body = route.signature.input.body.is_some();
     for code in SHARED_REFUSALS {
@@ -54,7 +56,14 @@ pub fn of_route(route: &Description, schemas: &mut Schemas) -> BTreeMap<u16, Val
             responses.insert(status, json!({"$ref": format!("#/components/responses/{status}")}));
         }
     }
-    responses.extend(refusals(route.refusals, schemas));
+    // A route's own refusals take the place of the shared ones with the same status.
+    let mut own = route.refusals.to_vec();
+    let shares_status =
+        |code: &Code| route.refusals.iter().any(|it| status_of(*it) == status_of(*code));
+    own.extend(
+        SHARED_REFUSALS.into_iter().filter(shares_status).filter(|it| !route.refusals.contains(it)),
+    );
+    responses.extend(refusals(&own, schemas));
     responses
 }
 
@@ -86,14 +95,14 @@ fn refusal(status: u16, codes: &[Code], error: &Value) -> Value {
     if status == 429 {
         headers.insert("Retry-After".into(), header("Seconds.", "integer"));
     }
-    let mut refusal = response(&description, error, headers);
+    let mut refusal = response(&description, json_body(error), headers);
     refusal.insert("x-error-codes".into(), json!(codes));
     refusal.into()
 }
 
-fn response(description: &str, body: &Value, mut headers: Object) -> Object {
+fn response(description: &str, content: Value, mut headers: Object) -> Object {
     headers.insert("X-Request-Id".into(), json!({"$ref": "#/components/headers/RequestId"}));
-    members_of(&json!({"description": description, "headers": headers, "content": json_body(body)}))
+    members_of(&json!({"description": description, "headers": headers, "content": content}))
 }
 
 fn header(description: &str, kind: &str) -> Value {

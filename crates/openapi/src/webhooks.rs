@@ -3,6 +3,7 @@
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 use vxp_relationship::backend::webhook::{Answered, Envelope, Webhook};
+use vxp_relationship::batch::shapes::BatchFinished;
 use vxp_relationship::consent::calls::{DescribeResource, FindCustomers, SendCode};
 use vxp_relationship::operation::calls::{
     ExecutionRequest, QuoteRequest, ReadBackRequest, ReadRequest,
@@ -28,6 +29,7 @@ pub fn describe(schemas: &mut Schemas) -> Object {
         post::<QuestionEnded>("A question reached its final state"),
         post::<ReviewRequired>("An operation waits for staff"),
         post::<OperationFinished>("An operation ended"),
+        post::<BatchFinished>("Each item of a batch was accepted or refused"),
         post::<HealthChecked>("You called the health check. It is sent once"),
     ];
     let calls = [

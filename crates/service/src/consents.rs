@@ -68,6 +68,7 @@ impl<'a> Consent<'a> {
         if self.status != Status::Pending {
             return Ok(view(self.status, &[]));
         }
+        self.edge.require_admitted(&self.asked.client_id).await?;
         let address = self.edge.company.secrets.sealer.customer_address(customer_id);
         let is_connected = IsConnected { client_id: self.asked.client_id.clone() };
         let (resources, is_connected) = try_join(

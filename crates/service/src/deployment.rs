@@ -1,7 +1,9 @@
 //! What every flow starts from: the company, the host, and what this isolate remembers.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
+use vxp_relationship::context::Author;
 
 use futures_util::FutureExt;
 use serde_json::json;
@@ -16,6 +18,7 @@ use vxp_relationship::jose::{
 };
 use vxp_relationship::oauth::approved_clients::ApprovedClients;
 
+use crate::controls::ControlsCopy;
 use crate::host::Host;
 use crate::log::Log;
 
@@ -27,6 +30,9 @@ pub struct Isolate {
     /// The stored identity as it was last read. A match lets a call pass; a mismatch is read again
     /// first.
     pub(crate) recorded_identity: RefCell<Option<Identity>>,
+    pub(crate) controls: RefCell<Option<ControlsCopy>>,
+    /// By key id, when this isolate last reported the key's use.
+    pub(crate) key_uses: RefCell<BTreeMap<String, Instant>>,
 }
 
 impl Isolate {
@@ -35,6 +41,8 @@ impl Isolate {
             company: Rc::new(company),
             approved_clients: RefCell::default(),
             recorded_identity: RefCell::default(),
+            controls: RefCell::default(),
+            key_uses: RefCell::default(),
         })
     }
 }
@@ -53,6 +61,7 @@ impl Deployment {
                 host: Rc::clone(&self.host),
                 isolate: Rc::clone(isolate),
                 request_id: request_id.into(),
+                author: Rc::default(),
             }),
             Err(cause) => {
                 self.log(request_id).error("misconfigured", json!({"cause": cause}));
@@ -85,9 +94,15 @@ pub struct Edge {
     pub isolate: Rc<Isolate>,
     /// The request's id, which is passed on to the objects that it calls.
     pub request_id: Rc<str>,
+    /// Who made the request. It is passed on too, for the audit trail.
+    pub author: Rc<Author>,
 }
 
 impl Edge {
+    pub fn acting_as(self, author: Author) -> Self {
+        Self { author: Rc::new(author), ..self }
+    }
+
     pub fn now(&self) -> Instant {
         self.host.now()
     }

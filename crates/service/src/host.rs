@@ -2,6 +2,7 @@
 
 use futures_util::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use vxp_relationship::clock::Instant;
 use vxp_relationship::consent::words::Intl;
 use vxp_relationship::error::Result;
@@ -59,6 +60,9 @@ pub trait ObjectHost {
     /// Runs `body` atomically: all of its writes are stored or, if it fails, none.
     fn transaction(&self, body: &mut dyn FnMut(&mut dyn Store) -> Result<()>) -> Result<()>;
 
+    /// Like [`Self::transaction`], for the tables of an index shard.
+    fn sql_transaction(&self, body: &mut dyn FnMut(&dyn Sql) -> Result<()>) -> Result<()>;
+
     /// Replaces the one alarm, at which the host runs [`crate::ring_alarm`]. It is stored together
     /// with the writes since the last await.
     fn set_alarm(&self, at: Instant) -> Result<()>;
@@ -75,6 +79,12 @@ pub trait ObjectHost {
     fn count_waiting(&self, topic: &str) -> usize;
 
     fn notify(&self, topic: &str, news: &str);
+}
+
+/// An object's SQLite.
+pub trait Sql {
+    /// Runs one statement, with a text, a number or null for each `?`. A row is an object of its columns.
+    fn run(&self, statement: &str, values: &[Value]) -> Result<Vec<Value>>;
 }
 
 /// What an object remembers between calls. A new object starts from the default.

@@ -8,7 +8,7 @@ use vxp_relationship::shape::Object;
 
 use crate::host::NoAnswer;
 
-const MAX_BODY_BYTES: usize = 32 * 1024;
+const MAX_BODY_KILOBYTES: usize = 32;
 
 /// A request as the host received it.
 pub trait Incoming {
@@ -77,8 +77,14 @@ impl Request {
     }
 
     pub async fn body(&self) -> Result<Vec<u8>> {
-        self.incoming.body(MAX_BODY_BYTES).await.map_err(|failure| match failure {
-            NoAnswer::TooLarge => Code::PayloadTooLarge.because("the body may be 32 KB at most"),
+        self.body_up_to(MAX_BODY_KILOBYTES).await
+    }
+
+    pub async fn body_up_to(&self, kilobytes: usize) -> Result<Vec<u8>> {
+        self.incoming.body(kilobytes * 1024).await.map_err(|failure| match failure {
+            NoAnswer::TooLarge => {
+                Code::PayloadTooLarge.because(format!("the body may be {kilobytes} KB at most"))
+            }
             NoAnswer::Timeout | NoAnswer::Unreachable => {
                 Code::InvalidRequest.because("the body was cut short")
             }

@@ -7,11 +7,13 @@
 mod backend;
 mod clients;
 mod consents;
+mod controls;
 mod deployment;
 pub mod host;
 mod hosted;
 pub mod http;
 mod identity;
+mod index;
 pub mod log;
 mod objects;
 mod outbound;

@@ -5,7 +5,7 @@ use js_sys::{Function, Promise};
 use vxp_relationship::clock::Instant;
 use vxp_relationship::error::Result;
 use vxp_relationship::store::Store;
-use vxp_service::host::{Memory, ObjectHost};
+use vxp_service::host::{Memory, ObjectHost, Sql};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 
@@ -18,6 +18,18 @@ pub struct DurableObject {
 }
 
 impl DurableObject {
+    fn atomically<T>(&self, mut body: impl FnMut() -> Result<T>) -> Result<Option<T>> {
+        let mut outcome = Ok(None);
+        let committed = self.storage.transaction(&mut || {
+            outcome = body().map(Some);
+            // The runtime rolls the transaction back only if this closure throws.
+            if outcome.is_ok() { Ok(()) } else { Err(JsValue::NULL) }
+        });
+        let output = outcome?;
+        committed.map_err(thrown)?;
+        Ok(output)
+    }
+
     /// Runs `body` in a transaction, and gives the schema's version. Opening the store migrates it, so
     /// a migration that fails is undone too.
     fn with_store(&self, body: &mut dyn FnMut(&mut dyn Store) -> Result<()>) -> Result<u32> {
@@ -38,16 +50,13 @@ impl DurableObject {
 
 impl ObjectHost for DurableObject {
     fn transaction(&self, body: &mut dyn FnMut(&mut dyn Store) -> Result<()>) -> Result<()> {
-        let mut outcome = Ok(None);
-        let committed = self.storage.transaction(&mut || {
-            outcome = self.with_store(body).map(Some);
-            // The runtime rolls the transaction back only if this closure throws.
-            if outcome.is_ok() { Ok(()) } else { Err(JsValue::NULL) }
-        });
-        let schema = outcome?;
-        committed.map_err(thrown)?;
+        let schema = self.atomically(|| self.with_store(body))?;
         self.memory.set_schema(schema);
         Ok(())
+    }
+
+    fn sql_transaction(&self, body: &mut dyn FnMut(&dyn Sql) -> Result<()>) -> Result<()> {
+        self.atomically(|| body(&self.storage.sql())).map(drop)
     }
 
     fn set_alarm(&self, at: Instant) -> Result<()> {

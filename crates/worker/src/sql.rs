@@ -1,5 +1,8 @@
 //! The core's store on an object's SQLite. Reading creates nothing: tables come with the first write.
 
+use serde::Serialize;
+use serde_json::Value;
+use serde_wasm_bindgen::Serializer;
 use std::ops::Range;
 
 use vxp_relationship::error::{Error, Result};
@@ -107,5 +110,16 @@ impl Store for SqlStore {
 
     fn size_in_bytes(&self) -> Result<u64> {
         Ok(self.sql.database_size() as u64)
+    }
+}
+
+impl vxp_service::host::Sql for Sql {
+    fn run(&self, statement: &str, values: &[Value]) -> Result<Vec<Value>> {
+        let to_js = |value: &Value| value.serialize(&Serializer::json_compatible());
+        let bindings =
+            values.iter().map(to_js).collect::<Result<Vec<_>, _>>().map_err(Error::internal)?;
+        let rows =
+            self.exec(statement, &bindings).and_then(|cursor| cursor.rows()).map_err(thrown)?;
+        serde_wasm_bindgen::from_value(rows.into()).map_err(Error::internal)
     }
 }

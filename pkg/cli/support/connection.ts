@@ -12,9 +12,11 @@ export const CONNECTION_OPTIONS = {
   local: { type: "boolean" },
   issuer: { type: "string" },
   secrets: { type: "string" },
+  as: { type: "string" },
 } as const;
 
 export const CONNECTION_HELP = `  --json          Print the API's own records
+  --as NAME       Your name, for the audit trail
   --local         Talk to this project's "wrangler dev"
   --issuer URL    The edge. By default VXP_ISSUER, or the issuer of ${CONFIG}
   --secrets FILE  Take the key from this file. By default it is VXP_API_KEY or,
@@ -24,6 +26,7 @@ export interface Connection {
   local?: boolean;
   issuer?: string;
   secrets?: string;
+  as?: string;
 }
 
 function keyIn(file: string): string {
@@ -64,5 +67,5 @@ export function connect(connection: Connection): CompanyClient {
   }
   // Check the key here, because `fetch` would quote an invalid header in its error.
   if (!/^[!-~]+$/.test(apiKey)) throw new Error("the API key has characters that no key has");
-  return new CompanyClient({ issuer, apiKey, fetch: reach });
+  return new CompanyClient({ issuer, apiKey, actor: connection.as, fetch: reach });
 }

@@ -64,3 +64,18 @@ Each is sent at once, with the same webhook-id, and retried for three more days.
     show(answer, [`Events being sent again: ${answer.replayed}`]);
   },
 });
+
+export const replayAll = supportCommand({
+  summary: "Send every customer's undelivered events again",
+  help: "Usage: vxp replay-all [OPTIONS]\n",
+
+  async run({ client, show }) {
+    let [replayed, cursor] = [0, undefined as string | undefined];
+    do {
+      const page = await client.replayListedEvents({ cursor });
+      replayed += page.replayed;
+      cursor = page.next ?? undefined;
+    } while (cursor);
+    show({ replayed }, [`Events being sent again: ${replayed}`]);
+  },
+});

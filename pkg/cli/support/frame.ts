@@ -13,6 +13,10 @@ export interface Call<Values> {
   id: string;
   /** The one argument, as a customer's id. "C-17" and "C-17 " can be two customers. */
   customerId(): string;
+  /** The one argument, untouched. */
+  typed: string;
+  /** Every argument, for a command that takes several. */
+  all: string[];
   values: Values;
   /** Prints `lines`, or under --json `value`. */
   show(value: unknown, lines: string[]): void;
@@ -26,6 +30,7 @@ interface SupportCommand<O extends Options> {
   help: string;
   /** What the argument is, to complete "name one…". Without it, the command takes no argument. */
   argument?: string;
+  takesSeveral?: boolean;
   options?: O;
   run(call: Call<ValuesOf<O>>): Promise<ExitCode | void>;
 }
@@ -46,12 +51,21 @@ export function supportCommand<const O extends Options>(command: SupportCommand<
       const [typed = "", ...more] = positionals;
       const id = typed.trim();
       const customerId = () => asTyped(typed);
-      if (argument && (!id || more.length > 0)) throw new UsageError(`name one ${argument}`);
+      if (argument && (!id || (more.length > 0 && !command.takesSeveral)))
+        throw new UsageError(`name one ${argument}`);
       const client = connect(values as Connection);
       const show = (value: unknown, lines: string[]) =>
         values.json ? printJson(value) : lines.forEach((line) => print(line));
       try {
-        const call = { client, id, customerId, values: values as ValuesOf<O>, show };
+        const call = {
+          client,
+          id,
+          customerId,
+          typed,
+          all: positionals,
+          values: values as ValuesOf<O>,
+          show,
+        };
         return (await command.run(call)) ?? Exit.done;
       } catch (error) {
         if (!(error instanceof CompanyApiError) || error.status >= 500) throw error;

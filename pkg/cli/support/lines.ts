@@ -2,7 +2,7 @@
 
 import type { OutboxRecord, Relationship } from "../../company/records.ts";
 
-const DELIVERY = { pendiente: "pending", entregado: "delivered", fallido: "failed" };
+export const DELIVERY = { pendiente: "pending", entregado: "delivered", fallido: "failed" };
 
 export function block(id: string, fields: [name: string, value: unknown][]): string[] {
   const given = fields.filter(([, value]) => value !== undefined && value !== null);
@@ -33,6 +33,7 @@ export function outboxLines(it: OutboxRecord): string[] {
   ]);
   return block(it.outbox_id, [
     ["action", `${it.action} on ${it.target.id}`],
+    ["agent", it.client_id],
     ["summary", it.content.summary],
     ["created", it.created_at],
     ["delivery", [DELIVERY[it.delivery], it.failure?.code].filter(Boolean).join(": ")],
@@ -40,4 +41,20 @@ export function outboxLines(it: OutboxRecord): string[] {
     ["question", question && [question.state, question.decision].filter(Boolean).join(": ")],
     ["receipt", question?.receipt],
   ]);
+}
+
+/** Rows under a heading, in aligned columns. */
+export function table(rows: Record<string, unknown>[], none: string): string[] {
+  if (!rows[0]) return [none];
+  const heading = Object.keys(rows[0]).map((name) => name.toUpperCase());
+  const cells = [heading, ...rows.map((row) => Object.values(row).map((it) => String(it ?? "-")))];
+  const widths = heading.map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
 }

@@ -62,3 +62,15 @@ A relationship's requests, newest first, or one of them.
     show({ outbox: records }, blocks(records, outboxLines, "Nothing has been sent."));
   },
 });
+
+export const retry = supportCommand({
+  summary: "Make one more attempt to deliver a request",
+  help: "Usage: vxp retry OUTBOX_ID [OPTIONS]\n\nIt sends the same message, and charges nothing.\n",
+  argument: "outbox id",
+
+  async run({ client, id, show }) {
+    const record = await client.retry(id);
+    show(record, outboxLines(record));
+    return record.delivery === "entregado" ? Exit.done : Exit.refused;
+  },
+});

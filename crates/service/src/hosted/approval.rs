@@ -44,6 +44,7 @@ async fn respond(visit: &Visit<'_>, id: &str) -> Result<Response> {
     if status != Status::Pending {
         return Ok(closed_page(visit, &view));
     }
+    edge.require_admitted(&offer.asked.client_id).await?;
     let steps = Steps::new(visit, id).only_for(&offer.customer_id);
     match (steps.next(form.as_ref()).await?, form) {
         (Step::Show(page), _) => Ok(page),

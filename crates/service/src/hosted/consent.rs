@@ -67,6 +67,7 @@ async fn respond(visit: &Visit<'_>, typed_code: &str) -> Result<Response> {
         // The view of a closed request is the same for everyone, so it needs no customer.
         return Ok(closed_page(visit, &consent.view("", Some(&visit.locale)).await?));
     }
+    visit.edge.require_admitted(&consent.asked.client_id).await?;
     let person = match steps.next(form.as_ref()).await? {
         Step::Done(person) => person,
         Step::Show(page) => return Ok(page),

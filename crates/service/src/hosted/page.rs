@@ -111,6 +111,7 @@ impl Visit<'_> {
         let words = self.words();
         let (status, message) = match error.code {
             Code::AccessDenied => (403, words.text("problem.refused")),
+            Code::AgentBlocked => (403, words.text("problem.agent_blocked")),
             Code::RateLimited => {
                 let wait = words.count("minutes", error.retry_after.unwrap_or(1).div_ceil(MINUTE));
                 (error.status, words.text_with("problem.rate_limited", &[("duration", &wait)]))

@@ -1,11 +1,12 @@
 //! The one alarm that stands for all of an object's timers.
 
 use std::rc::Rc;
+use vxp_relationship::index::feed::JoinIndex;
 
 use serde_json::json;
 use vxp_relationship::clock::Instant;
 use vxp_relationship::error::Result;
-use vxp_relationship::store::Timer;
+use vxp_relationship::store::{Job, Timer};
 use vxp_relationship::wake::agenda::{TURNS_PER_ALARM, Turn, alarm_time, moved_alarm};
 use vxp_relationship::wake::connections::Lane;
 use vxp_relationship::wake::{Postpone, StartTask, Task};
@@ -14,7 +15,10 @@ use super::Object;
 use crate::deployment::Deployment;
 use crate::host::{Alarm, ObjectHost};
 
+const CONTROLS_LOADED: &str = "the controls were read";
 const RETRY_SECONDS: u64 = 30;
+/// How long the timers behind a delivery wait for the controls to be read.
+const CONTROLS_WAIT_MILLIS: u64 = 2000;
 
 /// An object's alarm has rung. Cloudflare retries a failing handler six times and then never again, so
 /// after any error this sets the alarm itself. It fails only if it cannot.
@@ -35,8 +39,14 @@ pub async fn ring_alarm(deployment: Deployment, host: Rc<dyn ObjectHost>) -> Res
 impl Object {
     /// Starts what is due without waiting for it, so that a hanging inbox holds up nothing else.
     async fn wake(&self) -> Result<()> {
+        self.join_index();
+        let mut has_asked_for_controls = false;
         for _ in 0..TURNS_PER_ALARM {
             match self.transact(|tx| self.with_agenda(|agenda| agenda.next_turn(tx))?)? {
+                Turn::Fire(timer) if !has_asked_for_controls && self.lacks_controls_for(&timer) => {
+                    has_asked_for_controls = true;
+                    self.wait_for_controls().await?;
+                }
                 Turn::Fire(timer) => self.fire(timer)?,
                 Turn::Passed => {}
                 Turn::Unreadable => self.edge.log().error("timer_unreadable", json!({})),
@@ -50,10 +60,37 @@ impl Object {
         Ok(())
     }
 
+    fn lacks_controls_for(&self, timer: &Timer) -> bool {
+        matches!(timer.job, Job::Deliver(_) | Job::RunBatches)
+            && self.edge.known_controls().is_none()
+    }
+
+    async fn wait_for_controls(&self) -> Result<()> {
+        let (object, loaded) =
+            (self.clone(), self.host.wait_for(CONTROLS_LOADED, CONTROLS_WAIT_MILLIS));
+        self.edge.in_background(async move {
+            object.edge.load_controls().await;
+            object.notify(CONTROLS_LOADED);
+            Ok(())
+        })?;
+        loaded.await;
+        Ok(())
+    }
+
+    /// Its failure is only logged, since the index must never hold up the object's own work.
+    fn join_index(&self) {
+        if let Err(error) = self.run_without_arming(JoinIndex) {
+            self.edge.log().failure("background_work_failed", &error, json!({}));
+        }
+    }
+
     fn fire(&self, timer: Timer) -> Result<()> {
         match self.run_without_arming(StartTask(timer.clone())) {
             Ok(None) => Ok(()),
             Ok(Some(Task::CopyDecision(outcome))) => self.start_copying(*outcome),
+            Ok(Some(Task::UpdateIndex(update))) => self.start_updating_index(update),
+            Ok(Some(Task::PruneIndex)) => self.prune_index(),
+            Ok(Some(Task::SendItems(calls))) => self.start_items(calls),
             Ok(Some(Task::Work(work))) => {
                 let connection = match Lane::of(&timer.job) {
                     Some(lane) => self.connect(lane)?,
@@ -72,6 +109,7 @@ impl Object {
     /// the constructor also runs before an alarm that is due, and would displace that.
     pub(super) fn ensure_armed(&self) -> Result<()> {
         if self.with_memory(|memory| memory.alarm)? == Alarm::Unknown {
+            self.join_index();
             self.arm_for_next_timer()?;
         }
         Ok(())

@@ -4,7 +4,14 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
+use vxp_relationship::admin::ReadControls;
+use vxp_relationship::admin::agents::{ListStandings, SetAgentStatus};
+use vxp_relationship::admin::keys::{CreateKey, ListKeys, NoteKeyUse, RevokeKey};
+use vxp_relationship::admin::pause::{ReadPause, SetPause};
 use vxp_relationship::backend::undelivered::{ListEvents, ReadEvent, ReplayEvents};
+use vxp_relationship::batch::item::SendItem;
+use vxp_relationship::batch::record::{ListBatchItems, ListBatches, ReadBatch};
+use vxp_relationship::batch::upkeep::{CancelBatch, EraseFromBatches};
 use vxp_relationship::consent::decision::ListDecisions;
 use vxp_relationship::consent::one_time_code::{AskForCode, ShareTry, UseCode};
 use vxp_relationship::consent::pending::{Decide, NoteConsent, OpenConsent, Poll, ReadConsent};
@@ -14,6 +21,9 @@ use vxp_relationship::customer::party::{EraseFromParty, NextParty, PartiesAfter}
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::guard::{Count, IsSpent, Refund, Spend};
 use vxp_relationship::identity::{ReadIdentity, RecordIdentity};
+use vxp_relationship::index::feed::{Reindex, Update};
+use vxp_relationship::index::filter::Search;
+use vxp_relationship::index::own::SearchOwn;
 use vxp_relationship::json::parse_own;
 use vxp_relationship::lifecycle::approve::RecordDecision;
 use vxp_relationship::lifecycle::redeem::Redeem;
@@ -32,6 +42,7 @@ use vxp_relationship::operation::staff::{ListUnsettled, ReadOperation, Review, S
 use vxp_relationship::outbox::append::Append;
 use vxp_relationship::outbox::entry::{CancelEntry, ListEntries, NoteRead, ReadEntry};
 use vxp_relationship::outbox::reply::Reply;
+use vxp_relationship::outbox::retry::RetryEntry;
 use vxp_relationship::overview::read::ReadConnections;
 use vxp_relationship::poppy::offer::{DecideOffer, ReadOffer};
 use vxp_relationship::poppy::post::Post;
@@ -43,7 +54,8 @@ use vxp_relationship::relationship::record::{ListRelationships, ReadRelationship
 use vxp_relationship::store::UseCase;
 
 use super::message::unreadable;
-use super::{FetchClient, Object, Pending, SendRequest};
+use super::{FetchClient, FlushIndex, Object, Pending, SendRequest, StartBatch};
+use crate::index::{CountAgents, CountBacklog, CountRequests, ForgetCustomer};
 
 pub trait Call: Serialize + DeserializeOwned {
     const NAME: &'static str;
@@ -53,15 +65,19 @@ pub trait Call: Serialize + DeserializeOwned {
 /// A call can be sent only to a class of object that serves it.
 pub trait ServedBy<Class>: Call {}
 
-/// The classes of object, as types.
+/// The classes of object, as types. The last three live in the namespaces of the others, under names of
+/// their own, so a project needs no binding for them.
 pub mod class {
     pub struct Consent;
     pub struct Customer;
     pub struct Guard;
     pub struct Party;
+    pub struct Batches;
+    pub struct Controls;
+    pub struct Index;
 }
 
-/// A call that is more than one transaction.
+/// A call that is more than one use case.
 pub trait Steps {
     type Output;
 
@@ -130,8 +146,10 @@ calls! {
             UseSignIn, ReadOffer, DecideOffer,
             CheckRequest, Propose, FollowRequest, ReadOperation, ListUnsettled,
             ListEvents, ReadEvent, ReplayEvents,
-            Export, NextParty, PartiesAfter, Erase, ConfirmErasure;
-        several_steps: SendRequest, Reply, Respond, Accept, Counter, Review, Settle, ReadProof;
+            Export, NextParty, PartiesAfter, Erase, ConfirmErasure, SearchOwn, Reindex;
+        several_steps:
+            SendRequest, SendItem, RetryEntry, Reply, Respond,
+            Accept, Counter, Review, Settle, ReadProof, FlushIndex;
     }
     Guard {
         one_transaction:
@@ -144,6 +162,20 @@ calls! {
     Party {
         one_transaction: HoldRequest, FollowHeld, EraseFromParty;
         several_steps: Post, ReadEvents, Append;
+    }
+    Batches {
+        one_transaction: ReadBatch, ListBatches, ListBatchItems, CancelBatch, EraseFromBatches;
+        several_steps: StartBatch;
+    }
+    Controls {
+        one_transaction:
+            ReadControls, ReadPause, SetPause, ListStandings, SetAgentStatus,
+            CreateKey, ListKeys, RevokeKey, NoteKeyUse;
+        several_steps:;
+    }
+    Index {
+        one_transaction:;
+        several_steps: Update, ForgetCustomer, Search, CountRequests, CountAgents, CountBacklog;
     }
 }
 

@@ -1,6 +1,7 @@
 //! A call as it travels to an object, and how the object serves it. The answer is a `Result` in JSON.
 
 use std::rc::Rc;
+use vxp_relationship::context::Author;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -16,6 +17,8 @@ use crate::host::ObjectHost;
 pub(super) struct Envelope {
     #[serde(default)]
     pub request_id: String,
+    #[serde(default)]
+    pub author: Author,
     /// The checks of an agent's token, for the object to run first.
     pub admit: Option<Admit>,
     #[serde(default)]
@@ -36,7 +39,8 @@ pub async fn serve_call(
 ) -> serde_json::Result<String> {
     let served = async {
         let message: Envelope = serde_json::from_str(message).map_err(|_| unreadable(call_name))?;
-        let object = Object { edge: deployment.edge(&message.request_id)?, host };
+        let edge = deployment.edge(&message.request_id)?.acting_as(message.author.clone());
+        let object = Object { edge, host };
         object.ensure_armed()?;
         if message.to_customer {
             object.serve_as_customer(call_name, message).await

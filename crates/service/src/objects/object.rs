@@ -1,6 +1,7 @@
 //! Inside an object: its transactions, its memory, and calls that wait for one another.
 
 use std::rc::Rc;
+use vxp_relationship::context::{Cause, Context};
 
 use vxp_relationship::clock::Instant;
 use vxp_relationship::error::{Error, Result};
@@ -8,7 +9,7 @@ use vxp_relationship::store::{Tx, UseCase};
 use vxp_relationship::wake::agenda::Agenda;
 
 use crate::deployment::Edge;
-use crate::host::{Memory, ObjectHost};
+use crate::host::{Memory, ObjectHost, Sql};
 
 #[derive(Clone)]
 pub struct Object {
@@ -23,7 +24,7 @@ impl Object {
 
     /// Runs a transaction and sets the alarm that it needs. No await separates them, so they are stored
     /// together.
-    pub(super) fn run_with<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+    pub fn run_with<T>(&self, body: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
         let (output, wake_at) = self.transact(|tx| Ok((body(tx)?, tx.wake_at)))?;
         if let Some(due) = wake_at {
             self.ring_by(due)?;
@@ -43,10 +44,25 @@ impl Object {
         let (mut body, mut output) = (Some(body), None);
         self.host.transaction(&mut |store| {
             let mut tx = Tx::new(&self.edge.company, store, self.edge.now(), &seed);
+            tx.context = Some(self.context());
             output = body.take().map(|body| body(&mut tx)).transpose()?;
             if let Some(due) = tx.wake_at {
                 self.with_agenda(|agenda| agenda.note_timer(due))?;
             }
+            Ok(())
+        })?;
+        output.ok_or_else(|| Error::internal("the transaction did not run"))
+    }
+
+    fn context(&self) -> Context {
+        let (author, request_id) = ((*self.edge.author).clone(), self.edge.request_id.to_string());
+        Context { cause: Cause { author, request_id }, controls: self.edge.known_controls() }
+    }
+
+    pub fn with_sql<T>(&self, body: impl FnOnce(&dyn Sql) -> Result<T>) -> Result<T> {
+        let (mut body, mut output) = (Some(body), None);
+        self.host.sql_transaction(&mut |sql| {
+            output = body.take().map(|body| body(sql)).transpose()?;
             Ok(())
         })?;
         output.ok_or_else(|| Error::internal("the transaction did not run"))

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use futures_util::future::LocalBoxFuture;
+use futures_util::future::{LocalBoxFuture, try_join_all};
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 use vxp_relationship::error::{Code, Error, Result};
@@ -51,6 +51,7 @@ impl<C> Remote<C> {
         let message = call.and_then(|call| {
             serde_json::to_string(&Envelope {
                 request_id: edge.request_id.to_string(),
+                author: (*edge.author).clone(),
                 admit: self.admit.clone(),
                 to_customer: object.class == Class::Customer,
                 call,
@@ -84,6 +85,24 @@ impl Edge {
 
     pub fn customer(&self, address: &Address) -> Remote<class::Customer> {
         self.remote(Class::Customer, address.as_str().into())
+    }
+
+    pub fn controls_object(&self) -> Remote<class::Controls> {
+        self.remote(Class::Customer, self.company.secrets.sealer.controls_address().as_str().into())
+    }
+
+    pub fn batches(&self) -> Remote<class::Batches> {
+        self.remote(Class::Customer, self.company.secrets.sealer.batches_address().as_str().into())
+    }
+
+    pub fn index_shard(&self, number: u32) -> Remote<class::Index> {
+        self.remote(Class::Guard, format!("index {number}"))
+    }
+
+    /// Asks every shard of the index, side by side.
+    pub async fn ask_index<T: ServedBy<class::Index>>(&self, call: &T) -> Result<Vec<T::Output>> {
+        let shards = 0..self.company.config.index.shards;
+        try_join_all(shards.map(|number| self.index_shard(number).ask(call))).await
     }
 
     pub fn party(&self, address: &Address) -> Remote<class::Party> {

@@ -7,6 +7,7 @@ use vxp_relationship::operation::quote::Quote;
 use vxp_relationship::outbox::delivery::{Attempt, Enqueue};
 use vxp_relationship::outbox::entry::{Entry, ReadEntry};
 use vxp_relationship::outbox::initiate::{Initiate, Initiated};
+use vxp_relationship::outbox::retry::RetryEntry;
 use vxp_relationship::wake::Work;
 use vxp_relationship::wake::connections::Lane;
 
@@ -28,6 +29,7 @@ impl Steps for SendRequest {
 
     async fn run_in(mut self, object: &Object) -> Result<Self::Output> {
         loop {
+            object.edge.load_controls().await;
             match object.run(&self.request)? {
                 Initiated::NeedsQuote(call) => {
                     self.request.quote = Some(Quote::read(object.ask_backend(call).await?)?);
@@ -42,6 +44,18 @@ impl Steps for SendRequest {
                 }
             }
         }
+    }
+}
+
+impl Steps for RetryEntry {
+    type Output = Value;
+
+    async fn run_in(self, object: &Object) -> Result<Value> {
+        object.edge.load_controls().await;
+        if object.run(&self)? {
+            object.wait_for(&self.0, object.edge.now().plus_seconds(MAX_QUEUED_SECONDS)).await;
+        }
+        object.run(ReadEntry(self.0))
     }
 }
 
@@ -65,7 +79,7 @@ impl Object {
 
     async fn deliver_now(&self, key: String, attempt: Attempt) -> Result<Value> {
         if let Some(_connection) = self.connect_in_turn(&key)? {
-            if let Some(record) = self.deliver(attempt).await? {
+            if let Some((record, _)) = self.deliver(attempt).await? {
                 return Ok(record);
             }
         } else {
@@ -77,7 +91,7 @@ impl Object {
 
     /// Reserves a connection to the entry's inbox. Gives `None` if there is none free, or earlier
     /// messages are waiting.
-    fn connect_in_turn(&self, key: &str) -> Result<Option<Connection>> {
+    pub(super) fn connect_in_turn(&self, key: &str) -> Result<Option<Connection>> {
         let lane = Lane::of_entry(key);
         if self.with_agenda(|agenda| agenda.has_queue(&lane))? {
             return Ok(None);

@@ -1,6 +1,9 @@
 //! The calls that await a signature or the backend between their transactions.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use vxp_relationship::batch::create::CreateBatch;
+use vxp_relationship::batch::shapes::BatchView;
 use vxp_relationship::error::Result;
 use vxp_relationship::negotiation::proposal::{Accept, Accepted, Counter, Countered};
 use vxp_relationship::operation::StatusAndBody;
@@ -27,6 +30,7 @@ impl Steps for Accept {
 
     async fn run_in(self, object: &Object) -> Result<StatusAndBody> {
         let _connection = object.connect_for_operation().await?;
+        object.edge.load_controls().await;
         let (accepted, warning) = object.run_with(|tx| self.run_with_warning(tx))?;
         if let Some(fields) = warning {
             object.edge.log().warn("terms_without_total", fields);
@@ -60,6 +64,7 @@ impl Steps for Review {
 
     async fn run_in(self, object: &Object) -> Result<Self::Output> {
         let _connection = object.connect_for_operation().await?;
+        object.edge.load_controls().await;
         let read = ReadOperation(self.key.clone());
         if let Some(execution) = object.run(self)? {
             object.operate(execution).await?;
@@ -102,5 +107,18 @@ impl Steps for ReadProof {
             }
             object.run(StoreStatements { key: self.key.clone(), from, statements: signed })?;
         }
+    }
+}
+
+/// [`CreateBatch`], once it is known whether there is a pause.
+#[derive(Serialize, Deserialize)]
+pub struct StartBatch(pub CreateBatch);
+
+impl Steps for StartBatch {
+    type Output = Json<BatchView>;
+
+    async fn run_in(self, object: &Object) -> Result<Self::Output> {
+        object.edge.load_controls().await;
+        object.run_shaped(self.0)
     }
 }

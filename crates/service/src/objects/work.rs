@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use vxp_relationship::backend::events::{EventPost, FinishEvent};
+use vxp_relationship::batch::item::Health;
 use vxp_relationship::consent::pending::{NoteConsent, Outcome};
 use vxp_relationship::error::Result;
 use vxp_relationship::lifecycle::approve::RecordDecision;
@@ -53,13 +54,14 @@ impl Object {
         })
     }
 
-    /// Makes one delivery attempt. The output is the outbox record, or `None` if the attempt was not
-    /// allowed to start.
-    pub(super) async fn deliver(&self, mut attempt: Attempt) -> Result<Option<Value>> {
+    /// Makes one delivery attempt. The output is the outbox record and how the inbox did, or `None` if the
+    /// attempt was not allowed to start.
+    pub(super) async fn deliver(&self, mut attempt: Attempt) -> Result<Option<(Value, Health)>> {
         let (key, number, answer) = loop {
             match attempt {
                 Attempt::Sign { key, message } => {
                     let signed = Some(self.edge.sign(&message).await?);
+                    self.edge.load_controls().await;
                     let Some(next) = self.run(BeginAttempt { key, signed })? else {
                         return Ok(None);
                     };
@@ -74,7 +76,8 @@ impl Object {
                 }
             }
         };
-        self.finish(FinishAttempt { key, number, answer }).map(Some)
+        let health = Health::of(&answer, self.edge.now());
+        Ok(Some((self.finish(FinishAttempt { key, number, answer })?, health)))
     }
 
     fn finish(&self, attempt: FinishAttempt) -> Result<Value> {
@@ -86,8 +89,10 @@ impl Object {
         };
         let record = self.run(attempt)?;
         if let Some((status, error)) = failure {
-            let fields =
-                json!({"outbox_id": record.get("outbox_id"), "status": status, "error": error});
+            let fields = json!({
+            "outbox_id": record.get("outbox_id"), "client_id": record.get("client_id"),
+            "status": status, "error": error,
+            });
             self.edge.log().warn("attempt_failed", fields);
         }
         Ok(record)

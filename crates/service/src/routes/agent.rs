@@ -43,6 +43,11 @@ impl Caller {
         Ok(Self { edge, holder: token.holder, admit: Some(admit) })
     }
 
+    /// Refuses a blocked agent. It may still read its relationships and revoke them.
+    pub async fn require_admitted(&self) -> Result<()> {
+        self.edge.require_admitted(&self.holder.party.client_id).await
+    }
+
     pub async fn admit(&mut self) -> Result<()> {
         let Some(admit) = self.admit.take() else { return Ok(()) };
         self.edge.ask_home_of(&self.holder.grant, &admit).await
@@ -98,6 +103,7 @@ pub async fn revoke_relationship(caller: &mut Caller, request: &Request) -> Resu
 }
 
 pub async fn reply(caller: &mut Caller, request: &Request) -> Result<Response> {
+    caller.require_admitted().await?;
     let answer = parse_body(&request.body().await?)?;
     let (customer, relationship_key) = caller.relationship(request).await?;
     let party = caller.holder.party.clone();

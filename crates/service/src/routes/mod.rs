@@ -12,6 +12,7 @@ mod table;
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 use vxp_relationship::config::Config;
+use vxp_relationship::context::Author;
 use vxp_relationship::error::{Code, Result};
 
 use self::agent::Caller;
@@ -61,9 +62,11 @@ async fn route(edge: Edge, mut request: Request) -> Result<Response> {
         };
     }
 
+    let is_page = find(table::PAGES).is_some();
+    let edge = edge.acting_as(if is_page { Author::Person } else { Author::Agent });
     match segments {
         ["company", "v1", rest @ ..] => {
-            let api = Api::authenticate(edge, &request)?;
+            let api = Api::authenticate(edge, &request).await?;
             dispatch(table::company(), api, request, rest).await
         }
         ["vxp", rest @ ..] => {

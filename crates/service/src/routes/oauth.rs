@@ -64,6 +64,7 @@ pub async fn device(edge: &Edge, request: &Request) -> Result<Response> {
     serve(edge, request, async |form, agent| {
         agent.spend_jtis().await?;
         let (company, client_id, visitor) = (&edge.company, &agent.client.id, request.visitor());
+        edge.require_admitted(client_id).await?;
         let limit = company.config.rate_limits.device_requests_per_client;
         edge.count_spread(Count::new(company, "requests for consent", &[client_id], limit)).await?;
         count_if_new(edge, client_id, &visitor).await?;
@@ -191,6 +192,7 @@ async fn redeem(
         Binding::Poppy(_) => (Claimant::default(), None),
     };
     agent.spend_jtis().await?;
+    edge.require_admitted(&agent.client.id).await?;
     let consent = edge.consent(code.consent);
     let outcome = consent.ask(&Poll(code.created_at)).await??;
 

@@ -24,6 +24,7 @@ use crate::http::{Request, Response};
 use crate::objects::Pending;
 
 pub async fn start(caller: &mut Caller, request: &Request) -> Result<Response> {
+    caller.require_admitted().await?;
     respond(caller.start(request).await?)
 }
 
@@ -44,12 +45,14 @@ pub async fn proof(caller: &mut Caller, request: &Request) -> Result<Response> {
 }
 
 pub async fn accept(caller: &mut Caller, request: &Request) -> Result<Response> {
+    caller.require_admitted().await?;
     let approval = parse_body(&request.body().await?)?;
     let (address, proposal) = caller.proposal(request.param("proposal_id")?).await?;
     respond(caller.customer(&address).await?.ask(&Accept { proposal, approval }).await?)
 }
 
 pub async fn counter(caller: &mut Caller, request: &Request) -> Result<Response> {
+    caller.require_admitted().await?;
     let terms = CounterTerms::parse(&request.body().await?)?;
     let (address, proposal) = caller.proposal(request.param("proposal_id")?).await?;
     caller.count_request().await?;

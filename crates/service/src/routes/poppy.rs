@@ -70,6 +70,7 @@ pub async fn read(edge: &Edge, request: &Request) -> Result<Response> {
 
 async fn post(edge: &Edge, request: &Request, route: Route) -> Result<Response> {
     let (caller, jti) = authenticate(edge, request).await?;
+    edge.require_admitted(&caller.party.client_id).await?;
     let wait = request.query("wait").map(|wait| parse_wait(&wait)).transpose()?;
     let body = Body::parse(&edge.company, route, &request.body().await?)?;
     if caller.account.is_none() {

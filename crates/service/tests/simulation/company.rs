@@ -31,6 +31,9 @@ fn config() -> Config {
         "issuer": ISSUER,
         "backend": {"url": BACKEND_URL},
         "poppy": {"enabled": true},
+        "retention_seconds": 604_800,
+        "batches": {"max_open_per_host": 2},
+        "index": {"shards": 2},
         "actions": [
             {"id": QUESTION, "kind": "question", "options": options, "wording": wording},
             {"id": NOTICE, "kind": "notice", "wording": wording},

@@ -13,6 +13,17 @@ const MAX_STORM: u64 = 2 * DAY;
 /// Longer than any question or proposal of a history stays open.
 const CALM: u64 = 2 * DAY;
 
+/// What the API shows once nothing is under way.
+pub struct AtRest {
+    /// The customer's export.
+    pub records: Vec<Value>,
+    /// Each list across customers, with the type of its records in an export.
+    pub lists: Vec<(&'static str, Vec<Value>)>,
+    pub audit: Vec<Value>,
+    /// Each batch with its items.
+    pub batches: Vec<(Value, Vec<Value>)>,
+}
+
 pub fn play(seed: u64, is_traced: bool) -> Tally {
     let world = World::new(seed, is_traced);
     let (platform, dice) = (&world.platform, world.dice());
@@ -34,11 +45,14 @@ pub fn play(seed: u64, is_traced: bool) -> Tally {
     world.start(async |world| {
         // Taken before the export, since a read also ends what is overdue.
         let events = world.seen().events.values().cloned().collect();
-        let records = world.export().await;
-        model::judge(&mut world.seen(), &world.platform, events, records);
+        let rest = world.read_everything().await;
+        model::judge(&mut world.seen(), &world.platform, events, rest);
     });
     world.wait(MINUTE);
     assert!(platform.executor.is_idle(), "the export never ended");
+    if dice.one_in(4) {
+        world.outlast_retention();
+    }
     platform.executor.forget_events();
     platform.tally.take()
 }
@@ -78,10 +92,59 @@ impl World {
         }
     }
 
-    async fn export(&self) -> Vec<Value> {
-        let path = format!("/customers/{CUSTOMER}/export?limit=500");
-        let mut page = self.as_company("export", "GET", &path, Value::Null).await;
-        assert!(page.is_ok() && page.body["next"].is_null(), "the export is not one whole page");
-        serde_json::from_value(page.body["records"].take()).unwrap()
+    /// Records are deleted while marks still get lost, until nothing of the customer is left.
+    fn outlast_retention(&self) {
+        self.platform.storm.set(1);
+        self.wait(5 * DAY + self.dice().below(8) as u64 * DAY);
+        self.platform.storm.set(0);
+        self.wait(HOUR + 7 * MINUTE);
+        self.seen().batches.clear();
+        self.start(async |world| model::judge_lists(&world.read_everything().await));
+        self.wait(40 * DAY);
+        // An operation that waits for staff is never deleted.
+        if !self.platform.stores("waiting_human") {
+            assert!(!self.platform.stores(CUSTOMER), "a customer outlived retention");
+            self.platform.count("all expired");
+        }
+    }
+
+    async fn read(&self, path: &str) -> Value {
+        let call = self.as_company("look", "GET", path, Value::Null).await;
+        assert!(call.is_ok(), "{path} could not be read: {call:?}");
+        call.body
+    }
+
+    async fn every_page(&self, path: &str, name: &str, limit: usize) -> Vec<Value> {
+        let (mut items, mut cursor) = (Vec::new(), String::new());
+        loop {
+            let page = self.read(&format!("{path}?limit={limit}{cursor}")).await;
+            items.extend(page[name].as_array().unwrap().iter().cloned());
+            let Some(next) = page["next"].as_str() else { return items };
+            cursor = format!("&cursor={next}");
+        }
+    }
+
+    async fn read_everything(&self) -> AtRest {
+        let (mut lists, mut batches) = (Vec::new(), Vec::new());
+        for (kind, name) in [
+            ("outbox", "outbox"),
+            ("relationship", "relationships"),
+            ("operation", "operations"),
+            ("event", "events"),
+        ] {
+            lists.push((kind, self.every_page(&format!("/{name}"), name, 4).await));
+        }
+        let paths: Vec<_> =
+            self.seen().batches.iter().map(|(id, _)| format!("/batches/{id}")).collect();
+        for path in paths {
+            batches.push((
+                self.read(&path).await,
+                self.every_page(&format!("{path}/items"), "items", 3).await,
+            ));
+        }
+        let audit = self.every_page("/audit", "audit", 500).await;
+        let records =
+            self.every_page(&format!("/customers/{CUSTOMER}/export"), "records", 500).await;
+        AtRest { records, lists, audit, batches }
     }
 }

@@ -119,6 +119,12 @@ pub enum Stop {
     Erasure,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    Pause,
+    Block,
+}
+
 /// A request as the company would repeat it. Its number is the first word of its summary.
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
@@ -127,6 +133,7 @@ pub struct Request {
     pub grant: Option<usize>,
     pub action: &'static str,
     pub is_own_target: bool,
+    pub is_in_batch: bool,
     pub expires_in_seconds: u64,
 }
 
@@ -204,6 +211,10 @@ pub struct Seen {
     pub applied: BTreeSet<String>,
     /// What the backend accepted, by `webhook-id`.
     pub events: BTreeMap<String, Value>,
+    /// Each acknowledged batch's id, with the numbers of its requests.
+    pub batches: Vec<(String, Vec<usize>)>,
+    /// Each call that set or lifted a pause or a block.
+    pub holds: Vec<(Hold, bool, Call)>,
     pub one_time_code: Option<String>,
     /// The moments at which a call's outcome changes.
     pub deadlines: Vec<u64>,

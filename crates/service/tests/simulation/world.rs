@@ -72,6 +72,8 @@ impl World {
         let outcome = match (status, body["error"].as_str()) {
             // The product could not fetch the agent's keys.
             (500.., _) | (_, Some("invalid_client")) => LOST,
+            // The model checks only that nothing reaches a blocked agent.
+            (_, Some("agent_blocked")) => LOST,
             (..400, _) => OK,
             (_, error) => error.unwrap_or("refused"),
         };

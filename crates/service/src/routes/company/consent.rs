@@ -1,6 +1,6 @@
 //! Consent behind the company's own login.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use vxp_relationship::company::require_customer_id;
 use vxp_relationship::consent::decision::{ListDecisions, NewDecision};
 use vxp_relationship::consent::shapes::{ConsentPage, DecisionSummary};
@@ -18,19 +18,22 @@ use crate::objects::Json;
 pub const ROUTES: &[CompanyRoute] = company_routes! {
     /// Show a person what an agent asks for
     "consentView": GET "/consents/{user_code}" => view,
-        refusals: [ConsentNotFound, RateLimited, BackendUnavailable];
+        scopes: [Consent],
+        refusals: [ConsentNotFound, AgentBlocked, RateLimited, BackendUnavailable];
 
     /// Record the person's decision
     ///
     /// The relationship exists once the agent redeems its device code.
     "decide": POST "/consents/{user_code}/decision" => decide,
+        scopes: [Consent],
         refusals: [
             InvalidRequest, InvalidAuthorizationDetails, ConsentNotFound, ConsentExpired,
-            AlreadyDecided, ViewChanged, RateLimited, BackendUnavailable,
+            AlreadyDecided, ViewChanged, AgentBlocked, RateLimited, BackendUnavailable,
         ];
 
     /// List the evidence of a customer's decisions
-    "consents": GET "/customers/{customer_id}/consents" => list;
+    "consents": GET "/customers/{customer_id}/consents" => list,
+        scopes: [Read];
 };
 
 #[derive(Deserialize)]
@@ -43,11 +46,25 @@ struct ViewQuery {
     locale: Option<String>,
 }
 
-async fn view(api: &Api, request: &Request, Query(query): Query<ViewQuery>) -> Result<Json<View>> {
+/// What `<vxp-consent>` renders, and who is asking. Pass it on unchanged.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct ViewOfAgent {
+    #[serde(flatten)]
+    view: View,
+    client_id: String,
+}
+
+async fn view(
+    api: &Api,
+    request: &Request,
+    Query(query): Query<ViewQuery>,
+) -> Result<Json<ViewOfAgent>> {
     let customer_id = query.customer_id.unwrap_or_default();
     require_customer_id("customer_id", &customer_id)?;
     let consent = find(api, request, &customer_id).await?;
-    Ok(Json::of(&consent.view(&customer_id, query.locale.as_deref()).await?))
+    let view = consent.view(&customer_id, query.locale.as_deref()).await?;
+    Ok(Json::of(&ViewOfAgent { view, client_id: consent.asked.client_id }))
 }
 
 async fn decide(

@@ -1,6 +1,7 @@
 //! The company's routes as crates/openapi reads them.
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
+use vxp_relationship::admin::keys::Scope;
 use vxp_relationship::error::{Code, Result};
 
 use super::input::{Body, Query};
@@ -32,6 +33,7 @@ pub struct Description {
     pub id: &'static str,
     pub method: &'static str,
     pub path: &'static str,
+    pub scopes: &'static [Scope],
     /// The lines of the row's doc comment.
     pub doc: &'static [&'static str],
     pub refusals: &'static [Code],
@@ -41,6 +43,7 @@ pub struct Description {
 pub struct Signature {
     pub input: InputSchemas,
     pub answer: SchemaOf,
+    pub media_type: &'static str,
     pub statuses: &'static [(u16, &'static str)],
 }
 
@@ -52,6 +55,7 @@ impl Signature {
             input: I::schemas(),
             answer: SchemaGenerator::subschema_for::<O::Body>,
             statuses: O::STATUSES,
+            media_type: O::MEDIA_TYPE,
         }
     }
 }

@@ -35,6 +35,14 @@ impl<T: DeserializeOwned> Input for Query<T> {
     }
 }
 
+/// The input of a route that takes no parameter, and refuses any.
+pub type NoQuery = Query<Nothing>;
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Nothing {}
+
 pub struct Body<T>(pub T);
 
 impl<T: DeserializeOwned> Input for Body<T> {

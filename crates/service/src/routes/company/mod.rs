@@ -1,21 +1,30 @@
 //! The company's API: who may call it, and what its handlers share.
 
+mod admin;
+mod batches;
+mod configuration;
 mod consent;
 #[cfg(feature = "schema")]
 pub mod description;
 mod export;
 mod input;
+mod lists;
 mod operations;
 mod relationships;
 mod requests;
 mod route;
 mod running;
+mod search;
 mod sending;
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
+use vxp_relationship::admin::keys::{Power, invalid_key};
 use vxp_relationship::backend::undelivered::event_not_found;
+use vxp_relationship::batch::record::batch_not_found;
 use vxp_relationship::company::require_customer_id;
-use vxp_relationship::error::{Code, Error, Result};
+use vxp_relationship::context::Author;
+use vxp_relationship::error::{Error, Result, require_text};
 use vxp_relationship::lifecycle::revoke::delegation_not_found;
 use vxp_relationship::oauth::token::credential;
 use vxp_relationship::operation::staff::operation_not_found;
@@ -30,6 +39,7 @@ use crate::http::Request;
 use crate::objects::{Json, ServedBy, class};
 
 pub const PREFIX: &str = "/company/v1";
+const MAX_ACTOR_CHARS: usize = 200;
 
 /// The routes of one topic. Its name and `about` are a tag of the OpenAPI document.
 pub struct Group {
@@ -62,6 +72,13 @@ pub const GROUPS: &[Group] = &[
         about: "Health, undelivered events, export and erasure.",
         routes: running::ROUTES,
     },
+    Group {
+        name: "lists",
+        about: "Across all customers, a few seconds behind.",
+        routes: lists::ROUTES,
+    },
+    Group { name: "batches", about: "Many requests at once.", routes: batches::ROUTES },
+    Group { name: "admin", about: "Keys, agents and the pause.", routes: admin::ROUTES },
 ];
 
 /// A kind of record that a path names.
@@ -73,6 +90,7 @@ struct Named {
     missing: fn() -> Error,
 }
 
+const BATCH: Named = Named { param: "batch_id", kind: IdKind::Batch, missing: batch_not_found };
 const DELEGATION: Named =
     Named { param: "delegation_id", kind: IdKind::Delegation, missing: delegation_not_found };
 const ENTRY: Named = Named { param: "outbox_id", kind: IdKind::Outbox, missing: entry::not_found };
@@ -85,16 +103,26 @@ const RELATIONSHIP: Named =
 /// A caller that has shown an API key.
 pub struct Api {
     edge: Edge,
+    power: Power,
+}
+
+/// `VXP-Actor`. A name that is not ASCII may be percent-encoded, since not every client can send it as it is.
+fn actor_name(request: &Request) -> Result<Option<String>> {
+    let Some(header) = request.header("vxp-actor").filter(|it| !it.is_empty()) else {
+        return Ok(None);
+    };
+    let name = percent_decode_str(&header).decode_utf8_lossy().into_owned();
+    require_text("VXP-Actor", &name, MAX_ACTOR_CHARS)?;
+    Ok(Some(name))
 }
 
 impl Api {
-    pub fn authenticate(edge: Edge, request: &Request) -> Result<Self> {
+    pub async fn authenticate(edge: Edge, request: &Request) -> Result<Self> {
         let authorization = request.header("authorization");
-        let key = credential(authorization.as_deref(), "Bearer");
-        if key.is_some_and(|key| edge.company.secrets.accepts_api_key(key)) {
-            return Ok(Self { edge });
-        }
-        Err(Code::InvalidApiKey.because("send one of VXP_API_KEYS as Authorization: Bearer"))
+        let key = credential(authorization.as_deref(), "Bearer").ok_or_else(invalid_key)?;
+        let power = edge.power_of(key).await?;
+        let author = Author::Company { key: power.key_id.clone(), name: actor_name(request)? };
+        Ok(Self { edge: edge.acting_as(author), power })
     }
 
     fn locate(&self, named: Named, id: &str) -> Result<Place> {

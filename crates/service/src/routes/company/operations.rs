@@ -8,39 +8,45 @@ use vxp_relationship::operation::staff::{
 };
 use vxp_relationship::seal::Place;
 
-use super::input::{Body, PageQuery, Query};
+use super::input::Body;
 use super::route::{CompanyRoute, company_routes};
+use super::search::{Operations, Own};
 use super::{Api, OPERATION};
 use crate::http::Request;
 use crate::objects::Json;
 
 pub const ROUTES: &[CompanyRoute] = company_routes! {
     /// List a customer's operations that have not ended
-    "operations": GET "/customers/{customer_id}/operations" => list;
+    ///
+    /// With `state`, it lists those in that state, ended or not.
+    "operations": GET "/customers/{customer_id}/operations" => list,
+        scopes: [Read];
 
     /// Read an operation
-    "operation": GET "/operations/{operation_id}" => read, refusals: [OperationNotFound];
+    "operation": GET "/operations/{operation_id}" => read,
+        scopes: [Read],
+        refusals: [OperationNotFound];
 
     /// Read an operation's proof
-    "proof": GET "/operations/{operation_id}/proof" => proof, refusals: [OperationNotFound];
+    "proof": GET "/operations/{operation_id}/proof" => proof,
+        scopes: [Read],
+        refusals: [OperationNotFound];
 
     /// Approve or deny an operation that waits for review
     "review": POST "/operations/{operation_id}/review" => review,
+        scopes: [Review],
         refusals: [OperationNotFound, NotWaiting, TermsChanged];
 
     /// End an operation whose execution could not be verified
     ///
     /// `succeeded` reads back once more, and is refused unless that matches.
     "settle": POST "/operations/{operation_id}/settle" => settle,
+        scopes: [Review],
         refusals: [OperationNotFound, NotWaiting, ReadBackMismatch];
 };
 
-async fn list(
-    api: &Api,
-    request: &Request,
-    Query(page): Query<PageQuery>,
-) -> Result<Json<OperationPage>> {
-    api.ask_customer(request, ListUnsettled(page.parse()?)).await
+async fn list(api: &Api, request: &Request, own: Own<Operations>) -> Result<Json<OperationPage>> {
+    own.ask(api, &api.customer(request)?, None, ListUnsettled).await
 }
 
 async fn read(api: &Api, request: &Request, (): ()) -> Result<Json<CompanyOperation>> {

@@ -14,6 +14,7 @@ use vxp_relationship::relationship::shapes::{
 
 use super::input::{PageQuery, Query};
 use super::route::{CompanyRoute, company_routes};
+use super::search::{Own, Relationships};
 use super::{Api, DELEGATION, RELATIONSHIP};
 use crate::http::Request;
 use crate::objects::Json;
@@ -22,29 +23,35 @@ use crate::overview::{Extent, Person};
 pub const ROUTES: &[CompanyRoute] = company_routes! {
     /// Read a relationship
     "relationship": GET "/relationships/{relationship_id}" => read,
+        scopes: [Read],
         refusals: [RelationshipNotFound];
 
     /// Revoke a relationship
     "revoke": DELETE "/relationships/{relationship_id}" => revoke,
+        scopes: [Revoke],
         refusals: [RelationshipNotFound];
 
     /// List a customer's relationships
-    "relationships": GET "/customers/{customer_id}/relationships" => list;
+    "relationships": GET "/customers/{customer_id}/relationships" => list,
+        scopes: [Read];
 
     /// Revoke all of a customer's relationships
     ///
     /// Approvals that an agent has yet to redeem end too. Only the answer is paged.
-    "revokeAll": DELETE "/customers/{customer_id}/relationships" => revoke_all;
+    "revokeAll": DELETE "/customers/{customer_id}/relationships" => revoke_all,
+        scopes: [Revoke];
 
     /// Revoke a relationship, as the person's doing
     "revokeForPerson":
         DELETE "/customers/{customer_id}/relationships/{relationship_id}" => revoke_for_person,
+        scopes: [Consent, Revoke],
         refusals: [RelationshipNotFound];
 
     /// Revoke everything that one approval granted
     ///
     /// Its relationship is revoked with it.
     "revokeDelegation": DELETE "/delegations/{delegation_id}" => revoke_delegation,
+        scopes: [Revoke],
         refusals: [DelegationNotFound];
 
     /// Revoke everything that one approval granted, as the person's doing
@@ -52,10 +59,12 @@ pub const ROUTES: &[CompanyRoute] = company_routes! {
     /// Its relationship is revoked with it.
     "revokeDelegationForPerson":
         DELETE "/customers/{customer_id}/delegations/{delegation_id}" => revoke_delegation_for_person,
+        scopes: [Consent, Revoke],
         refusals: [DelegationNotFound];
 
     /// Show a person their agents
-    "overview": GET "/customers/{customer_id}/overview" => overview;
+    "overview": GET "/customers/{customer_id}/overview" => overview,
+        scopes: [Consent, Read];
 };
 
 async fn read(api: &Api, request: &Request, (): ()) -> Result<Json<CompanyRelationship>> {
@@ -71,9 +80,9 @@ async fn revoke(api: &Api, request: &Request, (): ()) -> Result<Json<CompanyRela
 async fn list(
     api: &Api,
     request: &Request,
-    Query(page): Query<PageQuery>,
+    own: Own<Relationships>,
 ) -> Result<Json<RelationshipPage>> {
-    api.ask_customer(request, ListRelationships(page.parse()?)).await
+    own.ask(api, &api.customer(request)?, None, ListRelationships).await
 }
 
 async fn revoke_all(

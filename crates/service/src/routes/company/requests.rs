@@ -3,14 +3,15 @@
 use vxp_relationship::error::Result;
 use vxp_relationship::outbox::entry::{CancelEntry, ListEntries, ReadEntry};
 use vxp_relationship::outbox::initiate::Initiate;
+use vxp_relationship::outbox::retry::RetryEntry;
 use vxp_relationship::outbox::shapes::{OutboxPage, OutboxRecord};
-use vxp_relationship::seal::Address;
+use vxp_relationship::seal::{Address, Place};
 
-use super::input::{PageQuery, Query};
 use super::route::{CompanyRoute, Output, company_routes};
+use super::search::{Outbox, Own};
 use super::sending::Sending;
 use super::{Api, ENTRY, RELATIONSHIP};
-use crate::http::Request;
+use crate::http::{Request, Response};
 use crate::objects::{Json, SendRequest};
 
 pub const ROUTES: &[CompanyRoute] = company_routes! {
@@ -18,34 +19,48 @@ pub const ROUTES: &[CompanyRoute] = company_routes! {
     ///
     /// It goes through the newest relationship in force that has the action.
     "send": POST "/customers/{customer_id}/requests" => send,
+        scopes: [Send],
         refusals: [
             InvalidRequest, IdempotencyKeyRequired, IdempotencyKeyReused,
             RelationshipNotFound, RelationshipRevoked, RelationshipExpired, ActionNotAuthorized,
-            TargetNotFound, RelationshipLimitExceeded, RateLimited,
+            AgentBlocked, TargetNotFound, RelationshipLimitExceeded, RateLimited,
             QuoteUnavailable, BackendUnavailable,
         ];
 
     /// Send a question, a notice or a proposal through one relationship
     "sendThrough": POST "/relationships/{relationship_id}/requests" => send_through,
+        scopes: [Send],
         refusals: [
             InvalidRequest, IdempotencyKeyRequired, IdempotencyKeyReused,
             RelationshipNotFound, RelationshipRevoked, RelationshipExpired, ActionNotAuthorized,
-            TargetNotFound, RelationshipLimitExceeded, RateLimited,
+            AgentBlocked, TargetNotFound, RelationshipLimitExceeded, RateLimited,
             QuoteUnavailable, BackendUnavailable,
         ];
 
     /// List what was sent through a relationship
     "outbox": GET "/relationships/{relationship_id}/outbox" => list,
+        scopes: [Read],
         refusals: [RelationshipNotFound];
 
     /// Read a request's delivery and answer
-    "outboxRecord": GET "/outbox/{outbox_id}" => read, refusals: [OutboxNotFound];
+    "outboxRecord": GET "/outbox/{outbox_id}" => read,
+        scopes: [Read],
+        refusals: [OutboxNotFound];
 
     /// Withdraw a request
     ///
     /// Retries stop, a later reply is refused, and a proposal is cancelled.
     "cancel": POST "/outbox/{outbox_id}/cancel" => cancel,
+        scopes: [Send],
         refusals: [OutboxNotFound, AlreadyAnswered];
+
+    /// Make one more attempt to deliver a request
+    ///
+    /// It sends the same message, while that is valid, and charges nothing. A question or a proposal whose
+    /// delivery has failed has ended, and needs a new request.
+    "retry": POST "/outbox/{outbox_id}/retry" => retry,
+        scopes: [Send],
+        refusals: [OutboxNotFound, NotRetryable, RelationshipRevoked, RelationshipExpired, AgentBlocked];
 };
 
 async fn send(api: &Api, request: &Request, sending: Result<Sending>) -> Result<Sent> {
@@ -58,14 +73,15 @@ async fn send_through(api: &Api, request: &Request, sending: Sending) -> Result<
     send_to(api, place.address, Some(place.key), sending).await
 }
 
-async fn list(
-    api: &Api,
-    request: &Request,
-    Query(page): Query<PageQuery>,
-) -> Result<Json<OutboxPage>> {
-    let page = page.parse()?;
-    let list = |relationship_key| ListEntries { relationship_key, page };
-    api.ask_about(RELATIONSHIP, request, list).await
+async fn list(api: &Api, request: &Request, own: Own<Outbox>) -> Result<Json<OutboxPage>> {
+    let Place { address, key } = api.place(RELATIONSHIP, request)?;
+    own.ask(api, &address, Some(key.clone()), |page| ListEntries { relationship_key: key, page })
+        .await
+}
+
+async fn retry(api: &Api, request: &Request, (): ()) -> Result<Json<OutboxRecord>> {
+    let Place { address, key } = api.place(ENTRY, request)?;
+    api.edge.customer(&address).ask(&RetryEntry(key)).await.map(Json::assumed)
 }
 
 async fn read(api: &Api, request: &Request, (): ()) -> Result<Json<OutboxRecord>> {
@@ -104,7 +120,7 @@ impl Output for Sent {
         (202, "Recorded, and not yet attempted."),
     ];
 
-    fn into_parts(self) -> (u16, Json<OutboxRecord>) {
-        (self.status, self.record)
+    fn into_response(self) -> Result<Response> {
+        Response::json(self.status, &self.record)
     }
 }

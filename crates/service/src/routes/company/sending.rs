@@ -37,8 +37,8 @@ impl super::description::DescribedInput for Sending {
 }
 
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-struct Headers {
-    /// Up to 255 characters of ASCII or UTF-8. Scoped to the customer, and kept as long as its record.
+pub(super) struct Headers {
+    /// Up to 255 characters of ASCII or UTF-8. It is kept as long as what it made. A send's is scoped to its customer.
     #[cfg_attr(
         feature = "schema",
         schemars(rename = "Idempotency-Key", required, length(min = 1, max = 255))
@@ -53,7 +53,7 @@ struct Headers {
 }
 
 impl Headers {
-    fn of(request: &Request) -> Self {
+    pub fn of(request: &Request) -> Self {
         Self {
             key: request.header("idempotency-key"),
             key_encoding: request.header("idempotency-key-encoding"),
@@ -61,7 +61,7 @@ impl Headers {
         }
     }
 
-    fn decoded_key(self) -> Result<String> {
+    pub fn decoded_key(self) -> Result<String> {
         let decode = |key: String| percent_decode_str(&key).decode_utf8_lossy().into_owned();
         match self.key_encoding.as_deref() {
             None => require_key(self.key),

@@ -126,8 +126,21 @@ impl Model<'_> {
         let is_all_erased = self.follows_any_erasure(&at_rest).is_sure()
             && (0..self.seen.grants.len()).all(|it| self.is_erased(it, &at_rest).is_sure());
         if is_all_erased {
-            assert_eq!(self.records.first(), None, "an erased customer has a record");
-            assert!(!self.platform.stores(CUSTOMER), "an erased customer's id is still stored");
+            assert_eq!(self.rest.records.first(), None, "an erased customer has a record");
+            // A batch that is posted after an erasure names the customer anew.
+            let erasures = self
+                .seen
+                .stops
+                .iter()
+                .filter(|(stop, call)| *stop == Stop::Erasure && call.is_ok());
+            let erased_at = erasures.map(|(_, call)| call.start).max().unwrap_or(0);
+            let is_named_anew = self.seen.sends.iter().any(|(number, call)| {
+                self.seen.requests[*number].is_in_batch && call.start + MINUTE >= erased_at
+            });
+            assert!(
+                is_named_anew || !self.platform.stores(CUSTOMER),
+                "an erased customer's id is still stored"
+            );
         }
     }
 }

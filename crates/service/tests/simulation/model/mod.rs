@@ -4,6 +4,7 @@
 //! Calls overlap and answers get lost, so a fact may be unknown for the time of a call. Then either
 //! outcome passes. Where nothing overlapped and nothing was lost, exactly one does.
 
+mod across;
 mod authority;
 mod consent;
 mod operations;
@@ -13,7 +14,9 @@ mod truth;
 
 use serde_json::Value;
 
+pub use self::across::judge_lists;
 use crate::company::{API_KEY, CUSTOMER};
+use crate::history::AtRest;
 use crate::platform::Platform;
 use crate::seen::Seen;
 
@@ -22,26 +25,29 @@ pub struct Model<'a> {
     platform: &'a Platform,
     /// What the backend had received before anything was read at rest.
     events: Vec<Value>,
-    /// The customer's export at rest.
-    records: Vec<Value>,
+    rest: AtRest,
 }
 
-pub fn judge(seen: &mut Seen, platform: &Platform, events: Vec<Value>, records: Vec<Value>) {
-    for record in records.iter().filter(|record| record["type"] == "relationship") {
+pub fn judge(seen: &mut Seen, platform: &Platform, events: Vec<Value>, rest: AtRest) {
+    for record in rest.records.iter().filter(|record| record["type"] == "relationship") {
         seen.note_company_view(&record["data"]);
     }
-    let model = Model { seen, platform, events, records };
+    judge_lists(&rest);
+    let model = Model { seen, platform, events, rest };
     model.judge_consents();
     model.judge_requests();
     model.judge_operations();
     model.judge_conversations();
+    model.judge_audit();
+    model.judge_batches();
+    model.judge_holds();
     model.judge_log();
     assert_eq!(model.exported("event").count(), 0, "an event is left undelivered");
 }
 
 impl Model<'_> {
     fn exported(&self, kind: &'static str) -> impl Iterator<Item = &Value> {
-        self.records.iter().filter(move |it| it["type"] == kind).map(|it| &it["data"])
+        self.rest.records.iter().filter(move |it| it["type"] == kind).map(|it| &it["data"])
     }
 
     fn find_exported(&self, kind: &'static str, member: &str, id: &Value) -> Option<&Value> {

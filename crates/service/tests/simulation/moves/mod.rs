@@ -1,7 +1,9 @@
 //! What the agent, the person and the company do. A move gives `None` if it had nothing to act on, or
 //! if one of its calls failed.
 
+mod batches;
 mod consent;
+mod holds;
 mod operations;
 pub mod poppy;
 mod requests;
@@ -17,7 +19,10 @@ impl World {
             6..9 => self.decide_any().await,
             9..13 => self.poll_any().await,
             13..15 => self.stop_during_consent().await,
-            15..40 => self.send_new().await,
+            15..34 => self.send_new().await,
+            34..38 => self.send_batch().await,
+            38 => self.cancel_batch().await,
+            39 => self.hold().await,
             40..44 => self.send_again().await,
             44..57 => self.reply().await,
             57..60 => self.cancel().await,

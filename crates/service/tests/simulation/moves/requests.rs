@@ -8,7 +8,7 @@ use crate::platform::{DAY, HOUR, MINUTE, SECOND};
 use crate::seen::{LOST, Reply, Request, text, time};
 use crate::world::{World, company_request};
 
-fn body_of(number: usize, request: Request) -> Value {
+pub fn body_of(number: usize, request: Request) -> Value {
     let owner = if request.is_own_target { CUSTOMER } else { "someone else" };
     let mut body = json!({"action": request.action, "target": {"id": ORDER, "customer_id": owner}});
     match request.action {
@@ -22,7 +22,8 @@ fn body_of(number: usize, request: Request) -> Value {
 }
 
 impl World {
-    pub async fn send_new(&self) -> Option<()> {
+    /// The output is the new request's number.
+    pub fn new_request(&self) -> usize {
         let (dice, number) = (self.dice(), self.seen().requests.len());
         let grant = dice.index(&self.seen().grants, |grant| grant.relationship.is_some());
         self.seen().requests.push(Request {
@@ -31,12 +32,17 @@ impl World {
             action: dice.pick(&[QUESTION, QUESTION, QUESTION, PROPOSAL, PROPOSAL, NOTICE]),
             is_own_target: !dice.one_in(15),
             expires_in_seconds: dice.pick(&[5 * SECOND, MINUTE, HOUR, DAY]) / SECOND,
+            is_in_batch: false,
         });
-        self.send(number).await
+        number
+    }
+
+    pub async fn send_new(&self) -> Option<()> {
+        self.send(self.new_request()).await
     }
 
     pub async fn send_again(&self) -> Option<()> {
-        let number = self.dice().index(&self.seen().requests, |_| true)?;
+        let number = self.dice().index(&self.seen().requests, |it| !it.is_in_batch)?;
         self.send(number).await
     }
 

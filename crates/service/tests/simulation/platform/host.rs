@@ -11,7 +11,7 @@ use vxp_relationship::error::{Error, Result};
 use vxp_relationship::jose::{Algorithm, PrivateKey, PublicKey};
 use vxp_relationship::store::{MemoryStore, Store};
 use vxp_service::Deployment;
-use vxp_service::host::{Fetch, Fetched, Host, Memory, NoAnswer, ObjectHost, ObjectName};
+use vxp_service::host::{Fetch, Fetched, Host, Memory, NoAnswer, ObjectHost, ObjectName, Sql};
 use vxp_service::log::Level;
 
 use super::Platform;
@@ -173,6 +173,10 @@ impl ObjectHost for MemoryHost {
         self.storage()?.store.borrow_mut().transaction(|store| body(store))
     }
 
+    fn sql_transaction(&self, body: &mut dyn FnMut(&dyn Sql) -> Result<()>) -> Result<()> {
+        self.storage()?.database.borrow_mut().get_or_insert_default().transaction(body)
+    }
+
     fn set_alarm(&self, at: Instant) -> Result<()> {
         self.platform.set_alarm(self.storage()?, at.0);
         Ok(())
@@ -181,6 +185,7 @@ impl ObjectHost for MemoryHost {
     fn delete_all(&self) -> LocalBoxFuture<'_, Result<()>> {
         Box::pin(ready(self.storage().map(|object| {
             object.store.replace(MemoryStore::default());
+            object.database.take();
             object.alarm.set(None);
         })))
     }

@@ -4,6 +4,7 @@ mod executor;
 mod host;
 mod network;
 mod objects;
+mod sql;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;

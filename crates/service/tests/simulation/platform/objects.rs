@@ -8,6 +8,7 @@ use vxp_service::host::ObjectName;
 use vxp_service::{ring_alarm, serve_call};
 
 use super::host::{Life, MemoryHost};
+use super::sql::Database;
 use super::{MINUTE, Platform, SECOND, channel};
 
 const ALARM_RETRIES: u32 = 6;
@@ -15,6 +16,7 @@ const ALARM_RETRIES: u32 = 6;
 pub struct Object {
     name: ObjectName,
     pub store: RefCell<MemoryStore>,
+    pub database: RefCell<Option<Database>>,
     pub alarm: Cell<Option<u64>>,
     /// The time that the last alarm to ring was set for.
     rang_for: Cell<Option<u64>>,
@@ -29,6 +31,7 @@ impl Platform {
             Rc::new(Object {
                 name: name.clone(),
                 store: RefCell::default(),
+                database: RefCell::default(),
                 alarm: Cell::new(None),
                 rang_for: Cell::new(None),
                 is_ringing: Cell::new(false),
@@ -56,6 +59,7 @@ impl Platform {
         self.objects.borrow().values().any(|object| {
             let rows = object.store.borrow().scan("".."\u{10ffff}", Order::Ascending, usize::MAX);
             rows.unwrap().iter().any(|(key, value)| key.contains(text) || value.contains(text))
+                || object.database.borrow().as_ref().is_some_and(|it| it.holds(text))
         })
     }
 
