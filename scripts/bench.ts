@@ -18,6 +18,8 @@ const TARGETS: Record<string, ["≤" | "≥", number]> = {
   initiate_vs_js: ["≥", 0.5],
   verify_vs_jose: ["≥", 1],
   latency_at_10x: ["≤", 1.2],
+  list_at_10x: ["≤", 1.2],
+  batch_vs_single: ["≥", 1],
 };
 
 function verdict(name: string, value: number): string {
@@ -78,6 +80,14 @@ const PARTS: Record<string, () => Promise<Figures>> = {
       wasm_mb_after_20k_calls: memoryBytes[0] / MEGABYTE,
       wasm_mb_after_100k_calls: memoryBytes[1] / MEGABYTE,
     };
+  },
+  async list() {
+    const result = await (await import("../tests/bench/across.ts")).listGrowth();
+    return compared("list_at_10x", ["list_10x_ms", "list_ms"], result);
+  },
+  async batch() {
+    const result = await (await import("../tests/bench/across.ts")).batchThroughput();
+    return compared("batch_vs_single", ["batched_per_second", "singles_per_second"], result);
   },
   async rows() {
     const { delivered, answered } = await (await edge()).rowsWritten();

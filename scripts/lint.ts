@@ -18,5 +18,5 @@ run(
 run(process.execPath, "scripts/check-layers.ts");
 run(process.execPath, "scripts/check-released.ts");
 run("oxlint", "--deny-warnings");
-run("prettier", "--check", "**/*.{ts,js,mjs,json,css,html}");
+run("prettier", "--check", "**/*.{ts,tsx,js,mjs,json,css,html}");
 run("tsc", "--build");

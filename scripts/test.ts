@@ -18,6 +18,8 @@ const FILES_PER_CORE = 2;
 /** These start first, so that the run does not end with one long file and idle cores. */
 const LONG_FILES = [
   "faults/*",
+  "console/pages.*",
+  "across/*",
   "demo/story.*",
   "operations/{crash,execution,failed-writes}.*",
   "browser/consent-*",

@@ -17,10 +17,13 @@ export class Customers {
     database.exec(`CREATE TABLE IF NOT EXISTS customers (
       id TEXT PRIMARY KEY, name TEXT NOT NULL, phone TEXT NOT NULL, email TEXT NOT NULL
     ) STRICT`);
-    const insert = database.prepare(
-      "INSERT OR IGNORE INTO customers VALUES (:id, :name, :phone, :email)",
-    );
-    for (const customer of initial) insert.run(customer);
+    for (const customer of initial) this.add(customer);
+  }
+
+  add(customer: Customer): void {
+    this.#database
+      .prepare("INSERT OR IGNORE INTO customers VALUES (:id, :name, :phone, :email)")
+      .run(customer);
   }
 
   get(id: string): Customer | undefined {

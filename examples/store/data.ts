@@ -31,5 +31,5 @@ export const ORDERS = [
   },
 ];
 
-/** These customers' orders travel by freight, so dispatch reviews each change of date. */
-export const FREIGHT_CUSTOMERS = ["cus_b"];
+/** These travel by freight, so dispatch reviews each change of their date. */
+export const FREIGHT_ITEMS = ["1 workbench"];

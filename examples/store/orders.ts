@@ -4,7 +4,7 @@ import type { DatabaseSync } from "node:sqlite";
 import type { Events, JsonObject, NewRequest } from "vxp-relationship/company";
 import type { Changeable, Owned } from "../company/changes.ts";
 import { addDays, dayInWords, isDay, today } from "../company/days.ts";
-import { FREIGHT_CUSTOMERS, ORDERS } from "./data.ts";
+import { FREIGHT_ITEMS, ORDERS } from "./data.ts";
 import config from "./vxp.config.json" with { type: "json" };
 
 const FRAUD_CHECK = "alerta.confirmar_o_bloquear";
@@ -62,9 +62,13 @@ export class Orders implements Changeable<Order> {
       items TEXT NOT NULL, items_es TEXT NOT NULL, total_cents INTEGER NOT NULL,
       delivery_date TEXT NOT NULL, status TEXT NOT NULL, version INTEGER NOT NULL
     ) STRICT`);
-    const insert = database.prepare(`INSERT OR IGNORE INTO orders
+    for (const order of ORDERS) this.add(order);
+  }
+
+  add(order: (typeof ORDERS)[number]): void {
+    const insert = this.#database.prepare(`INSERT OR IGNORE INTO orders
       VALUES (:id, :customer_id, :items, :items_es, :total_cents, :day, 'placed', 1)`);
-    for (const order of ORDERS) insert.run({ ...order, day: daysAhead(USUAL_DAYS_AHEAD) });
+    insert.run({ ...order, day: daysAhead(USUAL_DAYS_AHEAD) });
   }
 
   get(id: string): Order | undefined {
@@ -102,7 +106,7 @@ export class Orders implements Changeable<Order> {
       summary: `Deliver order ${order.id} on ${dayInWords(delivery_date)}${instead}, at no charge.`,
       terms: { order_ref: order.id, delivery_date, total: 0 },
       read_back_terms: ["delivery_date"],
-      review_required: FREIGHT_CUSTOMERS.includes(order.customer_id),
+      review_required: FREIGHT_ITEMS.includes(order.items),
     };
   }
 

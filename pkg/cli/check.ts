@@ -27,6 +27,19 @@ function refuseDevelopmentBuild(): void {
   }
 }
 
+function requireConsoleSecret(
+  config: string,
+  file: string,
+  variables: Record<string, string>,
+): void {
+  const isOn = causeOf(() => core().checkConfig(config)).length === 0 && JSON.parse(config).console;
+  if (isOn && !variables.VXP_CONSOLE_CLIENT_SECRET) {
+    throw new Error(
+      `${file}: the console needs VXP_CONSOLE_CLIENT_SECRET, from your identity provider`,
+    );
+  }
+}
+
 function causeOf(rule: () => unknown): string[] {
   try {
     rule();
@@ -61,6 +74,7 @@ page would be off the company's domain.`,
     if (secrets !== undefined) {
       const variables = readVariables(secrets);
       rules.push(() => refuseDevelopmentKeys(secrets, requireSecrets(secrets, variables)));
+      rules.push(() => requireConsoleSecret(text, secrets, variables));
     }
     const faults = rules.flatMap(causeOf);
     const warnings = core().configWarnings(text);

@@ -10,6 +10,7 @@ import { init } from "./init/command.ts";
 import { keys } from "./keys.ts";
 import { ask } from "./support/ask.ts";
 import { batch, cancelBatch } from "./support/batch.ts";
+import { staffConsole } from "./support/console.ts";
 import { allow, block, createKey, pause, resume, revokeKey } from "./support/controls.ts";
 import { erase, exportCustomer } from "./support/customer.ts";
 import { events, health, replay, replayAll } from "./support/events.ts";
@@ -25,6 +26,7 @@ const COMMANDS: Record<string, Command> = {
   agent,
   doctor,
   verify,
+  console: staffConsole,
   health,
   relationships,
   outbox,

@@ -128,6 +128,10 @@ export class CompanyClient {
     this.#options = { ...options, issuer: options.issuer.trim().replace(/\/+$/, "") };
   }
 
+  get issuer(): string {
+    return this.#options.issuer;
+  }
+
   /** A client whose calls the audit trail records under this name, beside the key. */
   as(actor: string): CompanyClient {
     return new CompanyClient({ ...this.#options, actor });

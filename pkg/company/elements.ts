@@ -1,6 +1,7 @@
 // The server half of <vxp-consent> and <vxp-relationships>, behind the company's own login.
 
 import { boundedText } from "../shared/body.ts";
+import { isFromAnotherSite } from "../shared/same-site.ts";
 import { CompanyApiError, type CompanyClient } from "./client.ts";
 import type { JsonObject, NewDecision } from "./records.ts";
 import { refusal } from "./refusal.ts";
@@ -35,18 +36,6 @@ class BadRequest extends Error {
     super(message);
     this.status = status;
   }
-}
-
-/**
- * Detects a cross-site request by Fetch Metadata, or else by `Origin`: on plain http a browser sends
- * only that.
- */
-function isFromAnotherSite({ headers, url, method }: Request): boolean {
-  const site = headers.get("sec-fetch-site");
-  if (site) return site !== "same-origin" && !(site === "none" && method === "GET");
-  const origin = headers.get("origin");
-  if (origin === null) return false;
-  return !URL.canParse(origin) || new URL(origin).host !== new URL(url).host;
 }
 
 async function readPost(request: Request): Promise<JsonObject> {

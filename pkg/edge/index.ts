@@ -1,11 +1,14 @@
 // The Worker's handler and object classes. They hand every call to the Rust build.
 
 import { DurableObject } from "cloudflare:workers";
+import { serveAsset, type Assets } from "../shared/assets.ts";
 import { callObject, checkConfig, handleRequest, wakeObject } from "../wasm/edge.js";
 import { wakeOrRetry } from "./alarm.ts";
-import { serveAsset } from "./assets.ts";
 import module from "./edge.wasm";
 import { inSoundInstance, startInstance } from "./instance.ts";
+
+/** The hosted pages' files. The build supplies this constant. */
+declare const HOSTED_ASSETS: Assets;
 
 export interface EdgeHandler {
   fetch(request: Request, env: object, context: ExecutionContext): Promise<Response>;
@@ -26,7 +29,9 @@ export function createEdge(config: object | string): EdgeHandler {
 
   function asset(request: Request): Response | undefined {
     const [, prefix, name] = /^https?:\/\/[^/]+([^?]*)\/assets\/([^/?]+)/.exec(request.url) ?? [];
-    return name && (prefix === issuerPath || prefix === "") ? serveAsset(name, request) : undefined;
+    return name && (prefix === issuerPath || prefix === "")
+      ? serveAsset(HOSTED_ASSETS, name, request)
+      : undefined;
   }
 
   return {

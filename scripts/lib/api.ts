@@ -82,7 +82,12 @@ async function typesOf(document: Document): Promise<string> {
   for (const [name, schema] of Object.entries(schemas)) {
     // A union of one gives a type alias. Unlike an interface, that can be passed as a `JsonObject`.
     const { description, ...shape } = forTypeScript(schema);
-    declarations.push(await compile({ description, oneOf: [shape] }, name, { bannerComment: "" }));
+    declarations.push(
+      await compile({ description, oneOf: [shape] }, name, {
+        bannerComment: "",
+        ignoreMinAndMaxItems: true,
+      }),
+    );
   }
   return declarations.join("\n");
 }

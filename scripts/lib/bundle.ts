@@ -9,6 +9,7 @@ import { run } from "./process.ts";
 
 const WEB_WASM = "pkg/wasm/web_bg.wasm";
 const HOSTED = "www/hosted";
+const CONSOLE = "www/console";
 const MEDIA_TYPES: Record<string, string> = {
   ".css": "text/css; charset=utf-8",
   ".html": "text/html; charset=utf-8",
@@ -49,15 +50,15 @@ async function bundleBrowserBuild(): Promise<void> {
   cpSync(WEB_WASM, "pkg/dist/web.wasm");
 }
 
-function asset(path: string, bytes: Uint8Array) {
+function asset(path: string, bytes: Uint8Array, folder = HOSTED) {
   const type = MEDIA_TYPES[extname(path)];
   if (!type) throw new Error(`${path}: add its media type to scripts/lib/bundle.ts`);
   const etag = `"${createHash("sha256").update(bytes).digest("base64url")}"`;
-  const name = relative(HOSTED, path).replaceAll(sep, "/");
+  const name = relative(folder, path).replaceAll(sep, "/");
   return [name, { type, etag, base64: Buffer.from(bytes).toString("base64") }] as const;
 }
 
-/** What pkg/edge/assets.ts serves: the consent entry with its wasm, and www/hosted. */
+/** What the edge serves: the consent entry with its wasm, and www/hosted. */
 export async function hostedAssets() {
   const files = globSync(`${HOSTED}/**`).filter((file) => statSync(file).isFile());
   const scripts = files
@@ -98,6 +99,29 @@ function bundleCompany(): Promise<unknown> {
   });
 }
 
+/** Bundles the console's server, with its page's files inside it. */
+async function bundleConsole(): Promise<void> {
+  const { outputFiles } = await build({
+    ...browser,
+    entryPoints: [`${CONSOLE}/main.tsx`, `${CONSOLE}/style.css`],
+    loader: {},
+    tsconfig: "scripts/tsconfig/console.json",
+    outdir: CONSOLE,
+    write: false,
+  });
+  const assets = Object.fromEntries([
+    ...outputFiles.map(({ path, contents }) => asset(path, contents, CONSOLE)),
+    asset(join(CONSOLE, "web.wasm"), readFileSync(WEB_WASM), CONSOLE),
+  ]);
+  await build({
+    ...common,
+    entryPoints: entries("console"),
+    outdir: "pkg/dist",
+    external: ["jose", "oauth4webapi"],
+    define: { CONSOLE_ASSETS: JSON.stringify(assets) },
+  });
+}
+
 /** Bundles the command beside the other Node entries, so that it finds the wasm as they do. */
 async function bundleCommand(): Promise<void> {
   await build({
@@ -105,7 +129,7 @@ async function bundleCommand(): Promise<void> {
     entryPoints: ["pkg/cli/main.ts"],
     outfile: "pkg/dist/node/vxp.js",
     platform: "node",
-    external: ["dotenv", "standardwebhooks", "vxp-relationship/agent"],
+    external: ["dotenv", "standardwebhooks", "vxp-relationship/agent", "vxp-relationship/console"],
   });
 }
 
@@ -139,6 +163,7 @@ export async function bundle(): Promise<void> {
   await bundleBrowserBuild();
   await bundleEdge();
   await bundleCompany();
+  await bundleConsole();
   await bundleAgent();
   await bundleCommand();
   await bundlePage("www/verify", "pkg/dist/verify-page");

@@ -46,6 +46,7 @@ pub(super) fn check(config: &Config) -> Checked {
     for (index, capability) in config.capabilities.iter().enumerate() {
         check_wording(config, &format!("capabilities[{index}].wording"), &capability.wording)?;
     }
+    super::console::check(config)?;
     super::poppy::check(config)?;
     crate::config::language::check(config)
 }

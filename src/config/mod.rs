@@ -1,6 +1,7 @@
 //! The company's configuration file. The comments on its fields become the JSON Schema's descriptions.
 
 mod check;
+mod console;
 pub(crate) mod folding;
 pub mod language;
 pub mod path;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::clock::DAY;
+pub use console::{Console, StaffRole};
 pub use poppy::{Phrases, Poppy};
 pub use scale::{Admission, Agents, Batches, Index};
 pub use secrets::{Secrets, SigningKeys};
@@ -65,6 +67,7 @@ pub struct Config {
     pub batches: Batches,
     #[serde(default)]
     pub index: Index,
+    pub console: Option<Console>,
     #[serde(default)]
     pub development: Development,
 }

@@ -72,11 +72,10 @@ impl Indexed for Entry {
             created_at: record.created_at,
             delivery: record.delivery,
             failure: record.failure,
-            question: record.question.map(|it| ListedQuestion {
-                state: it.state,
-                decision: it.decision,
-                answered_at: it.answered_at,
-            }),
+            question: record
+                .question
+                .map(|it| ListedQuestion { state: it.state, decision: it.decision }),
+            answered_at: record.answered_at,
             batch_id: record.batch_id,
         };
         let row = row_of::<Self>(self.created_at, &item);

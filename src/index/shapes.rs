@@ -28,6 +28,8 @@ pub struct ListedRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<ListedQuestion>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub answered_at: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub batch_id: Option<String>,
 }
 
@@ -36,8 +38,6 @@ pub struct ListedRequest {
 pub struct ListedQuestion {
     pub state: QuestionState,
     pub decision: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub answered_at: Option<Time>,
 }
 
 #[derive(Serialize)]

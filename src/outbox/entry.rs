@@ -274,6 +274,7 @@ impl Entry {
             failure,
             metadata: self.metadata.clone(),
             question: self.question.as_ref().map(Question::view),
+            answered_at: self.question.as_ref().and_then(|it| it.answered_at).map(Time::from),
             read_at: self.is_in_conversation.then(|| self.read_at.map(Time::from)),
         }
     }

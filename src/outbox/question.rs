@@ -96,7 +96,6 @@ impl Question {
             state: self.state,
             decision: self.decision.clone(),
             receipt: self.receipt.clone(),
-            answered_at: self.answered_at.map(Into::into),
         }
     }
 }

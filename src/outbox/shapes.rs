@@ -35,6 +35,8 @@ pub struct OutboxRecord {
     pub metadata: Option<Object>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<QuestionView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answered_at: Option<Time>,
     /// Only if the inbox is a conversation: when the agent first read it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schemars(with = "crate::shape::Nullable<Time>"))]
@@ -75,8 +77,6 @@ pub struct QuestionView {
     /// The signed receipt of the answer, a JWS.
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub receipt: Option<Jws>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub answered_at: Option<Time>,
 }
 
 #[derive(Serialize)]

@@ -11,12 +11,17 @@ const MEMORY_CALLS = 100_000;
 /** By then each of a question's recovery alarms has fired. */
 const SETTLE_MILLIS = 17_000;
 
-const populate = (worker: Worker, count: number) => inParallel(count, () => establish(worker));
+export const populate = (worker: Worker, count: number) =>
+  inParallel(count, () => establish(worker));
 
 const gauges = (worker: Worker) =>
   worker.call<{ memoryBytes: number; rowsWritten: number }>("GET", "/gauges");
 
-async function askMany(worker: Worker, next: () => Relationship, count: number): Promise<number> {
+export async function askMany(
+  worker: Worker,
+  next: () => Relationship,
+  count: number,
+): Promise<number> {
   const before = peers.received;
   const millis = await millisOf(() => inParallel(count, () => ask(worker, next())));
   if (peers.received - before !== count) throw new Error("The inbox counted other messages.");

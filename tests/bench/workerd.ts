@@ -43,6 +43,7 @@ function configuration(issuer: string): object {
       worded(PROPOSAL, { kind: "proposal", capability: "order.reschedule" }),
     ],
     capabilities: [worded("order.reschedule")],
+    batches: { max_open_per_host: 200 },
     development: { allow_loopback: true },
   };
 }

@@ -124,6 +124,39 @@ test("support replays an event whose function threw, then exports and erases", a
   assert.deepEqual(await client.exportCustomer(customer), { records: [], next: null });
 });
 
+test("lists, batches, keys, statuses and the pause", async () => {
+  const { customer: customer_id } = await establish();
+  const body = { requests: [requestBody(customer_id)] };
+  assert.deepEqual(await client.checkBatch(body), { faults: [] });
+  const { batch_id } = await client.as("Zoë").createBatch(body, { idempotencyKey: "vuelo-Ñ" });
+  await eventually(async () => (await client.batch(batch_id)).state === "done");
+  assert.equal((await client.cancelBatch(batch_id)).state, "done");
+  assert.equal((await client.batches()).batches[0].batch_id, batch_id);
+  const [{ outbox_id }] = (await client.batchItems(batch_id)).items;
+  assert.equal((await client.retry(outbox_id)).delivery, "entregado");
+  assert.deepEqual(await client.reindex(customer_id), { reindexed: true });
+  assert.equal((await client.listOutbox({ batch_id })).outbox[0].outbox_id, outbox_id);
+  assert.equal((await client.listRelationships({ customer_id })).relationships.length, 1);
+  assert.deepEqual((await client.listOperations({ customer_id })).operations, []);
+  assert.deepEqual((await client.listEvents({ state: "abandoned" })).events, []);
+  assert.equal((await client.replayListedEvents({ state: "abandoned" })).replayed, 0);
+  await eventually(async () => (await client.audit({ actor: "Zoë" })).audit.length === 1);
+  assert.ok((await client.stats({ by: "client_id" })).stats[0].sent > 0);
+  assert.match(await client.metrics(), /vxp_paused 0/);
+  assert.deepEqual(await client.findCustomers("a@example.com"), { customer_ids: [] });
+  assert.equal((await client.configuration()).company, "Alder Library");
+
+  const { key_id } = await client.createKey({ name: "A test", scopes: ["read"] });
+  assert.equal((await client.keys()).keys[0].key_id, key_id);
+  assert.equal((await client.revokeKey(key_id)).name, "A test");
+  await client.setAgentStatus(agent.clientId, { status: "allowed" });
+  assert.equal((await client.agents({ status: "allowed" })).agents[0].client_id, agent.clientId);
+  assert.deepEqual(
+    [await client.setPause(false), await client.pause()],
+    [{ paused: false }, { paused: false }],
+  );
+});
+
 test("the client has made every call of the OpenAPI document", () => {
   assert.deepEqual(called, new Set(operations.map(({ operationId }) => operationId)));
 });

@@ -12,6 +12,7 @@ import { startPoppyWorld } from "../poppy/world.js";
 import { capabilityEntry, relationshipEntry } from "../support/agent.js";
 import { documentText, postTypes } from "../support/contract.js";
 import { accept, askToExtend, lending, withHistory } from "../support/history.js";
+import { requestBody } from "../support/company.js";
 import { ok } from "../support/http.js";
 import { CAPABILITY, QUESTION, loanOf, testConfig, unique } from "../support/setup.js";
 
@@ -73,6 +74,8 @@ async function makeHistory() {
   ok(await revoked.send(), 201);
   ok(await company.delete(revoked.path));
   ok(await company.get("/health"));
+  const batch = { requests: [requestBody("nobody")] };
+  ok(await company.call("POST", "/batches", batch, { "idempotency-key": "one" }), 202);
   const customers = [revoked.customer, await spender(), (await world.establish()).customer.id];
   for (const type of postTypes) await backend.next(type);
   return customers;

@@ -24,7 +24,12 @@ test("started again on the same state, the demo has the same keys and data", asy
   const first = await startDemo(folder);
   t.after(() => first.stop());
   const issuer = `http://127.0.0.1:${first.port}`;
-  assert.deepEqual(Object.keys(first.announced), ["issuer", "company_api", "company_key"]);
+  assert.deepEqual(Object.keys(first.announced), [
+    "issuer",
+    "company_api",
+    "company_key",
+    "console",
+  ]);
   assert.equal(first.announced.issuer, issuer);
   assert.equal((await call(`http://localhost:${first.port}/.well-known/vxp.json`)).issuer, issuer);
 

@@ -272,6 +272,71 @@ test("every route wants the key, and an unknown id is 404", async () => {
   }
 });
 
+test("the routes across customers", async () => {
+  const { customer, user, send } = await establish({ limits: { max_per_day: 10 } });
+  const [asked, undecided] = [ok(await send(), 201), ok(await agent.requestConsent())];
+  ok(await user.reply(asked, "keep"));
+  const withdrawn = ok(await company.cancel(ok(await send(), 201)));
+  user.inbox = () => new Response(null, { status: 400 });
+  const [notice, failed] = [ok(await send({ action: NOTICE }), 201), ok(await send(), 201)];
+  for (const { outbox_id } of [withdrawn, failed, { outbox_id: "out_x" }])
+    await call(`POST /outbox/${outbox_id}/retry`);
+
+  const body = { requests: [requestBody(customer), requestBody("nobody")] };
+  const create = (it, key) => call("POST /batches", it, { "idempotency-key": key });
+  const { batch_id } = ok(await create(body, "one"), 202);
+  await create({ ...body, dry_run: true }, "one");
+  await create({ requests: [] }, "two");
+  await call("POST /batches/check", {
+    requests: [{ ...requestBody(customer), action: "no.such" }],
+  });
+  await backend.next("batch.finished");
+  for (const id of [batch_id, "bat_x"]) {
+    for (const route of [
+      `GET /batches/${id}`,
+      `GET /batches/${id}/items`,
+      `POST /batches/${id}/cancel`,
+    ])
+      await call(route);
+  }
+
+  const status = `PUT /agents/${encodeURIComponent(agent.clientId)}`;
+  ok(await call(status, { status: "blocked", reason: "A test" }));
+  await call(`POST /outbox/${notice.outbox_id}/retry`);
+  await call(`GET /consents/${undecided.user_code}?customer_id=${customer}`);
+  await call(`POST /consents/${undecided.user_code}/decision`, {
+    customer_id: customer,
+    evidence: { method: "password" },
+    approved: false,
+  });
+  ok(await call(status, { status: "allowed" }));
+  ok(await call("PUT /pause", { paused: false }));
+  const { key_id } = ok(await call("POST /keys", { name: "A test", scopes: ["read"] }), 201);
+  await call("POST /customers/find", { contact: "someone@example.com" });
+  answerOnce("customers.find", new Response(null, { status: 500 }));
+  await call("POST /customers/find", { contact: "someone@example.com" });
+  ok(await call(`POST /customers/${customer}/reindex`));
+  for (const name of [
+    "outbox",
+    "relationships",
+    "operations",
+    "events",
+    "audit",
+    "stats",
+    "metrics",
+    "batches",
+    "agents",
+    "keys",
+    "pause",
+    "configuration",
+  ]) {
+    ok(await call(`GET /${name}`));
+  }
+  ok(await call("POST /events/replay"));
+  ok(await call(`DELETE /keys/${key_id}`));
+  await call(`DELETE /keys/${key_id}`);
+});
+
 test("each status that a route lists as its own was answered", () => {
   const unseen = contract.operations.flatMap(({ operationId, responses }) =>
     Object.keys(responses)

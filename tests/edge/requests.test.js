@@ -21,6 +21,7 @@ test("R7: a question reaches the inbox signed, and the outbox records it", async
     outbox_id,
     relationship_id: id,
     customer_id: customer,
+    client_id: user.agent.clientId,
     action: QUESTION,
     target: requestBody(customer).target,
     created_at,

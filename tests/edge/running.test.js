@@ -74,7 +74,7 @@ test("a refusal is logged with its route, and without the ids in it", async () =
     event: "request_failed",
     request_id,
     method: "GET",
-    route: "/*/v1/company/v1/customers/*/relationships",
+    route: "/agents/v1/company/v1/customers/*/relationships",
     status: 400,
     error: "invalid_request",
   });
@@ -89,6 +89,7 @@ test("a failure inside an object is logged under the id of the request that caus
     event: "attempt_failed",
     request_id: sent.headers.get("x-request-id"),
     outbox_id: sent.body.outbox_id,
+    client_id: sent.body.client_id,
     status: 400,
     error: null,
   });

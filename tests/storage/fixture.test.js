@@ -60,6 +60,27 @@ test("each customer's export has all that it had", async () => {
   }
 });
 
+test("its customers join the lists when their objects wake", async () => {
+  for (const [kind, name] of [
+    ["relationship", "relationships"],
+    ["outbox", "outbox"],
+    ["operation", "operations"],
+  ]) {
+    const idsOf = (items) => items.map((item) => item[`${kind}_id`]).toSorted();
+    const own = Object.values(exports).flatMap((records) =>
+      records.filter(({ type }) => type === kind),
+    );
+    assert.ok(own.length > 0);
+    await eventually(async () => {
+      assert.deepEqual(
+        idsOf(ok(await company.get(`/${name}`))[name]),
+        idsOf(own.map(({ data }) => data)),
+      );
+      return true;
+    });
+  }
+});
+
 test("a used jti stays used, and what waited for the person goes on", async () => {
   const { sub, jti, request, device } = scenes.withoutAccount;
   const user = await native.agent.user(sub);

@@ -28,7 +28,7 @@ function check(schema, value, what) {
   assert.fail(`${what}: ${faults.join("; ")} in ${JSON.stringify(value)}`);
 }
 
-const bodyOf = (described) => described.content["application/json"].schema;
+const bodyOf = (described) => Object.values(described.content)[0].schema;
 
 function checkText({ schema, required }, text, what) {
   if (text === null) return assert.ok(!required, `${what} is missing`);

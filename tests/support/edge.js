@@ -15,12 +15,13 @@ const CLASSES = ["Consent", "Customer", "Guard", "Party"];
 let lastChild;
 subscribe("child_process", ({ process }) => (lastChild = process));
 
-function modules(config, faults) {
+function modules(config, { consoleModule = "", ...faults }) {
   const setup = `export default ${JSON.stringify({ config, ...faults, offsetMs: clock.offsetMs })}`;
   return [
     ["ESModule", "worker.js", readFileSync(join(import.meta.dirname, "worker.js"), "utf8")],
     ["ESModule", "trace.js", readFileSync(join(import.meta.dirname, "trace.js"), "utf8")],
     ["ESModule", "setup.js", setup],
+    ["ESModule", "console.js", consoleModule],
     ["ESModule", "edge.js", readFileSync(join(DIST, "edge.js"), "utf8")],
     ["CompiledWasm", "edge.wasm", readFileSync(join(DIST, "edge.wasm"))],
   ].map(([type, name, contents]) => ({ type, path: join(DIST, name), contents }));
@@ -49,6 +50,7 @@ export class Edge {
    * The first `terminatedAlarms` are terminated, the first `panickingAlarms` trap, no alarm waits
    * longer than `maxAlarmDelayMs`, and with `failingMigration` a migration stops halfway.
    * With `tracing`, each answer says which objects were called: see trace.js.
+   * `consoleModule` is the bundled `/console` entry, for a configuration that has a `console`.
    */
   async start({ config, secrets, ...faults } = {}) {
     const bindings = Object.entries({ ...this.secrets, ...secrets }).filter(([, value]) => value);

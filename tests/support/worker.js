@@ -131,7 +131,8 @@ export const Customer = withPlatformAlarms(edge.Customer);
 export const Guard = withPlatformAlarms(edge.Guard);
 export const Party = withPlatformAlarms(edge.Party);
 
-const handler = edge.createEdge(setup.config);
+const { withConsole = (it) => it } = await import("./console.js");
+const handler = withConsole(edge.createEdge(setup.config), setup.config);
 
 WebAssembly.Instance = class extends WebAssembly.Instance {
   constructor(...args) {

@@ -2,6 +2,7 @@ import { html, nothing } from "lit-html";
 import { fetchJson, OwnerClient } from "../../examples/agent/page/owner.ts";
 import { Screen } from "../../examples/agent/page/screen.ts";
 import { verifyLink } from "../../examples/agent/page/verified.ts";
+import "./samples.ts";
 import { agentView } from "./agent.ts";
 import { companyView } from "./company.ts";
 import { closeConsent, phoneView } from "./phone.ts";

@@ -34,3 +34,10 @@ export interface Scene {
   /** The last text that the phone received. */
   text?: Text;
 }
+
+export interface SampleProgress {
+  isRunning: boolean;
+  made: number;
+  total: number;
+  failure?: string;
+}

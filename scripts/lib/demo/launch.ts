@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { serve } from "@hono/node-server";
 import type { Hono } from "hono";
+import { createConsoleHandler } from "vxp-relationship/console";
 import schema from "../../../config.schema.json" with { type: "json" };
 import type { Settings } from "../../../examples/company/company.ts";
 import { createHotel } from "../../../examples/hotel/backend.ts";
@@ -13,6 +14,7 @@ import { bundlePage } from "../pages.ts";
 import { hotelDesk, storeDesk } from "./desks.ts";
 import { HOST, type Options } from "./options.ts";
 import { pageServer } from "./page-server.ts";
+import { sampleAgent, sampleRoutes } from "./samples.ts";
 import { type Phone, sceneRoutes } from "./scenes.ts";
 import { announce, type DemoSecrets } from "./state.ts";
 import { startWorker } from "./workerd.ts";
@@ -107,16 +109,31 @@ export async function launch(options: Options, secrets: DemoSecrets): Promise<vo
     store: sceneRoutes({ ...store, site: account, desk: storeDesk(store.backend.orders) }),
     hotel: sceneRoutes({ ...hotel, desk: hotelDesk(hotel.backend.bookings) }),
   };
-  await listen(pageServer({ page: pages.demo, scenes, agent }), ports.page);
+  const sampleAgents = [];
+  for (const name of ["Juniper", "Sorrel"] as const) {
+    const port = ports[`sample agent ${name}`];
+    const sample = sampleAgent(name, origin(port), resolve(state, `${name}.sqlite`));
+    await listen(sample.app, port);
+    sampleAgents.push(sample);
+  }
+  const samples = sampleRoutes(store.backend, sampleAgents);
+  // The demo has no login: whoever is at this machine is an admin.
+  const staffConsole = createConsoleHandler({
+    client: store.backend.api,
+    getStaff: () => ({ name: "Demo staff", role: "admin" }),
+  });
+  await listen(pageServer({ page: pages.demo, scenes, agent, staffConsole, samples }), ports.page);
 
   announce(state, {
     issuer: store.issuer,
     company_api: `${store.issuer}/company/v1`,
     company_key: secrets.edge.VXP_API_KEYS,
+    console: `${origin(ports.page)}/console/`,
   });
   console.log(`
   Open the demo:     ${origin(ports.page)}
 
+  The console        ${origin(ports.page)}/console/
   The verifier       ${origin(ports.page)}/verify/
   The store's edge   ${origin(ports.edge)}/.well-known/vxp.json
   The store's site   ${account}/agents

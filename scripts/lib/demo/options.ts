@@ -61,6 +61,8 @@ export function readOptions() {
       store: edge + 3,
       "hotel's edge": edge + 4,
       hotel: edge + 5,
+      "sample agent Juniper": edge + 6,
+      "sample agent Sorrel": edge + 7,
     },
     state: state === undefined ? DEFAULT_STATE : typedPath(state),
     issuerPath: issuerPathOf(flags["issuer-path"]),

@@ -1,4 +1,4 @@
-// Serves the demo's page, its scenes, the verification page, and the agent's owner routes with the
+// Serves the demo's page, its scenes, the store's console, the verification page, and the agent's owner routes with the
 // owner's secret added.
 
 import { serveStatic } from "@hono/node-server/serve-static";
@@ -13,9 +13,11 @@ interface Cast {
   /** Each company's routes, by its name in the page's address. */
   scenes: Record<string, Hono>;
   agent: { origin: string; ownerSecret: string };
+  staffConsole: (request: Request) => Promise<Response>;
+  samples: Hono;
 }
 
-export function pageServer({ page, scenes, agent }: Cast): Hono {
+export function pageServer({ page, scenes, agent, staffConsole, samples }: Cast): Hono {
   const app = new Hono().onError((error, c) =>
     "getResponse" in error
       ? error.getResponse()
@@ -40,6 +42,8 @@ export function pageServer({ page, scenes, agent }: Cast): Hono {
     app.route(`/scenes/${name}`, routes);
     app.get(`/${name}`, serveStatic({ root: page, path: "index.html" }));
   }
+  app.all("/console/*", (c) => staffConsole(c.req.raw));
+  app.route("/samples", samples);
   app.get("/verify", (c) => c.redirect("/verify/"));
   app.get(
     "/verify/*",

@@ -42,7 +42,7 @@ export function openState(folder: string): DemoSecrets {
 
 export function announce(
   folder: string,
-  demo: { issuer: string; company_api: string; company_key: string },
+  demo: { issuer: string; company_api: string; company_key: string; console: string },
 ): void {
   writePrivateJson(join(folder, "demo.json"), demo);
 }

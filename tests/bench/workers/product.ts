@@ -40,13 +40,32 @@ export class Customer extends edge.Customer {
     super(state, env);
   }
 }
-export const { Consent, Guard, Party } = edge;
+
+/** The index's shards are among these. */
+export class Guard extends edge.Guard {
+  constructor(state: DurableObjectState, env: object) {
+    if (COUNTS_ROWS) countWrites(state);
+    super(state, env);
+  }
+}
+export const { Consent, Party } = edge;
+
+/** Hands a shard an update, as a customer's object does. */
+async function updateIndex(request: Request, env: object): Promise<Response> {
+  const call = (await request.json()) as { shard: number };
+  const { VXP_GUARD } = env as { VXP_GUARD: DurableObjectNamespace<Guard> };
+  return new Response(
+    await VXP_GUARD.getByName(`index ${call.shard}`).ask("Update", JSON.stringify({ call })),
+  );
+}
 
 const handler = edge.createEdge(CONFIG);
 
 export default {
-  fetch: (request: Request, env: object, context: ExecutionContext) =>
-    request.url.endsWith("/gauges")
-      ? Response.json({ memoryBytes: memory?.buffer.byteLength, rowsWritten })
-      : handler.fetch(request, env, context),
+  fetch(request: Request, env: object, context: ExecutionContext) {
+    if (request.url.endsWith("/gauges"))
+      return Response.json({ memoryBytes: memory?.buffer.byteLength, rowsWritten });
+    if (request.url.endsWith("/index")) return updateIndex(request, env);
+    return handler.fetch(request, env, context);
+  },
 };

@@ -1,17 +1,17 @@
-// The hosted pages' scripts, styles and wasm, which travel inside the edge's bundle.
+// Scripts, styles and wasm that travel inside a server's bundle.
 
-export interface Asset {
+interface Asset {
   type: string;
   etag: string;
   base64: string;
 }
 
-/** The assets by file name. The build supplies this constant. */
-declare const HOSTED_ASSETS: Record<string, Asset>;
+/** By file name. */
+export type Assets = Record<string, Asset>;
 
-/** Answers `{issuer}/assets/{name}`, or nothing if there is no such asset. */
-export function serveAsset(name: string, request: Request): Response | undefined {
-  const asset = Object.hasOwn(HOSTED_ASSETS, name) ? HOSTED_ASSETS[name] : undefined;
+/** Answers with the asset, or nothing if there is none of that name. */
+export function serveAsset(assets: Assets, name: string, request: Request): Response | undefined {
+  const asset = Object.hasOwn(assets, name) ? assets[name] : undefined;
   if (!asset || !["GET", "HEAD"].includes(request.method)) return undefined;
   return answer(asset, request);
 }
@@ -29,6 +29,10 @@ function answer(asset: Asset, request: Request): Response {
   if (request.headers.get("if-none-match")?.includes(asset.etag)) {
     return new Response(null, { status: 304, headers });
   }
-  const body = request.method === "HEAD" ? null : Uint8Array.fromBase64(asset.base64);
-  return new Response(body, { headers });
+  if (request.method === "HEAD") return new Response(null, { headers });
+  // Node 20 has no `Uint8Array.fromBase64`.
+  return new Response(
+    Uint8Array.from(atob(asset.base64), (c) => c.charCodeAt(0)),
+    { headers },
+  );
 }
