@@ -112,7 +112,7 @@ test("wrangler bundles it for production, with no development setting", async ()
   assert.ok(readdirSync(project.path("out")).some((file) => file.endsWith("edge.wasm")));
   assert.match(
     project.read("out/worker.js"),
-    /createEdge\((false \? local : )?vxp_config_default\)/,
+    /settings = (false \? local : )?vxp_config_default;/,
   );
 });
 

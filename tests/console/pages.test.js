@@ -155,8 +155,7 @@ test("when a colleague decided first, the page shows what they decided", async (
 
 test("a settlement shows the read-back beside the terms, and is not done until they agree", async (t) => {
   const { loan, accept, propose } = await link();
-  loan.faults["operation.execute"] = () => ({ status: "applied" });
-  loan.faults["operation.read_back"] = (usualAnswer) => ({ ...usualAnswer(), execution: "applied" });
+  loan.faults.execute = () => ({ status: "applied" });
   const { operation_id } = ok(await accept(await propose()), 202);
   const page = await open(t, "reviewer", `reviews/${operation_id}`);
   await page.getByRole("row", { name: new RegExp(`${LATER}.*2027-01-08 Differs`) }).waitFor();

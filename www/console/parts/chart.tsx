@@ -9,12 +9,13 @@ import {
   LinearScale,
   Tooltip,
 } from "chart.js";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Card, Empty } from "./basics.tsx";
 import { Table } from "./table.tsx";
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Legend, Tooltip);
 
+const DARK = matchMedia("(prefers-color-scheme: dark)");
 const MAX_LABEL_CHARS = 24;
 const COLOURS = {
   good: "#2a9d6f",
@@ -28,6 +29,17 @@ export interface Series {
   name: string;
   colour: keyof typeof COLOURS;
   values: number[];
+}
+
+/** A canvas does not follow the style sheet, so it is drawn again when the colour scheme changes. */
+function useDarkScheme(): boolean {
+  const [isDark, setDark] = useState(DARK.matches);
+  useEffect(() => {
+    const update = () => setDark(DARK.matches);
+    DARK.addEventListener("change", update);
+    return () => DARK.removeEventListener("change", update);
+  }, []);
+  return isDark;
 }
 
 export function BarChart({
@@ -44,6 +56,7 @@ export function BarChart({
   isSideways?: boolean;
 }) {
   const canvas = useRef<HTMLCanvasElement>(null);
+  const isDark = useDarkScheme();
   const isEmpty = series.every(({ values }) => values.every((value) => value === 0));
 
   useEffect(() => {
@@ -77,7 +90,7 @@ export function BarChart({
       },
     });
     return () => chart.destroy();
-  }, [JSON.stringify([labels, series])]);
+  }, [JSON.stringify([labels, series]), isDark]);
 
   const figures = series.map(({ name, values }) => [
     name,
