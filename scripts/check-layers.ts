@@ -11,9 +11,9 @@ const LAYERS = [
   ["clock", "json", "unicode", "jose", "shape", "error"],
   ["agreement", "verify", "url_guard", "seal", "config", "company", "context"],
   ["store", "audit", "guard", "idempotency", "retry", "backend"],
-  ["oauth", "consent", "proof", "relationship", "operation", "outbox"],
+  ["oauth", "consent", "proof", "relationship", "journal", "operation", "outbox"],
   ["negotiation", "lifecycle", "poppy", "admin", "batch"],
-  ["index", "customer", "overview", "identity", "wake", "discovery", "doctor", "agent"],
+  ["index", "customer", "overview", "identity", "restore", "wake", "discovery", "doctor", "agent"],
   ["released"],
 ].flat();
 

@@ -14,6 +14,7 @@ pub struct Context {
     pub cause: Cause,
     /// `None` while no copy is fresh enough to act on.
     pub controls: Option<Rc<Controls>>,
+    pub keeps_journal: bool,
 }
 
 /// The request that a change belongs to.

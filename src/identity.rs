@@ -1,13 +1,15 @@
-//! The sealing key and the issuer that the stored data was made under, and whether they have changed.
+//! The sealing key, the jurisdiction and the issuer that the stored data was made under, and whether
+//! they have changed.
 //!
-//! Under another key every customer's address leads to an empty object, so a revocation or an erasure
-//! would succeed and do nothing. The record lives in an object whose name does not depend on the key.
+//! Under another key or jurisdiction every customer's address leads to an empty object, so a revocation
+//! or an erasure would succeed and do nothing. The record lives in an object that depends on neither.
 
 use serde::{Deserialize, Serialize};
 
 use crate::company::Company;
+use crate::config::Jurisdiction;
 use crate::consent::decision::Decision;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::{Record, Tx, UseCase};
 
 const RECORD_KEY: &str = "deployment";
@@ -17,6 +19,8 @@ pub struct Identity {
     /// A keyed hash of a constant, which tells nothing of the key.
     key_fingerprint: String,
     issuer: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    jurisdiction: Option<Jurisdiction>,
 }
 
 impl Record for Identity {
@@ -28,10 +32,14 @@ impl Identity {
         Self {
             key_fingerprint: company.secrets.sealer.hash("fingerprint", &[]),
             issuer: company.config.issuer.clone(),
+            jurisdiction: company.config.jurisdiction,
         }
     }
 
-    pub fn require_key_of(&self, recorded: &Self) -> Result<()> {
+    pub fn require_same_objects(&self, recorded: &Self) -> Result<()> {
+        if self.jurisdiction != recorded.jurisdiction {
+            return Err(jurisdiction_changed(recorded.jurisdiction));
+        }
         if self.key_fingerprint == recorded.key_fingerprint {
             return Ok(());
         }
@@ -47,6 +55,27 @@ impl Identity {
         (old != new).then(|| {
             format!("the issuer has changed from {old} to {new}, and earlier agreements name the old one")
         })
+    }
+}
+
+pub fn jurisdiction_changed(recorded: Option<Jurisdiction>) -> Error {
+    let mend = match recorded {
+        Some(recorded) => format!("set it to \"{}\" again", recorded.name()),
+        None => "remove it from the configuration".into(),
+    };
+    Code::TemporarilyUnavailable.because(format!(
+        "jurisdiction is not the one that this deployment's data was stored under; {mend}"
+    ))
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct HoldsRecords;
+
+impl UseCase for HoldsRecords {
+    type Output = bool;
+
+    fn run(self, tx: &mut Tx) -> Result<bool> {
+        Ok(!tx.is_empty()?)
     }
 }
 

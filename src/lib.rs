@@ -53,6 +53,9 @@ pub mod identity;
 #[doc(hidden)]
 pub mod index;
 #[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod journal;
+#[cfg(feature = "company")]
 pub mod lifecycle;
 #[cfg(feature = "company")]
 pub mod negotiation;
@@ -64,6 +67,9 @@ pub mod operation;
 pub mod outbox;
 #[cfg(feature = "company")]
 pub mod poppy;
+#[cfg(feature = "company")]
+#[doc(hidden)]
+pub mod restore;
 #[cfg(feature = "company")]
 pub mod retry;
 #[cfg(feature = "company")]

@@ -98,6 +98,10 @@ impl Sealer {
         base64url(hasher.finalize().into_bytes().get(..HASH_BYTES).unwrap_or_default())
     }
 
+    pub(crate) fn place(&self, customer_id: &str, key: &str) -> Place {
+        Place { address: self.customer_address(customer_id), key: key.into() }
+    }
+
     pub fn customer_address(&self, customer_id: &str) -> Address {
         Address(self.hash("customer", &[customer_id]))
     }

@@ -50,6 +50,11 @@ class VxpObject extends DurableObject<object> {
     );
   }
 
+  /** Has the object look at its timers, since a backup can hold its records without their alarm. */
+  ringNow(): Promise<void> {
+    return this.ctx.storage.setAlarm(Date.now());
+  }
+
   override alarm(invocation?: AlarmInvocationInfo): Promise<void> {
     return wakeOrRetry(this.ctx.storage, invocation?.isRetry ?? false, () =>
       inSoundInstance(() => wakeObject(configText, this.env, this.ctx, this.#memory)),

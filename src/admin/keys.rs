@@ -8,6 +8,7 @@ use crate::clock::Instant;
 use crate::company::Company;
 use crate::error::{Code, Error, Result, require_text};
 use crate::jose::sha256_base64url;
+use crate::journal::JournalEntry;
 use crate::seal::same_secret;
 use crate::shape::Time;
 use crate::store::{Record, Shaped, Tx, UseCase, Window};
@@ -212,6 +213,7 @@ impl Shaped for RevokeKey {
         let key = tx.get::<ApiKey>(&self.0)?.ok_or_else(missing)?;
         tx.delete::<ApiKey>(&self.0)?;
         AuditAction::KeyRevoked.of(&*self.0).with(&*key.name).record(tx)?;
+        JournalEntry::KeyRevoked { key_id: self.0 }.record(tx)?;
         count_change(tx)?;
         Ok(key.view())
     }

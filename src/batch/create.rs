@@ -88,7 +88,8 @@ impl Shaped for CreateBatch {
         for (position, body) in bodies.into_iter().enumerate() {
             let (key, customer_id) =
                 (item_key(&batch.key, position), body.target.customer_id.clone());
-            tx.put(&Membership::key(tx, &customer_id, &key), &Membership(key.clone()))?;
+            let customer = tx.company.secrets.sealer.customer_address(&customer_id);
+            tx.put(&Membership::key(&customer, &key), &Membership(key.clone()))?;
             Queued::add(tx, None, &key)?;
             let progress = Progress::Pending(Box::new(body));
             tx.put(&key.clone(), &Item { key, customer_id: Some(customer_id), progress })?;

@@ -9,6 +9,7 @@ use crate::backend::events::emit;
 use crate::clock::{DAY, Instant};
 use crate::error::{Code, Error, Result};
 use crate::outbox::initiate::Body;
+use crate::seal::Address;
 use crate::store::{Job, PageRequest, Record, Shaped, Tx, Window};
 
 /// A message that could not start in a day is no longer news.
@@ -156,8 +157,8 @@ impl Record for Membership {
 }
 
 impl Membership {
-    pub fn key(tx: &Tx, customer_id: &str, item_key: &str) -> String {
-        format!("{}.{item_key}", tx.company.secrets.sealer.customer_address(customer_id).as_str())
+    pub fn key(customer: &Address, item_key: &str) -> String {
+        format!("{}.{item_key}", customer.as_str())
     }
 }
 

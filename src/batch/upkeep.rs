@@ -8,6 +8,7 @@ use super::shapes::BatchView;
 use crate::audit::AuditAction;
 use crate::error::Result;
 use crate::idempotency::FirstCall;
+use crate::seal::Address;
 use crate::store::{Shaped, Tx, UseCase};
 
 /// Refuses the items that have not started. Those that have are left to report.
@@ -30,16 +31,14 @@ impl Shaped for CancelBatch {
 
 /// The customer's items keep their places and are still counted, and no longer say whose they were.
 #[derive(Serialize, Deserialize)]
-pub struct EraseFromBatches {
-    pub customer_id: String,
-}
+pub struct EraseFromBatches(pub Address);
 
 impl UseCase for EraseFromBatches {
     type Output = ();
 
     fn run(self, tx: &mut Tx) -> Result<()> {
-        for Membership(key) in tx.all(&Membership::key(tx, &self.customer_id, ""))? {
-            tx.delete::<Membership>(&Membership::key(tx, &self.customer_id, &key))?;
+        for Membership(key) in tx.all(&Membership::key(&self.0, ""))? {
+            tx.delete::<Membership>(&Membership::key(&self.0, &key))?;
             Item::refuse(tx, &key, "relationship_not_found")?;
             let Some(mut item) = tx.get::<Item>(&key)? else { continue };
             item.customer_id = None;
@@ -56,7 +55,8 @@ pub(crate) fn forget(tx: &mut Tx, key: &str) -> Result<()> {
     let Some(batch) = tx.get::<Batch>(key)? else { return Ok(()) };
     for item in tx.all::<Item>(key)? {
         if let Some(customer_id) = &item.customer_id {
-            tx.delete::<Membership>(&Membership::key(tx, customer_id, &item.key))?;
+            let customer = tx.company.secrets.sealer.customer_address(customer_id);
+            tx.delete::<Membership>(&Membership::key(&customer, &item.key))?;
         }
         tx.delete::<Item>(&item.key)?;
     }

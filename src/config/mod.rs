@@ -68,8 +68,25 @@ pub struct Config {
     #[serde(default)]
     pub index: Index,
     pub console: Option<Console>,
+    /// Where Cloudflare keeps the data. It cannot be changed once there is any.
+    pub jurisdiction: Option<Jurisdiction>,
     #[serde(default)]
     pub development: Development,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Jurisdiction {
+    Eu,
+}
+
+impl Jurisdiction {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Eu => "eu",
+        }
+    }
 }
 
 /// Retention cannot be shorter, because an idempotency key is promised for this long.

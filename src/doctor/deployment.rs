@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{AGENT_PAGE, Exam, Fetched, Halt, ServerResponse, keys, routes};
+use super::{AGENT_PAGE, Exam, Fetched, Halt, ServerResponse, keys, poppy, routes};
 use crate::config::path;
 use crate::url_guard::GuardedUrl;
 use crate::verify::{Anchor, Documents, Metadata, Unanchored};
@@ -48,7 +48,8 @@ pub(super) fn examine(exam: &mut Exam, domain: &str) -> Result<(), Halt> {
         compare_with_worker(exam, url, &metadata)?;
     }
     keys::examine(exam, &mut site, &anchor, &metadata)?;
-    routes::examine(exam, &metadata)
+    routes::examine(exam, &metadata)?;
+    poppy::examine(exam, &metadata)
 }
 
 pub(super) fn answer<'a>(exam: &mut Exam<'a>, url: &str) -> Result<&'a ServerResponse, Halt> {
@@ -57,6 +58,12 @@ pub(super) fn answer<'a>(exam: &mut Exam<'a>, url: &str) -> Result<&'a ServerRes
         return Err(exam.blocked(format!("{url} {cause}"), mend));
     }
     match exam.get(url)? {
+        // Cloudflare marks each challenge page with this header.
+        Fetched::Answer(answer) if answer.header("cf-mitigated") == "challenge" => Err(exam.blocked(
+            format!("{url} is answered by a Cloudflare challenge, which no agent can pass"),
+            "Turn off Bot Fight Mode for the zone, since no rule can skip it, and exempt the issuer \
+             from every rule that challenges.",
+        )),
         Fetched::Answer(answer) => Ok(answer),
         Fetched::Failure { detail, .. } => Err(exam.blocked(
             format!("{url} could not be fetched: {detail}"),
@@ -73,7 +80,7 @@ pub(super) fn unexpected(url: &str, answer: &ServerResponse) -> String {
     format!("{url} answered {}{detail}", answer.status)
 }
 
-fn read_public(exam: &mut Exam, url: &str) -> Result<String, Halt> {
+pub(super) fn read_public(exam: &mut Exam, url: &str) -> Result<String, Halt> {
     let answer = answer(exam, url)?;
     if answer.status != 200 {
         let mend = match answer.status {

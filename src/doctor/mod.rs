@@ -6,6 +6,7 @@
 mod agent;
 mod deployment;
 mod keys;
+mod poppy;
 mod routes;
 
 use std::collections::BTreeMap;

@@ -42,7 +42,12 @@ fn health(exam: &mut Exam, url: &str) -> Result<(), Halt> {
     Ok(())
 }
 
-fn expect_refusal(exam: &mut Exam, what: &str, url: &str, code: Code) -> Result<(), Halt> {
+pub(super) fn expect_refusal(
+    exam: &mut Exam,
+    what: &str,
+    url: &str,
+    code: Code,
+) -> Result<(), Halt> {
     let (answer, expected) = (answer(exam, url)?, code.because("").body());
     if answer.json().get("error").is_none_or(|error: &Value| Some(error) != expected.get("error")) {
         exam.fault(format!("{what} is not the Worker's: {}", unexpected(url, answer)), ROUTE_IT);

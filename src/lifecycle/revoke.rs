@@ -1,13 +1,14 @@
 //! R10: the person, the company or the agent ends a relationship, and with it all that is under way.
 
-use crate::audit::AuditAction;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::stop::Stop;
+use crate::audit::AuditAction;
 use crate::backend::events::emit;
 use crate::error::{Code, Error, Result};
+use crate::journal::JournalEntry;
 use crate::operation::record::{Origin, cancel_where};
 use crate::outbox::entry::{Entry, Failure};
 use crate::outbox::question::QuestionState;
@@ -46,6 +47,8 @@ impl Revoking {
             if relationship.replaced_by.is_some() { "replaced" } else { self.by.in_english() };
         let deed = AuditAction::RelationshipRevoked.of(&*relationship.id).with(detail);
         deed.for_customer(&*relationship.customer_id).record(tx)?;
+        let place = tx.company.secrets.sealer.place(&relationship.customer_id, &relationship.key);
+        JournalEntry::RelationshipRevoked { place, by: self.by }.record(tx)?;
         emit(tx, &RelationshipRevoked(relationship.for_company(tx.now)))
     }
 
@@ -58,6 +61,8 @@ impl Revoking {
         self.delegation_keys.insert(delegation.key.clone());
         let deed = AuditAction::DelegationRevoked.of(&*delegation.id).with(self.by.in_english());
         deed.for_customer(&*delegation.customer_id).record(tx)?;
+        let place = tx.company.secrets.sealer.place(&delegation.customer_id, &delegation.key);
+        JournalEntry::DelegationRevoked { place, by: self.by }.record(tx)?;
         tx.put(&delegation.key, delegation)
     }
 

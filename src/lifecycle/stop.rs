@@ -9,6 +9,7 @@ use super::revoke::{Revoking, delegation_not_found};
 use crate::clock::Instant;
 use crate::consent::pending::HELD_SECONDS;
 use crate::error::Result;
+use crate::journal::JournalEntry;
 use crate::relationship::actor::Actor;
 use crate::relationship::delegation::Delegation;
 use crate::relationship::record::Relationship;
@@ -95,6 +96,8 @@ impl Stop<'_> {
             // The person was told that the agent keeps whatever else they allowed.
             Self::Contact { .. } if !it.granted.capabilities.is_empty() => {
                 it.granted.relationship = None;
+                let place = tx.company.secrets.sealer.place(&it.customer_id, &it.key);
+                JournalEntry::RelationshipRevoked { place, by: self.revoker() }.record(tx)?;
                 tx.put(&it.key, it)
             }
             Self::AllContact | Self::Contact { .. } => revoking.delegation(tx, it),

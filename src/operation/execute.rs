@@ -1,6 +1,5 @@
 //! Executing once (O6), and believing only what the company's system reads back (O7).
 
-use crate::audit::AuditAction;
 use serde_json::{Value, json};
 
 use super::StatusAndBody;
@@ -10,12 +9,14 @@ use super::quote::{reason, require_bounded};
 use super::record::{Lock, Operation, OperationKey, Origin, Sent, request_not_found};
 use super::shapes::ReviewRequired;
 use super::state::State;
+use crate::audit::AuditAction;
 use crate::backend::events::emit;
 use crate::backend::webhook::Webhook;
 use crate::backend::{BackendCall, answer, unavailable};
 use crate::clock::{HOUR, Instant, MINUTE};
 use crate::config::{Config, Effect};
 use crate::error::Result;
+use crate::journal::JournalEntry;
 use crate::json::convert;
 use crate::proof::Kind;
 use crate::proof::issue::Fact;
@@ -101,6 +102,7 @@ impl Operation {
         tx.put(&lock_key, &Lock(self.place.key.clone()))?;
         let not_after = tx.now.plus_seconds(POST_TIMEOUT_SECONDS);
         self.sent = Some(Sent { not_after, acknowledged: false, reads: 0 });
+        JournalEntry::ExecutionOrdered { place: self.place.clone(), not_after }.record(tx)?;
         self.history.go(State::Executing, "execution_started", tx.now)?;
         let execution =
             self.revision.reference(json!({"capability": self.subject.capability, "attempt": 1}));

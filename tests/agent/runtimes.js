@@ -58,7 +58,7 @@ async function inWorkerd() {
     host: "127.0.0.1",
     port,
     cf: false,
-    compatibilityDate: "2026-10-01",
+    compatibilityDate: "2026-12-01",
     modulesRoot: DIST,
     modules: [
       { type: "ESModule", path: join(DIST, "workerd/test.js"), contents: outputFiles[0].text },

@@ -114,7 +114,7 @@ export async function startWorker(kind: Worker["kind"], countsRows = false): Pro
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       cf: false,
-      compatibilityDate: "2026-10-01",
+      compatibilityDate: "2026-12-01",
       modulesRoot: DIST,
       modules: modules.slice(0, kind === "product" ? 2 : 1),
       bindings: secrets,

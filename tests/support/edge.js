@@ -59,7 +59,7 @@ export class Edge {
         host: "127.0.0.1",
         port: this.port,
         cf: false,
-        compatibilityDate: "2026-10-01",
+        compatibilityDate: "2026-12-01",
         compatibilityFlags: faults.tracing ? ["nodejs_als"] : [],
         modulesRoot: DIST,
         modules: modules({ ...this.config, ...config }, faults),

@@ -29,7 +29,7 @@ export async function startWorker(contents, define) {
   return new Miniflare(
     convertV4MiniflareOptions({
       cf: false,
-      compatibilityDate: "2026-10-01",
+      compatibilityDate: "2026-12-01",
       modulesRoot: DIST,
       modules: [
         { type: "ESModule", path: join(DIST, "workerd/test.js"), contents: outputFiles[0].text },

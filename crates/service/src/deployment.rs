@@ -1,9 +1,8 @@
 //! What every flow starts from: the company, the host, and what this isolate remembers.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use vxp_relationship::context::Author;
 
 use futures_util::FutureExt;
 use serde_json::json;
@@ -11,6 +10,7 @@ use vxp_relationship::clock::Instant;
 use vxp_relationship::company::Company;
 use vxp_relationship::config::SigningKeys;
 use vxp_relationship::consent::words::Intl;
+use vxp_relationship::context::Author;
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::identity::Identity;
 use vxp_relationship::jose::{
@@ -30,6 +30,8 @@ pub struct Isolate {
     /// The stored identity as it was last read. A match lets a call pass; a mismatch is read again
     /// first.
     pub(crate) recorded_identity: RefCell<Option<Identity>>,
+    /// Whether no data was found outside the jurisdiction.
+    pub(crate) is_new_deployment: Cell<bool>,
     pub(crate) controls: RefCell<Option<ControlsCopy>>,
     /// By key id, when this isolate last reported the key's use.
     pub(crate) key_uses: RefCell<BTreeMap<String, Instant>>,
@@ -41,6 +43,7 @@ impl Isolate {
             company: Rc::new(company),
             approved_clients: RefCell::default(),
             recorded_identity: RefCell::default(),
+            is_new_deployment: Cell::default(),
             controls: RefCell::default(),
             key_uses: RefCell::default(),
         })

@@ -4,6 +4,7 @@ use futures_util::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use vxp_relationship::clock::Instant;
+use vxp_relationship::config::Jurisdiction;
 use vxp_relationship::consent::words::Intl;
 use vxp_relationship::error::Result;
 use vxp_relationship::jose::{Algorithm, PrivateKey, PublicKey};
@@ -14,6 +15,8 @@ use crate::log::Level;
 
 /// The platform, as one request, one call to an object or one alarm sees it.
 pub trait Host {
+    fn hosting(&self) -> Hosting;
+
     /// The current time. The clock may stand still until the next I/O.
     fn now(&self) -> Instant;
 
@@ -53,6 +56,15 @@ pub trait Host {
     fn intl(&self, time_zone: &str) -> Box<dyn Intl>;
 
     fn log(&self, level: Level, line: &str);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hosting {
+    Cloudflare,
+    /// `vxp serve`, which binds a journal, and a network on which the backend may be private.
+    OwnServer,
+    /// `vxp serve`, before it opens: the journal is replayed, and nothing else happens.
+    Restoring,
 }
 
 /// What a host gives one object: its records, its alarm, and memory that may vanish at any await.
@@ -120,6 +132,8 @@ impl Class {
 pub struct ObjectName {
     pub class: Class,
     pub name: String,
+    /// The same name is another object in each jurisdiction.
+    pub jurisdiction: Option<Jurisdiction>,
 }
 
 #[derive(Serialize)]

@@ -70,7 +70,8 @@ impl Request {
         media_type(self.header("content-type").as_deref())
     }
 
-    /// Names the caller for rate limits. cloudflare sets `CF-Connecting-IP`, whatever the caller sent.
+    /// Names the caller for rate limits. Cloudflare and `vxp serve` set `CF-Connecting-IP`, whatever the
+    /// caller sent.
     pub fn visitor(&self) -> String {
         let address = self.header("cf-connecting-ip").unwrap_or_default();
         guard::visitor_or_zone(&address, self.header("cf-worker").as_deref())

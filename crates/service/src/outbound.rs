@@ -3,12 +3,17 @@
 use vxp_relationship::url_guard::GuardedUrl;
 
 use crate::deployment::Edge;
-use crate::host::{Fetch, Fetched, NoAnswer};
+use crate::host::{Fetch, Fetched, Hosting, NoAnswer};
+
+// The bindings that `vxp serve` adds.
+const JOURNAL: &str = "VXP_JOURNAL";
+const BACKEND_NETWORK: &str = "VXP_BACKEND_NETWORK";
 
 pub enum Destination<'a> {
     /// An agent's URL, which must have passed the URL guard.
     Agent(&'a GuardedUrl),
     Backend,
+    Journal,
 }
 
 pub struct Outbound<'a> {
@@ -33,7 +38,12 @@ impl Outbound<'_> {
         let backend = &edge.company.config.backend;
         let (url, binding) = match to {
             Destination::Agent(url) => (url.url().as_str(), None),
-            Destination::Backend => (backend.url.as_str(), backend.binding.as_deref()),
+            Destination::Backend => {
+                let network =
+                    (edge.host.hosting() == Hosting::OwnServer).then_some(BACKEND_NETWORK);
+                (backend.url.as_str(), backend.binding.as_deref().or(network))
+            }
+            Destination::Journal => ("http://journal/", Some(JOURNAL)),
         };
         let fetch =
             Fetch { url, binding, method, headers, body, timeout_seconds, max_answer_bytes };

@@ -5,7 +5,7 @@ use vxp_relationship::clock::Instant;
 use vxp_relationship::consent::words::Intl;
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::jose::{Algorithm, PrivateKey, PublicKey, Signer, Verifier};
-use vxp_service::host::{Class, Fetch, Fetched, Host, NoAnswer, ObjectName};
+use vxp_service::host::{Class, Fetch, Fetched, Host, Hosting, NoAnswer, ObjectName};
 use vxp_service::log::Level;
 use vxp_webcrypto::WebCrypto;
 use vxp_webcrypto::intl::JsIntl;
@@ -31,6 +31,14 @@ pub fn binding_of(class: Class) -> &'static str {
 }
 
 impl Host for Workerd {
+    fn hosting(&self) -> Hosting {
+        match self.env.binding("VXP_HOSTING").as_string().as_deref() {
+            Some("own_server") => Hosting::OwnServer,
+            Some("restoring") => Hosting::Restoring,
+            _ => Hosting::Cloudflare,
+        }
+    }
+
     fn now(&self) -> Instant {
         Instant(js_sys::Date::now() as u64)
     }
@@ -69,7 +77,11 @@ impl Host for Workerd {
         message: String,
     ) -> LocalBoxFuture<'a, Result<String>> {
         Box::pin(async move {
-            let namespace: Namespace = self.env.binding(binding_of(object.class)).unchecked_into();
+            let mut namespace: Namespace =
+                self.env.binding(binding_of(object.class)).unchecked_into();
+            if let Some(jurisdiction) = object.jurisdiction {
+                namespace = namespace.jurisdiction(jurisdiction.name()).map_err(thrown)?;
+            }
             let stub = namespace.get_by_name(&object.name).map_err(thrown)?;
             let asked = stub.ask(call_name, &message).map_err(thrown)?;
             let answer = JsFuture::from(asked).await.map_err(thrown)?;

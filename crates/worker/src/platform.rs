@@ -20,6 +20,8 @@ extern "C" {
     pub fn wait_until(this: &Lifetime, work: &Promise) -> Result<(), JsValue>;
 
     pub type Namespace;
+    #[wasm_bindgen(method, catch)]
+    pub fn jurisdiction(this: &Namespace, name: &str) -> Result<Namespace, JsValue>;
     #[wasm_bindgen(method, catch, js_name = getByName)]
     pub fn get_by_name(this: &Namespace, name: &str) -> Result<Stub, JsValue>;
 

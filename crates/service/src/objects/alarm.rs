@@ -13,10 +13,12 @@ use vxp_relationship::wake::{Postpone, StartTask, Task};
 
 use super::Object;
 use crate::deployment::Deployment;
-use crate::host::{Alarm, ObjectHost};
+use crate::host::{Alarm, Hosting, ObjectHost};
 
 const CONTROLS_LOADED: &str = "the controls were read";
 const RETRY_SECONDS: u64 = 30;
+/// No timer fires until the journal is replayed. The alarm asks again after this long.
+const RESTORING_SECONDS: u64 = 5;
 /// How long the timers behind a delivery wait for the controls to be read.
 const CONTROLS_WAIT_MILLIS: u64 = 2000;
 
@@ -24,11 +26,15 @@ const CONTROLS_WAIT_MILLIS: u64 = 2000;
 /// after any error this sets the alarm itself. It fails only if it cannot.
 pub async fn ring_alarm(deployment: Deployment, host: Rc<dyn ObjectHost>) -> Result<()> {
     host.with_memory(&mut |memory| memory.alarm = Alarm::Unknown);
+    if deployment.host.hosting() == Hosting::Restoring {
+        return host.set_alarm(deployment.host.now().plus_seconds(RESTORING_SECONDS));
+    }
     let request_id = deployment.new_request_id();
     let woken = async {
         let object = Object { edge: deployment.edge(&request_id)?, host: Rc::clone(&host) };
-        object.edge.require_sealing_key().await?;
-        object.wake().await
+        object.edge.require_same_objects().await?;
+        object.wake().await?;
+        object.write_journal().await
     };
     let Err(error) = woken.await else { return Ok(()) };
     deployment.log(&request_id).error("alarm_failed", json!({"cause": error.description}));

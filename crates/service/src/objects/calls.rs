@@ -20,7 +20,7 @@ use vxp_relationship::customer::export::Export;
 use vxp_relationship::customer::party::{EraseFromParty, NextParty, PartiesAfter};
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::guard::{Count, IsSpent, Refund, Spend};
-use vxp_relationship::identity::{ReadIdentity, RecordIdentity};
+use vxp_relationship::identity::{HoldsRecords, ReadIdentity, RecordIdentity};
 use vxp_relationship::index::feed::{Reindex, Update};
 use vxp_relationship::index::filter::Search;
 use vxp_relationship::index::own::SearchOwn;
@@ -51,6 +51,7 @@ use vxp_relationship::poppy::respond::Respond;
 use vxp_relationship::poppy::sign_in::UseSignIn;
 use vxp_relationship::relationship::delegation::{IsConnected, Refresh};
 use vxp_relationship::relationship::record::{ListRelationships, ReadRelationship};
+use vxp_relationship::restore::{PrepareErasure, Redo, RedoKeyRevocation};
 use vxp_relationship::store::UseCase;
 
 use super::message::unreadable;
@@ -145,7 +146,7 @@ calls! {
             ReadEntry, ListEntries, CancelEntry, NoteRead,
             UseSignIn, ReadOffer, DecideOffer,
             CheckRequest, Propose, FollowRequest, ReadOperation, ListUnsettled,
-            ListEvents, ReadEvent, ReplayEvents,
+            ListEvents, ReadEvent, ReplayEvents, Redo, PrepareErasure,
             Export, NextParty, PartiesAfter, Erase, ConfirmErasure, SearchOwn, Reindex;
         several_steps:
             SendRequest, SendItem, RetryEntry, Reply, Respond,
@@ -156,7 +157,7 @@ calls! {
             Count, Refund, Spend, IsSpent,
             LookUpClient, StoreClient, KeepClient, IsNewClient,
             AskForCode, ShareTry, UseCode,
-            ReadIdentity, RecordIdentity;
+            ReadIdentity, RecordIdentity, HoldsRecords;
         several_steps: FetchClient;
     }
     Party {
@@ -170,7 +171,7 @@ calls! {
     Controls {
         one_transaction:
             ReadControls, ReadPause, SetPause, ListStandings, SetAgentStatus,
-            CreateKey, ListKeys, RevokeKey, NoteKeyUse;
+            CreateKey, ListKeys, RevokeKey, NoteKeyUse, RedoKeyRevocation;
         several_steps:;
     }
     Index {

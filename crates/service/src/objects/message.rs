@@ -54,7 +54,7 @@ pub async fn serve_call(
 impl Object {
     async fn serve_as_customer(&self, call_name: &str, message: Envelope) -> Result<Box<RawValue>> {
         // After a deploy, a busy object keeps its old secrets for longer than the Worker does.
-        self.edge.require_sealing_key().await?;
+        self.edge.require_same_objects().await?;
         let output = self.serve(call_name, message).await;
         if self.edge.remembered_identity().is_none() && self.run(HoldsCustomer)? {
             self.edge.record_first_identity().await;
@@ -66,6 +66,8 @@ impl Object {
         if let Some(admit) = message.admit {
             self.run(admit)?;
         }
-        calls::handler(call_name)?(self, &message.call).await
+        let output = calls::handler(call_name)?(self, &message.call).await;
+        self.write_journal().await?;
+        output
     }
 }

@@ -1,9 +1,9 @@
 //! Inside an object: its transactions, its memory, and calls that wait for one another.
 
 use std::rc::Rc;
-use vxp_relationship::context::{Cause, Context};
 
 use vxp_relationship::clock::Instant;
+use vxp_relationship::context::{Cause, Context};
 use vxp_relationship::error::{Error, Result};
 use vxp_relationship::store::{Tx, UseCase};
 use vxp_relationship::wake::agenda::Agenda;
@@ -56,7 +56,11 @@ impl Object {
 
     fn context(&self) -> Context {
         let (author, request_id) = ((*self.edge.author).clone(), self.edge.request_id.to_string());
-        Context { cause: Cause { author, request_id }, controls: self.edge.known_controls() }
+        Context {
+            cause: Cause { author, request_id },
+            controls: self.edge.known_controls(),
+            keeps_journal: self.edge.keeps_journal(),
+        }
     }
 
     pub fn with_sql<T>(&self, body: impl FnOnce(&dyn Sql) -> Result<T>) -> Result<T> {

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use futures_util::future::{LocalBoxFuture, try_join_all};
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
+use vxp_relationship::config::Jurisdiction;
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard::{Count, IsSpent, Refund, Spend};
 use vxp_relationship::json::parse_own;
@@ -15,7 +16,7 @@ use vxp_relationship::seal::Address;
 use super::message::{Envelope, unreadable};
 use super::{ServedBy, class};
 use crate::deployment::Edge;
-use crate::host::{Class, ObjectName};
+use crate::host::{Class, Hosting, ObjectName};
 
 pub type Pending<'a, T> = LocalBoxFuture<'a, Result<T>>;
 
@@ -78,8 +79,28 @@ async fn exchange(
 }
 
 impl Edge {
+    /// Only Cloudflare's network has jurisdictions. A local workerd throws if it is asked for one.
+    pub fn jurisdiction(&self) -> Option<Jurisdiction> {
+        let config = &self.company.config;
+        let is_local =
+            config.development.allow_loopback || self.host.hosting() != Hosting::Cloudflare;
+        config.jurisdiction.filter(|_| !is_local)
+    }
+
     fn remote<C>(&self, class: Class, name: String) -> Remote<C> {
-        let object = ObjectName { class, name };
+        self.remote_object(ObjectName { class, name, jurisdiction: self.jurisdiction() })
+    }
+
+    fn guard_outside_jurisdiction(&self, name: String) -> Remote<class::Guard> {
+        self.remote_object(ObjectName { class: Class::Guard, name, jurisdiction: None })
+    }
+
+    pub fn guards_outside_jurisdiction(&self) -> impl Iterator<Item = Remote<class::Guard>> {
+        let base64url = ('A'..='Z').chain('a'..='z').chain('0'..='9').chain(['-', '_']);
+        base64url.map(|shard| self.guard_outside_jurisdiction(shard.into()))
+    }
+
+    fn remote_object<C>(&self, object: ObjectName) -> Remote<C> {
         Remote { edge: self.clone(), object, admit: None, class: PhantomData }
     }
 
@@ -119,9 +140,9 @@ impl Edge {
     }
 
     /// The object that records the identity. Its name differs from every shard's, and does not depend
-    /// on the sealing key.
+    /// on the sealing key. It holds nothing about any person.
     pub fn identity_guard(&self) -> Remote<class::Guard> {
-        self.remote(Class::Guard, "identity".into())
+        self.guard_outside_jurisdiction("identity".into())
     }
 
     pub fn client_guard(&self, client_id: &str) -> Remote<class::Guard> {

@@ -115,6 +115,7 @@ impl Object {
     pub(super) async fn operate(&self, first: Step) -> Result<()> {
         let mut next = Some(first);
         while let Some(Step { key, purpose, call }) = next {
+            self.write_journal().await?;
             let fields = json!({"call": call.kind, "operation_id": call.data.get("operation_id")});
             let answer = backend::ask(&self.edge, call).await;
             let answer = answer.and_then(|answer| {

@@ -83,7 +83,7 @@ impl Webhook for HealthChecked {
 
 /// A request gets this far only if the configuration, the secrets and the bindings are in order.
 pub async fn alive(edge: &Edge, _: &Request) -> Result<Response> {
-    edge.require_sealing_key().await?;
+    edge.require_same_objects().await?;
     Response::json(200, &Alive::of(edge).await?)
 }
 
@@ -105,7 +105,7 @@ pub async fn check(edge: &Edge) -> Result<Health> {
 
 /// Tests storage by reading the customer with the empty id, who cannot exist. Reading stores nothing.
 async fn read_storage(edge: &Edge) -> Result<()> {
-    edge.require_sealing_key().await?;
+    edge.require_same_objects().await?;
     let nobody = edge.company.secrets.sealer.customer_address("");
     edge.customer(&nobody).ask(&ListEvents(PageRequest::default())).await.map(drop)
 }

@@ -19,8 +19,9 @@ use self::agent::Caller;
 use self::company::Api;
 use self::table::{Route, dispatch};
 use crate::deployment::{Deployment, Edge};
-use crate::hosted;
+use crate::host::Hosting;
 use crate::http::{Incoming, Request, Response};
+use crate::{hosted, journal};
 
 pub use table::not_found;
 
@@ -29,6 +30,9 @@ pub async fn serve_request(deployment: Deployment, incoming: Box<dyn Incoming>) 
     let request = Request::new(incoming);
     let (method, path) = (request.method.clone(), request.path.clone());
     let answer = match deployment.edge(&request_id) {
+        Ok(edge) if edge.host.hosting() == Hosting::Restoring => {
+            journal::replay(&edge, &request).await
+        }
         Ok(edge) => route(edge, request).await,
         Err(error) => Err(error),
     };
@@ -54,7 +58,7 @@ async fn route(edge: Edge, mut request: Request) -> Result<Response> {
     let is_health = matches!(segments, ["company", "v1", "health", ..]);
     if !is_public
         && !is_health
-        && let Err(error) = edge.require_sealing_key().await
+        && let Err(error) = edge.require_same_objects().await
     {
         return match find(table::PAGES) {
             Some(page) => hosted::unavailable(&edge, &request, page.path, &error),

@@ -4,11 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use vxp_relationship::backend::shapes::{EventPage, Replayed, UndeliveredEvent};
 use vxp_relationship::backend::undelivered::{ListEvents, ReadEvent, ReplayEvents};
-use vxp_relationship::batch::upkeep::EraseFromBatches;
 use vxp_relationship::consent::calls::FindCustomers;
 use vxp_relationship::consent::contact::Contact;
-use vxp_relationship::customer::erase::{ConfirmErasure, Erase};
-use vxp_relationship::customer::party::EraseFromParty;
 use vxp_relationship::error::{Code, Result};
 use vxp_relationship::identity::Change;
 use vxp_relationship::index::feed::Reindex;
@@ -133,17 +130,9 @@ struct Erased {
 }
 
 async fn erase_customer(api: &Api, request: &Request, (): ()) -> Result<Json<Erased>> {
-    let customer = api.customer(request)?;
-    let home = api.edge.customer(&customer);
-    let parties = home.ask(&Erase).await?;
-    for (party, grants) in parties.clone() {
-        api.edge.party(&party).ask(&EraseFromParty { customer: customer.clone(), grants }).await?;
-    }
-    home.ask(&ConfirmErasure(parties)).await?;
+    api.edge.erase(&api.customer(request)?).await?;
     let customer_id: String = request.param("customer_id")?.into();
-    api.edge.batches().ask(&EraseFromBatches { customer_id: customer_id.clone() }).await?;
-    // The update comes first. It keeps out any earlier one, which could bring an entry that names them.
-    home.ask(&FlushIndex).await?;
+    // This comes last. By now the index keeps out any earlier update, which could name them again.
     api.edge.ask_index(&ForgetCustomer(customer_id.clone())).await?;
     Ok(Json::of(&Erased { customer_id, erased: true }))
 }

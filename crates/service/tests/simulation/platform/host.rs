@@ -11,7 +11,9 @@ use vxp_relationship::error::{Error, Result};
 use vxp_relationship::jose::{Algorithm, PrivateKey, PublicKey};
 use vxp_relationship::store::{MemoryStore, Store};
 use vxp_service::Deployment;
-use vxp_service::host::{Fetch, Fetched, Host, Memory, NoAnswer, ObjectHost, ObjectName, Sql};
+use vxp_service::host::{
+    Fetch, Fetched, Host, Hosting, Memory, NoAnswer, ObjectHost, ObjectName, Sql,
+};
 use vxp_service::log::Level;
 
 use super::Platform;
@@ -102,6 +104,10 @@ impl MemoryHost {
 }
 
 impl Host for MemoryHost {
+    fn hosting(&self) -> Hosting {
+        Hosting::Cloudflare
+    }
+
     fn now(&self) -> Instant {
         Instant(self.platform.now())
     }
