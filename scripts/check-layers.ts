@@ -8,7 +8,7 @@ import { itemsOf, pathsIn, withoutProse, withoutTests } from "./lib/rust.ts";
 
 /** The layers, from the bottom up. */
 const LAYERS = [
-  ["clock", "json", "unicode", "jose", "shape", "error"],
+  ["clock", "json", "unicode", "text", "jose", "shape", "error"],
   ["agreement", "verify", "url_guard", "seal", "config", "company", "context"],
   ["store", "audit", "guard", "idempotency", "retry", "backend"],
   ["oauth", "consent", "proof", "relationship", "operation", "outbox"],

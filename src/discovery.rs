@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::config::{Capability, Config, Effect, path};
+use crate::config::{Action, Capability, Config, Effect, path};
 use crate::jose::Algorithm;
 use crate::json::merged;
 use crate::oauth::details::{CAPABILITY_TYPE, RELATIONSHIP_TYPE};
@@ -12,6 +12,21 @@ const VERSION: &str = "0.1";
 
 fn action_ids(config: &Config) -> Vec<&str> {
     config.actions.iter().map(|action| action.id.as_str()).collect()
+}
+
+/// Each action's kind and wording, so that an agent can say what it is about to ask for.
+fn action_details(config: &Config) -> Vec<Value> {
+    let details = |action: &Action| {
+        let options = action.options.iter().map(|it| json!({"id": it.id, "wording": it.wording}));
+        json!({
+            "id": action.id,
+            "kind": action.kind,
+            "wording": action.wording,
+            "options": options.collect::<Vec<_>>(),
+            "open_options": action.open_options,
+        })
+    };
+    config.actions.iter().map(details).collect()
 }
 
 fn capability(capability: &Capability) -> Value {
@@ -48,6 +63,7 @@ pub fn vxp_document(config: &Config) -> Value {
             "relationship": {
                 "authorization_details_type": RELATIONSHIP_TYPE,
                 "company_initiated_actions": action_ids(config),
+                "actions": action_details(config),
             },
             "proof": {"trust": "issuer_metadata"},
         },
@@ -75,6 +91,8 @@ pub fn issuer_metadata(config: &Config) -> Value {
             "version": VERSION,
             "jwks_uri": config.url(path::RELATIONSHIP_KEYS),
             "company_initiated_actions": action_ids(config),
+            "actions": action_details(config),
+            "status_hints": true,
         },
         // Agents find the company's domain here even when they want no proofs.
         "vxp_proof": {

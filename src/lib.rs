@@ -14,6 +14,7 @@ pub mod overview;
 pub mod proof;
 pub mod relationship;
 mod released;
+mod text;
 pub mod verify;
 
 #[cfg(feature = "company")]

@@ -20,6 +20,8 @@ use crate::outbox::announcement::{Announcement, begin_announcement};
 use crate::outbox::delivery::{Attempt, BeginAttempt};
 use crate::outbox::question;
 use crate::poppy::errand::{self, Errand};
+use crate::relationship::expiry;
+use crate::relationship::hint::{self, HintPost};
 use crate::store::{Job, Timer, Tx, UseCase};
 
 /// I/O that a timer has started. A new timer is already set, in case it never reports back.
@@ -51,6 +53,10 @@ impl UseCase for Fire {
                 question::expire(tx, &key)?;
                 None
             }
+            Job::ExpireRelationship(key) => {
+                expiry::tell(tx, &key)?;
+                None
+            }
             Job::Sweep => {
                 retention::sweep(tx)?;
                 None
@@ -64,8 +70,10 @@ impl UseCase for Fire {
                 None
             }
             // These need [`StartTask`]. Without it, the agent's next poll copies a decision, and there is
-            // no index and no batch.
-            Job::CopyDecision | Job::Index | Job::PruneIndex | Job::RunBatches => None,
+            // no index, no batch and no hint.
+            Job::CopyDecision | Job::Index | Job::PruneIndex | Job::RunBatches | Job::Hint(_) => {
+                None
+            }
         })
     }
 }
@@ -78,6 +86,7 @@ pub enum Task {
     UpdateIndex(Update),
     PruneIndex,
     SendItems(Vec<SendItem>),
+    Hint(HintPost),
 }
 
 /// [`Fire`], for a host that can do every [`Task`].
@@ -95,6 +104,10 @@ impl UseCase for StartTask {
             Job::Index => |tx| Ok(BeginUpdate.run(tx)?.map(Task::UpdateIndex)),
             Job::PruneIndex => |_| Ok(Some(Task::PruneIndex)),
             Job::RunBatches => |tx| Ok(Some(Task::SendItems(pace::next_calls(tx)?))),
+            Job::Hint(ref due_hint) => {
+                tx.unschedule(self.0.job.clone(), self.0.due)?;
+                return Ok(hint::begin(tx, due_hint.clone())?.map(Task::Hint));
+            }
             _ => return Ok(Fire(self.0).run(tx)?.map(Box::new).map(Task::Work)),
         };
         tx.unschedule(self.0.job, self.0.due)?;

@@ -7,6 +7,7 @@ import { createBackendHandler, createCompanyClient, type Events } from "vxp-rela
 import { type Changeable, changeCalls, type Owned } from "./changes.ts";
 import { Customers, type SendText } from "./customers.ts";
 import { eachEventOnce } from "./database.ts";
+import { dayInWords } from "./days.ts";
 import type { Customer } from "./records.ts";
 import { Relationships } from "./relationships.ts";
 import { Requests } from "./requests.ts";
@@ -32,7 +33,12 @@ export function createCompany<Rows extends Changeable<Owned> & { events: Events 
   const database = new DatabaseSync(settings.databaseFile, { timeout: BUSY_TIMEOUT_MS });
   const api = createCompanyClient(settings);
   const customers = new Customers(database, initialCustomers);
-  const relationships = new Relationships(database, api);
+  const relationships = new Relationships(database, api, ({ customer_id, expires_at }) => {
+    const customer = customers.get(customer_id);
+    const day = dayInWords(expires_at.slice(0, 10));
+    const text = `From ${day} we can no longer reach your assistant. To go on: ${settings.issuer}/connect`;
+    return customer && settings.sendText(customer.email, text);
+  });
   const requests = new Requests(database, api);
   const reviews = new Reviews(database, api);
   const rows = openRows(database);

@@ -1,21 +1,30 @@
 // The agent as its developer sees it.
 
 import { answer } from "./answer.ts";
+import { ask, renew } from "./ask.ts";
+import { check } from "./check.ts";
 import type { Context } from "./context.ts";
 import { discover } from "./discover.ts";
 import { asRefusal, isPassing } from "./error.ts";
+import { deleteLink, erase } from "./forget.ts";
 import { Identity } from "./identity.ts";
-import { handle } from "./inbox.ts";
-import { deleteLink, endLink, loadLink, publicLink } from "./links.ts";
-import { askNatively } from "./native.ts";
-import { type AgentOptions, checkOptions, checkWish } from "./options.ts";
+import { Keyring } from "./keys.ts";
+import { linksOf, loadKeptLink, publicLink } from "./links.ts";
+import { listLinks, listMessages } from "./lists.ts";
+import { loadMessage, publicMessage } from "./messages.ts";
+import { type AgentOptions, checkOptions, checkPerson } from "./options.ts";
 import type { PollOptions } from "./path.ts";
-import { PATHS, poll, sleepUntil } from "./polling.ts";
-import { askInWords } from "./poppy/ask.ts";
+import { PersonAgent } from "./person-agent.ts";
+import { poll } from "./polling.ts";
 import { Negotiation } from "./proposals.ts";
 import { Records } from "./records.ts";
-import type { Answer, Approval, Company, Link, Message, MessageRef } from "./types.ts";
-import type { Proof, Review, Via, Wish } from "./types.ts";
+import { revoke } from "./release.ts";
+import { handle } from "./routes.ts";
+import { nextTick, tick, type TickOptions } from "./tick.ts";
+import { sleepUntil } from "./time.ts";
+import type { Answer, Approval, Company, Link, LinkPage, Message } from "./types.ts";
+import type { MessageFilter, MessagePage, MessageRef, PageOptions } from "./types.ts";
+import type { Proof, Review, Tick, Via, Wish } from "./types.ts";
 
 const FOLLOW_WAIT_SECONDS = 25;
 
@@ -27,13 +36,40 @@ export class Agent {
   constructor(options: AgentOptions) {
     const base = checkOptions(options);
     const records = new Records(options.storage);
-    const identity = new Identity(base, options.name, records, options.key);
+    const keys = new Keyring(records, [options.key ?? []].flat());
+    const identity = new Identity(base, options.name, keys);
     this.clientId = identity.clientId;
-    this.#context = { records, identity, onMessage: (it) => options.onMessage?.(it) };
+    this.#context = {
+      records,
+      identity,
+      onMessage: (message) => options.onMessage?.(message),
+      atLeastOnce: options.atLeastOnce === true,
+      retentionSeconds: options.retentionSeconds,
+    };
   }
 
-  /** Serves `agent.json`, `jwks.json` and `POST inbox` under the agent's URL. */
+  /** Serves `agent.json`, `jwks.json`, `POST inbox` and `POST status` under the agent's URL. */
   readonly fetch = (request: Request): Promise<Response> => handle(this.#context, request);
+
+  /** The same calls for one person. To them, anyone else's link or message does not exist. */
+  for(person: string): PersonAgent {
+    return new PersonAgent(this, checkPerson(person));
+  }
+
+  /** Does whatever is due: polls, checks, revocations to repeat, `onMessage` again, and retention. */
+  tick(options: TickOptions = {}): Promise<Tick> {
+    return tick(this.#context, options);
+  }
+
+  /** When `tick` next has work, in Unix seconds. Any other call may bring that forward. */
+  nextTick(): Promise<number | undefined> {
+    return nextTick(this.#context);
+  }
+
+  /** Publishes a new key, which signs from ten minutes later. `immediately` withdraws the old ones. */
+  rotateKey({ immediately }: { immediately?: boolean } = {}): Promise<void> {
+    return this.#context.identity.keys.rotate(immediately === true);
+  }
 
   /** Finds out what a domain offers. `ask` calls this by itself. */
   discover(domain: string, via: Via = "inbox"): Promise<Company> {
@@ -42,24 +78,20 @@ export class Agent {
 
   /** Asks for a relationship. Send the person to the link's `consent.url`, then `poll` or `follow`. */
   async ask(wish: Wish): Promise<Link> {
-    checkWish(wish);
-    const { person, via = "inbox" } = wish;
-    const company = await this.discover(wish.company, via);
-    const { records } = this.#context;
-    const subject = await records.ensure("subject", [company.issuer, person], crypto.randomUUID());
-    const peer = { person, company, subject, via };
-    const asking =
-      wish.via === "poppy"
-        ? askInWords(this.#context, peer, wish.text)
-        : askNatively(this.#context, peer, wish);
-    return publicLink(await asking);
+    return publicLink(await ask(this.#context, wish));
+  }
+
+  /** Asks for the same relationship again. The old link ends once the person approves the new one. */
+  async renew(link: string | Pick<Link, "id">): Promise<Link> {
+    return publicLink(await renew(this.#context, typeof link === "string" ? link : link.id));
   }
 
   /**
    * Takes one step of waiting for consent or reading the conversation. Before `poll_at` it does
    * nothing.
    */
-  poll(linkId: string, options: PollOptions = {}): Promise<Link> {
+  async poll(linkId: string, options: PollOptions = {}): Promise<Link> {
+    await this.link(linkId);
     return poll(this.#context, linkId, options);
   }
 
@@ -82,48 +114,64 @@ export class Agent {
   }
 
   async link(linkId: string): Promise<Link> {
-    return publicLink(await loadLink(this.#context.records, linkId));
+    return publicLink(await loadKeptLink(this.#context.records, linkId));
   }
 
-  /** Lists one person's links, or everyone's, newest first. */
+  /** Lists one person's links, or everyone's, newest first. With many people, use `listLinks`. */
   async links(person?: string): Promise<Link[]> {
     const { records } = this.#context;
-    const ids = person === undefined ? undefined : await records.list("person", [person]);
-    const found = await (ids
-      ? Promise.all(ids.map((id) => records.get("link", [id])))
-      : records.list("link", []));
-    const links = found.flatMap((link) => (link ? publicLink(link) : []));
+    const found = await (person === undefined
+      ? records.list("link", [])
+      : linksOf(records, person));
+    const links = found.filter(({ own }) => !own.forgotten).map(publicLink);
     return links.sort((one, other) => other.created_at - one.created_at);
+  }
+
+  /** A page of one person's links, or of everyone's. */
+  listLinks(options: PageOptions & { person?: string } = {}): Promise<LinkPage> {
+    return listLinks(this.#context, options);
+  }
+
+  async message(ref: MessageRef): Promise<Message> {
+    const { records } = this.#context;
+    const message = await loadMessage(records, ref);
+    return publicMessage(message, await loadKeptLink(records, message.link_id));
   }
 
   /** Lists a link's messages, oldest first. */
   async messages(linkId: string): Promise<Message[]> {
-    const messages = await this.#context.records.list("message", [linkId]);
+    const { records } = this.#context;
+    const link = await records.get("link", [linkId]);
+    if (!link) return [];
+    const messages = (await records.list("message", [linkId])).map((it) => publicMessage(it, link));
     return messages.sort((one, other) => one.position - other.position);
   }
 
-  /** Asks the company whether the relationship still stands: it does not announce a revocation. */
+  /** A page of a person's messages from all of their companies, newest first. */
+  async listMessages(filter: MessageFilter & { person: string }): Promise<MessagePage> {
+    return listMessages(this.#context, checkPerson(filter?.person), filter);
+  }
+
+  /** Asks the company whether the relationship still stands, and what became of its open messages. */
   async check(linkId: string): Promise<Link> {
-    const link = await loadLink(this.#context.records, linkId);
-    if (publicLink(link).state === "active") await PATHS[link.via].check(this.#context, link);
+    await check(this.#context, await loadKeptLink(this.#context.records, linkId));
     return this.link(linkId);
   }
 
-  /** Stops taking the company's requests, then tells it. If that fails, it can be called again. */
+  /** Stops taking the company's requests, then tells it. If that fails, it throws and `tick` tries again. */
   async revoke(linkId: string): Promise<Link> {
-    const { records } = this.#context;
-    let link = await loadLink(records, linkId);
-    // The loop runs twice if the pending link became active during the first pass.
-    while (link.state === "pending" || link.state === "active") {
-      link = await endLink(records, link, "revoked");
-    }
-    await PATHS[link.via].release(this.#context, link);
-    return publicLink(link);
+    await revoke(this.#context, linkId);
+    return this.link(linkId);
   }
 
-  /** Deletes a link with its tokens and messages. The company is not told. */
+  /** Deletes a link with its tokens and messages. It does not revoke the relationship. */
   forget(linkId: string): Promise<void> {
-    return deleteLink(this.#context.records, linkId);
+    return deleteLink(this.#context, linkId);
+  }
+
+  /** Revokes all of a person's relationships, and deletes every record that names them. */
+  async erase(person: string): Promise<void> {
+    await erase(this.#context, checkPerson(person));
   }
 
   /** Answers a question with one of its `options`, on either path, and verifies the receipt. */

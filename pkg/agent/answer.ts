@@ -2,11 +2,24 @@
 
 import type { Context } from "./context.ts";
 import { AgentError, asRefusal } from "./error.ts";
-import { loadLink, loadMessage } from "./links.ts";
-import { PATHS } from "./polling.ts";
+import { loadLink } from "./links.ts";
+import { changeMessage, loadMessage, type OfKind } from "./messages.ts";
+import { PATHS } from "./paths.ts";
+import { releaseIfDue } from "./release.ts";
 import { keepReceipt } from "./receipt.ts";
-import type { StoredLink } from "./records.ts";
-import type { Answer, MessageRef, Question } from "./types.ts";
+import type { StoredLink } from "./kinds.ts";
+import type { Answer, MessageRef } from "./types.ts";
+
+type Question = OfKind<"question">;
+
+/** Notes what a refusal shows of the question. R17 has one code for expired and for withdrawn. */
+async function noteClosed({ records }: Context, question: Question, code: string): Promise<void> {
+  if (code !== "alert_expired" && code !== "alert_not_found") return;
+  const hasRunOut = Date.now() >= Date.parse(String(question.content.expires_at));
+  const closed = hasRunOut ? "expired" : "cancelled";
+  const reported = code === "alert_expired" ? closed : code;
+  await changeMessage(records, question, (it) => ({ reported: it.reported ?? reported }));
+}
 
 /** The answer that the company has recorded, unverified. After a lost response it is an earlier one. */
 async function reply(context: Context, link: StoredLink, question: Question, decision: string) {
@@ -15,6 +28,8 @@ async function reply(context: Context, link: StoredLink, question: Question, dec
     return { decision, receipt } as Answer;
   } catch (error) {
     const { code, body } = asRefusal(error);
+    await noteClosed(context, question, code);
+    await releaseIfDue(context, link.id).catch(asRefusal);
     const hasReceipt = typeof body.decision === "string" && typeof body.receipt === "string";
     if (code !== "already_answered" || !hasReceipt) throw error;
     return question.answer ?? ({ decision: body.decision, receipt: body.receipt } as Answer);

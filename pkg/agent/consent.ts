@@ -1,15 +1,21 @@
 // What both paths share on the way to a relationship: the device flow, and taking the agreement.
 
 import { type RelationshipEntry, verifyAgreement } from "vxp-relationship/verify";
-import { type Context, parties, withoutKeys } from "./context.ts";
+import { type Context, parties, withLead, withoutKeys } from "./context.ts";
 import { AgentError, asRefusal, isPassing } from "./error.ts";
 import { Issuer, type Peer } from "./issuer.ts";
-import { changeLink, endLink, now } from "./links.ts";
-import type { StoredLink } from "./records.ts";
+import { generateJwk } from "./keys.ts";
+import { changeLink, endLink, isLive, markEnded, nextCheck } from "./links.ts";
+import type { Transaction } from "./records.ts";
+import type { StoredLink } from "./kinds.ts";
 import { rule } from "./rules.ts";
+import { now } from "./time.ts";
 
 /** RFC 8628 §3.5: the default interval, and what `slow_down` adds to it. */
 export const POLL_SECONDS = 5;
+
+/** Who asks for a link, and which link it is to renew. */
+export type Asker = Omit<Peer, "own"> & Pick<StoredLink, "person" | "renews">;
 
 export function companyPage({ company, via }: Peer, url: unknown): string {
   rule("checkPage", { url, via, issuer: company.issuer, domain: company.domain });
@@ -19,7 +25,7 @@ export function companyPage({ company, via }: Peer, url: unknown): string {
 /** Starts a device authorization, and stores the link that waits for it. */
 export async function openLink(
   context: Context,
-  peer: Peer & { person: string },
+  peer: Asker,
   parameters: Record<string, string>,
   own: Pick<StoredLink["own"], "asked" | "conversation">,
 ): Promise<StoredLink> {
@@ -37,6 +43,8 @@ export async function openLink(
       consent_until: now() + device.expires_in,
       device: { code: device.device_code, interval: device.interval ?? POLL_SECONDS },
       received: 0,
+      dpop_key: await generateJwk(),
+      indexed: true,
     },
   };
   await context.records.transact(async (tx) => {
@@ -79,11 +87,20 @@ export async function pollDevice(context: Context, link: StoredLink, code: strin
   }
 }
 
+async function endRenewed(tx: Transaction, id: string, renewedBy: string): Promise<void> {
+  const old = await tx.get("link", [id]);
+  if (!old || old.own.forgotten) return;
+  old.renewed_by = renewedBy;
+  if (isLive(old)) markEnded(old, "relationship_replaced");
+  await tx.put("link", [id], old);
+}
+
 /** Verifies the agreement (R4, R14). The link becomes active, or fails with the reason. */
 export async function takeAgreement(context: Context, link: StoredLink, entry: unknown) {
   const { records } = context;
   const granted = entry as RelationshipEntry;
   const verdict = await verifyAgreement(granted, parties(context, link)).catch(withoutKeys);
+  if (!verdict.valid) rule("checkClock", withLead(verdict, granted?.agreement ?? entry));
   try {
     if (!verdict.valid) throw new AgentError(502, verdict.error, verdict.description);
     const { claims } = verdict;
@@ -99,6 +116,8 @@ export async function takeAgreement(context: Context, link: StoredLink, entry: u
       it.relationship = { id: claims.rel, agreement, claims, received_at: now() };
       it.consent = it.own.granted = undefined;
       if (it.via === "inbox") it.poll_at = undefined;
+      it.own.check_at = nextCheck(it);
+      if (it.renews) await endRenewed(tx, it.renews, it.id);
     });
   } catch (error) {
     return endLink(records, link, "failed", asRefusal(error));

@@ -13,12 +13,15 @@ export class AgentError extends Error {
   readonly status: number;
   /** The refusal's whole body, with members such as `decision`, `options` or `reason`. */
   readonly body: ErrorBody;
+  /** How many seconds to wait before trying again, if that was said. */
+  readonly retryAfter: number | undefined;
 
   constructor(status: number, code: string, description: string, body: ErrorBody = {}) {
     super(description);
     this.status = status;
     this.code = code;
     this.body = { ...body, error: code, error_description: description };
+    this.retryAfter = Number.isFinite(body.retry_after) ? Number(body.retry_after) : undefined;
   }
 }
 
@@ -39,4 +42,5 @@ export function asRefusal(error: unknown): AgentError {
 }
 
 /** Whether trying again later may get another answer. */
-export const isPassing = ({ status }: AgentError) => status === 429 || status >= 500;
+export const isPassing = ({ status, body }: AgentError) =>
+  status === 429 || status >= 500 || body.clock_skew !== undefined;

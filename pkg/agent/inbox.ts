@@ -1,16 +1,19 @@
-// R7: receiving a company's request, and the routes that companies call.
+// R7: receiving a company's request.
 
 import { type CompanyRequestClaims, verifyCompanyRequest } from "vxp-relationship/verify";
-import { boundedText } from "../shared/body.ts";
-import { type Context, withoutKeys } from "./context.ts";
+import { type Context, withLead, withoutKeys } from "./context.ts";
 import { AgentError, asRefusal } from "./error.ts";
-import type { Records } from "./records.ts";
+import { handOver } from "./handover.ts";
+import type { StoredMessage } from "./kinds.ts";
+import { firstCheck } from "./links.ts";
+import type { Records, Transaction } from "./records.ts";
 import { rule } from "./rules.ts";
-import type { Message } from "./types.ts";
+import { nextTry } from "./time.ts";
 
-const MAX_BODY_BYTES = 64 * 1024;
 /** The refusals which show that the company signed something outside its agreement. */
 const OVERSTEPS = ["action_not_authorized", "relationship_limit_exceeded"];
+
+const JTI = /^[!-~]{1,256}$/;
 
 const noAgreement = () =>
   new AgentError(403, "relationship_not_found", "no such agreement is held");
@@ -24,12 +27,26 @@ async function requireAgreementWith(records: Records, issuer: string): Promise<v
   throw new AgentError(403, "unknown_issuer", "no agreement is held with its issuer");
 }
 
+/** Ties a message to the one that it replaces and the one that replaced it, in whichever order they come. */
+async function noteReplacement(tx: Transaction, message: StoredMessage): Promise<void> {
+  const { link_id, id, content } = message;
+  const successor = await tx.get("successor", [link_id, id]);
+  if (successor) message.replaced_by = successor;
+  const { replaces } = content;
+  if (typeof replaces !== "string" || !JTI.test(replaces) || replaces === id) return;
+  message.replaces = replaces;
+  const key = [link_id, replaces];
+  const earlier = await tx.get("message", key);
+  if (earlier) await tx.put("message", key, { ...earlier, replaced_by: id });
+  else await tx.put("successor", key, id);
+}
+
 /** One transaction checks the `jti` and the limit, and stores the message. */
-function admit(records: Records, request: CompanyRequestClaims, jws: string, arrived: number) {
+function admit(context: Context, request: CompanyRequestClaims, jws: string, arrived: number) {
   const { iss, rel, jti, action, content } = request;
   const received_at = Math.floor(arrived / 1000);
   const requestId = typeof content.request_id === "string" ? content.request_id : undefined;
-  return records.transact(async (tx): Promise<Message | AgentError> => {
+  return context.records.transact(async (tx): Promise<StoredMessage | AgentError> => {
     const link = await tx.get("link", [(await tx.get("agreement", [iss, rel])) ?? ""]);
     if (link?.subject !== request.sub) return noAgreement();
     let admitted;
@@ -53,7 +70,18 @@ function admit(records: Records, request: CompanyRequestClaims, jws: string, arr
       return refused;
     }
     const place = { link_id: link.id, id: jti, person: link.person, position: link.own.received++ };
-    const message = { ...admitted.message, ...place, action, content, jws, received_at } as Message;
+    const message = {
+      ...admitted.message,
+      ...place,
+      action,
+      content,
+      jws,
+      received_at,
+    } as StoredMessage;
+    await noteReplacement(tx, message);
+    if (context.atLeastOnce) message.handover = nextTry({ tries: 0 });
+    const checkAt = Math.min(link.own.check_at ?? Infinity, firstCheck(link, message));
+    if (checkAt < Infinity) link.own.check_at = checkAt;
     link.own.allowance = admitted.allowance;
     await tx.put("link", [link.id], link);
     await tx.put("message", [link.id, jti], message);
@@ -61,6 +89,17 @@ function admit(records: Records, request: CompanyRequestClaims, jws: string, arr
     if (requestId) await tx.put("request", [requestId], iss);
     return message;
   });
+}
+
+function refuseInvalid(verdict: { error: string }, jws: string): never {
+  try {
+    return rule("refuseInvalid", withLead(verdict, jws));
+  } catch (error) {
+    // Only the company sees the refusal, and only the agent's operator can set its clock.
+    const { code, message } = asRefusal(error);
+    if (code === "clock_behind") console.error(`vxp-relationship/agent: ${message}`);
+    throw error;
+  }
 }
 
 /**
@@ -79,45 +118,14 @@ export async function receive(context: Context, envelope: string, arrived: numbe
     subject: link?.subject,
     now: arrived / 1000,
   }).catch(withoutKeys);
-  if (!verdict.valid) return rule("refuseInvalid", verdict);
+  if (!verdict.valid) return refuseInvalid(verdict, jws);
 
-  const message = await admit(records, verdict.claims, jws, arrived);
+  const message = await admit(context, verdict.claims, jws, arrived);
   if (message instanceof AgentError) throw message;
   try {
-    await context.onMessage(message);
+    await handOver(context, message);
   } catch (error) {
     // The message is stored, so the company must not be told that it failed to arrive.
     console.error("vxp-relationship/agent: onMessage failed", error);
   }
-}
-
-async function deliver(context: Context, request: Request): Promise<Response> {
-  const body = await boundedText(request, MAX_BODY_BYTES);
-  if (body === undefined) throw new AgentError(413, "message_too_large", "the limit is 64 KB");
-  await receive(context, body, Date.now());
-  return Response.json({ received: true }, { status: 202 });
-}
-
-function refuse({ status, body }: AgentError, headers: Record<string, string> = {}): Response {
-  if (body.retry_after) headers["retry-after"] = String(body.retry_after);
-  return Response.json(body, { status, headers });
-}
-
-/** Routes by path alone, since a proxy may have changed the host. */
-export async function handle(context: Context, request: Request): Promise<Response> {
-  const { identity } = context;
-  const routes: [url: string, methods: string[], () => Promise<Response>][] = [
-    [identity.clientId, ["GET", "HEAD"], async () => Response.json(identity.metadata())],
-    [identity.jwksUri, ["GET", "HEAD"], async () => Response.json(await identity.jwks())],
-    [identity.inboxUri, ["POST"], () => deliver(context, request)],
-  ];
-  const wanted = identity.origin + new URL(request.url).pathname;
-  const [, methods, respond] = routes.find(([url]) => url === wanted) ?? [];
-  if (!methods || !respond)
-    return refuse(new AgentError(404, "not_found", "there is no such route"));
-  if (!methods.includes(request.method)) {
-    const allow = methods.join(", ");
-    return refuse(new AgentError(405, "method_not_allowed", `it takes ${allow}`), { allow });
-  }
-  return respond().catch((error) => refuse(asRefusal(error)));
 }

@@ -1,18 +1,23 @@
 // The calls to a company's OAuth endpoints.
 
 import * as oauth from "oauth4webapi";
-import { malformedResponse, refusal } from "./error.ts";
-import { bodyOf, send } from "./http.ts";
+import { malformedResponse } from "./error.ts";
+import { bodyOf, refusalIn, send } from "./http.ts";
 import { DEVICE_CODE, type Identity, JWT_BEARER } from "./identity.ts";
-import { now } from "./links.ts";
-import type { Tokens } from "./records.ts";
+import type { StoredLink, Tokens } from "./kinds.ts";
+import { now } from "./time.ts";
 import type { Link } from "./types.ts";
 
 const DEFAULT_TOKEN_SECONDS = 300;
 
 /** Discovery has judged every URL, and lets plain http through only on loopback. */
 export const transport = {
-  [oauth.customFetch]: (url: string, init: object) => send(url, init),
+  async [oauth.customFetch](url: string, init: object) {
+    const response = await send(url, init);
+    // The library would call an outage malformed, and lose its `Retry-After`.
+    if (response.status === 429 || response.status >= 500) await bodyOf(response);
+    return response;
+  },
   [oauth.allowInsecureRequests]: true,
 };
 
@@ -23,7 +28,7 @@ async function exchange<T>(call: () => Promise<T>): Promise<T> {
       oauth.isDPoPNonceError(error) ? call() : Promise.reject(error),
     );
   } catch (error) {
-    if (error instanceof oauth.ResponseBodyError) throw refusal(error.status, error.cause);
+    if (error instanceof oauth.ResponseBodyError) throw refusalIn(error.response, error.cause);
     if (error instanceof oauth.WWWAuthenticateChallengeError) await bodyOf(error.response);
     const isNonconforming =
       error instanceof oauth.OperationProcessingError ||
@@ -33,7 +38,9 @@ async function exchange<T>(call: () => Promise<T>): Promise<T> {
 }
 
 /** One person at one company, by one path. */
-export type Peer = Pick<Link, "company" | "subject" | "via">;
+export type Peer = Pick<Link, "company" | "subject" | "via"> & {
+  own?: Pick<StoredLink["own"], "dpop_key">;
+};
 
 export class Issuer {
   readonly #identity: Identity;
@@ -91,14 +98,14 @@ export class Issuer {
   }
 
   #grant(type: string, parameters: Record<string, string>) {
-    const { company, subject, via } = this.#peer;
+    const { company, subject, via, own } = this.#peer;
     return exchange(async () => {
       const form = new URLSearchParams({ ...parameters, ...this.#resource() });
       // Poppy's issuer never learns the pseudonym.
       if (via === "inbox" && type !== "refresh_token") {
         form.set("assertion", await this.#identity.userAssertion(company.issuer, subject));
       }
-      const DPoP = company.oauth.dpop ? (await this.#identity.load()).dpop : undefined;
+      const DPoP = company.oauth.dpop ? await this.#identity.dpop(own?.dpop_key) : undefined;
       const answer = await oauth.processGenericTokenEndpointResponse(
         this.#server,
         this.#client,
@@ -120,7 +127,7 @@ export class Issuer {
   }
 
   async #parties() {
-    const { privateKey, kid } = (await this.#identity.load()).key;
+    const { privateKey, kid } = await this.#identity.keys.signing();
     return [this.#server, this.#client, oauth.PrivateKeyJwt({ key: privateKey, kid })] as const;
   }
 }

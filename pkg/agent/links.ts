@@ -1,23 +1,47 @@
-// Reading and changing stored links and their messages.
+// Reading and changing stored links.
 
 import { AgentError } from "./error.ts";
-import type { Records, StoredLink, Transaction } from "./records.ts";
-import type { Link, Message, MessageRef } from "./types.ts";
+import type { StoredLink, StoredMessage } from "./kinds.ts";
+import type { Records, Transaction } from "./records.ts";
+import { DAY, exactNow, HOUR, MINUTE, now } from "./time.ts";
+import type { EndReason, Link } from "./types.ts";
 
-export const now = () => Math.floor(Date.now() / 1000);
+/** How soon a check that failed is repeated, or one that left something awaited with no hint to come. */
+export const SOON_SECONDS = 5 * MINUTE;
 
-type Reader = Pick<Transaction, "get">;
+export type Reader = Pick<Transaction, "get">;
+
+export const noLink = () => new AgentError(404, "link_not_found", "there is no such link");
 
 export async function loadLink(reader: Reader, id: string): Promise<StoredLink> {
   const link = await reader.get("link", [id]);
-  if (!link) throw new AgentError(404, "link_not_found", "there is no such link");
+  if (!link) throw noLink();
   return link;
 }
 
+/** Loads a link for a caller, to whom one that was forgotten is gone. */
+export async function loadKeptLink(reader: Reader, id: string): Promise<StoredLink> {
+  const link = await loadLink(reader, id);
+  if (link.own.forgotten) throw noLink();
+  return link;
+}
+
+export async function linksOf(records: Records, person: string): Promise<StoredLink[]> {
+  const ids = await records.list("person", [person]);
+  const found = await Promise.all(ids.map((id) => records.get("link", [id])));
+  return found.filter((link) => link !== undefined);
+}
+
+export const isLive = ({ state }: Link) => state === "pending" || state === "active";
+
 export function publicLink(stored: StoredLink): Link {
-  const { own: _, ...link } = stored;
-  const hasRunOut = link.state === "active" && now() >= (link.relationship?.claims.exp ?? 0);
-  return hasRunOut ? { ...link, state: "expired" } : link;
+  const { own, ...link } = stored;
+  const at = link.relationship?.claims.exp ?? 0;
+  if (link.state === "active" && now() >= at) {
+    return { ...link, state: "expired", ended: { at, reason: "relationship_expired" } };
+  }
+  const isUntold = own.release && link.ended?.reason === "revoked_by_agent";
+  return isUntold ? { ...link, revocation_pending: true } : link;
 }
 
 export function changeLink(
@@ -33,70 +57,70 @@ export function changeLink(
   });
 }
 
+/** The time of an active link's next routine check. It is spread, so that links do not fall due together. */
+export function nextCheck({ company, via }: Link): number {
+  // In a conversation a check is a message, so it is rare there too.
+  const interval = company.status_hints || via === "poppy" ? DAY : 6 * HOUR;
+  return now() + Math.round(interval * (1 - Math.random() / 4));
+}
+
+/** When to look at a message that has just arrived, if that is sooner than the link's routine. */
+export function firstCheck({ via, company }: StoredLink, { kind }: StoredMessage): number {
+  if (via === "poppy" || kind === "notice") return Infinity;
+  // Only its review tells when a proposal expires.
+  if (kind === "proposal") return now();
+  return company.status_hints ? Infinity : now() + SOON_SECONDS;
+}
+
+function stateAfter(reason: EndReason): Link["state"] {
+  if (reason === "declined" || reason === "lapsed" || reason === "failed") return reason;
+  return reason === "relationship_expired" ? "expired" : "revoked";
+}
+
+/** Ends a link that is pending or active, and notes whether the company must be told. */
+export function markEnded(link: StoredLink, reason: EndReason): void {
+  // A sign-in that expired with its relationship looks like a revocation, so check for expiry first.
+  link.ended = publicLink(link).ended ?? { at: now(), reason };
+  link.state = stateAfter(link.ended.reason);
+  link.consent = link.poll_at = link.own.device = link.own.granted = link.own.check_at = undefined;
+  const isOwnDoing = reason === "revoked_by_agent" || reason === "relationship_replaced";
+  // A conversation and a sign-in outlast their relationship, and so does a grant that was not taken.
+  const holdsSomething = link.via === "poppy" || !link.relationship || isOwnDoing;
+  if (link.own.tokens && holdsSomething) link.own.release = { at: exactNow(), tries: 0 };
+}
+
 /** Ends a link, unless it has left `from`, the state that the caller saw. */
 export function endLink(
   records: Records,
   { id, state: from }: Link,
-  state: Link["state"],
+  reason: EndReason,
   failure?: AgentError,
 ): Promise<StoredLink> {
   return changeLink(records, id, (link) => {
-    if (link.state !== from || !["pending", "active"].includes(from)) return;
-    // A sign-in that expired with its relationship looks like a revocation, so check for expiry first.
-    link.state = publicLink(link).state === "expired" ? "expired" : state;
+    if (link.state !== from || !isLive(link)) return;
+    markEnded(link, reason);
     link.failure = failure && { error: failure.code, description: failure.message };
-    link.consent = link.poll_at = link.own.device = link.own.granted = undefined;
   });
 }
 
-/** A company does not announce a revocation, so its refusals are how the agent learns of one. */
+/** Ends the link if the company's refusal shows that it has ended there. */
 export async function noteRefusal(records: Records, link: Link, refused: AgentError) {
   const { code } = refused;
-  if (code === "relationship_revoked") await endLink(records, link, "revoked");
-  if (code === "relationship_expired") await endLink(records, link, "expired");
+  const isEnd =
+    code === "relationship_revoked" ||
+    code === "relationship_expired" ||
+    code === "relationship_not_found";
+  if (isEnd) await endLink(records, link, code);
   if (code === "conversation_not_found") await endLink(records, link, "failed", refused);
 }
 
-export type OfKind<Kind> = Extract<Message, { kind: Kind }>;
-
-export async function loadMessage<Kind extends Message["kind"]>(
-  reader: Reader,
-  { link_id, id }: MessageRef,
-  kind: Kind,
-): Promise<OfKind<Kind>> {
-  const message = await reader.get("message", [link_id, id]);
-  if (message?.kind !== kind) {
-    throw new AgentError(404, "message_not_found", `there is no such ${kind}`);
-  }
-  return message as OfKind<Kind>;
-}
-
-export function changeMessage<Held extends Message>(
-  records: Records,
-  message: Held,
-  members: Partial<Held>,
-): Promise<void> {
-  return records.transact(async (tx) => {
-    const current = await loadMessage(tx, message, message.kind);
-    await tx.put("message", [message.link_id, message.id], { ...current, ...members });
-  });
-}
-
-/** Deletes a link but keeps the pseudonym, so that the company recognises the person next time. */
-export function deleteLink(records: Records, id: string): Promise<void> {
-  return records.transact(async (tx) => {
-    const link = await tx.get("link", [id]);
-    if (!link) return;
-    const { issuer } = link.company;
-    for (const message of await records.list("message", [id])) {
-      await tx.put("message", [id, message.id], undefined);
-      await tx.put("unverified", [id, message.id], undefined);
-      await tx.put("seen", [issuer, message.id], undefined);
-      if (message.kind !== "proposal") continue;
-      await tx.put("request", [String(message.content.request_id)], undefined);
-    }
-    if (link.relationship) await tx.put("agreement", [issuer, link.relationship.id], undefined);
-    await tx.put("person", [link.person, id], undefined);
-    await tx.put("link", [id], undefined);
+/** Poppy §5.6: holds back the link's own next calls for as long as the company asked. */
+export async function heedRetryAfter(records: Records, id: string, { retryAfter }: AgentError) {
+  if (retryAfter === undefined) return;
+  const notBefore = (at: number) => Math.max(at, exactNow() + retryAfter);
+  await changeLink(records, id, (link) => {
+    link.poll_at &&= notBefore(link.poll_at);
+    link.own.check_at &&= notBefore(link.own.check_at);
+    if (link.own.release) link.own.release.at = notBefore(link.own.release.at);
   });
 }

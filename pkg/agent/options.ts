@@ -2,7 +2,10 @@
 
 import { AgentError } from "./error.ts";
 import type { Storage } from "./storage/storage.ts";
+import { DAY } from "./time.ts";
 import type { Message, Wish } from "./types.ts";
+
+type PrivateJwk = { kty?: string; crv?: string; x?: string; y?: string; d?: string };
 
 export interface AgentOptions {
   /** Where companies reach `fetch`. The agent's `client_id` is `{url}/agent.json`. */
@@ -10,17 +13,24 @@ export interface AgentOptions {
   /** What consent screens call the agent. */
   name: string;
   storage: Storage;
-  /** A private P-256 JWK. By default, one is made on first use and kept in `storage`. */
-  key?: { kty?: string; crv?: string; x?: string; y?: string; d?: string };
-  /** Called once for each message, after it is stored. The company waits for it. */
+  /**
+   * A private P-256 JWK. Of several, the first signs and all are published. By default, one is made on
+   * first use and kept in `storage`.
+   */
+  key?: PrivateJwk | PrivateJwk[];
+  /** Called for each message, after it is stored. The company waits for it. */
   onMessage?(message: Message): unknown;
+  /** Has `tick` call `onMessage` again until it succeeds, also after a crash. By default it is called once. */
+  atLeastOnce?: boolean;
+  /** Has `tick` delete messages, ended links and unused pseudonyms after this long. A day at least. */
+  retentionSeconds?: number;
 }
 
 const isText = (value: unknown) => typeof value === "string" && value.trim() !== "";
 const isCount = (value: unknown) => Number.isSafeInteger(value) && Number(value) > 0;
 
 /** Validates the options, and gives the agent's URL. */
-export function checkOptions({ url, name, storage, key }: AgentOptions): URL {
+export function checkOptions({ url, name, storage, key, retentionSeconds }: AgentOptions): URL {
   const base = URL.canParse(url) ? new URL(url) : undefined;
   if (!base || !/^https?:$/.test(base.protocol) || base.search || base.hash || base.username) {
     throw new TypeError("url must be where the agent is served, like https://agent.example");
@@ -29,8 +39,12 @@ export function checkOptions({ url, name, storage, key }: AgentOptions): URL {
   if (typeof storage?.commit !== "function") {
     throw new TypeError("storage must be a Storage, such as sqliteStorage(database)");
   }
-  if (key !== undefined && !(key?.crv === "P-256" && key.d)) {
-    throw new TypeError("key must be a private P-256 JWK, as an object");
+  const keys = [key].flat();
+  if (key !== undefined && !(keys.length > 0 && keys.every((it) => it?.crv === "P-256" && it.d))) {
+    throw new TypeError("key must be a private P-256 JWK as an object, or a list of them");
+  }
+  if (retentionSeconds !== undefined && !(isCount(retentionSeconds) && retentionSeconds >= DAY)) {
+    throw new TypeError(`retentionSeconds must be a whole number from ${DAY}`);
   }
   return base;
 }
@@ -58,4 +72,9 @@ export function checkWish(wish: Wish): void {
   optional("actions", (all) => Array.isArray(all) && all.every(isText), "must be a list of ids");
   optional("max_per_day", isCount, "must be a whole number from 1");
   optional("duration_seconds", isCount, "must be a whole number from 1");
+}
+
+export function checkPerson(person: string): string {
+  if (!isText(person)) throw new TypeError("person must be your own id for the person");
+  return person;
 }

@@ -1,6 +1,6 @@
 import type { Context } from "./context.ts";
-import type { StoredLink } from "./records.ts";
-import type { Question } from "./types.ts";
+import type { StoredLink } from "./kinds.ts";
+import type { OfKind } from "./messages.ts";
 
 export interface PollOptions {
   /** In a conversation, how many seconds to wait for news: 0 (the default) to 25. */
@@ -13,9 +13,14 @@ export interface Path {
   /** Takes one step for a link whose device code, if it had one, has been redeemed. */
   advance(context: Context, link: StoredLink, options: PollOptions): Promise<unknown>;
   /** Sends an answer, and gives the receipt, unverified. */
-  reply(context: Context, link: StoredLink, question: Question, decision: string): Promise<unknown>;
+  reply(
+    context: Context,
+    link: StoredLink,
+    question: OfKind<"question">,
+    decision: string,
+  ): Promise<unknown>;
   /** Ends the link if the company has ended the relationship. */
-  check(context: Context, link: StoredLink): Promise<unknown>;
+  check(context: Context, link: StoredLink): Promise<void>;
   /** Tells the company that the link has ended. */
-  release(context: Context, link: StoredLink): Promise<unknown>;
+  release(context: Context, link: StoredLink): Promise<void>;
 }

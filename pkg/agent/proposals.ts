@@ -4,9 +4,19 @@ import { type ProofPackage, verifyProof } from "vxp-relationship/verify";
 import type { Context } from "./context.ts";
 import { type Call, callCompany } from "./endpoint.ts";
 import { AgentError } from "./error.ts";
-import { changeMessage, loadLink, loadMessage } from "./links.ts";
+import { isFinal } from "./indexes.ts";
+import { loadLink } from "./links.ts";
+import { changeMessage, loadMessage, type OfKind } from "./messages.ts";
 import { rule } from "./rules.ts";
-import type { Approval, Link, MessageRef, Proof, Proposal, Review } from "./types.ts";
+import type { Approval, Link, MessageRef, Proof, Review } from "./types.ts";
+
+type Proposal = OfKind<"proposal">;
+
+/** Two reads can end in the wrong order. An operation never goes back, so the later one can be told. */
+function isBefore(review: Review, known: Review): boolean {
+  const stageOf = ({ state }: Review) => (isFinal(state) ? 2 : state === "proposed" ? 0 : 1);
+  return review.proposal.revision < known.proposal.revision || stageOf(review) < stageOf(known);
+}
 
 export class Negotiation {
   readonly #context: Context;
@@ -43,7 +53,7 @@ export class Negotiation {
   async accept({ terms_digest }: Approval): Promise<Review> {
     const { proposal } = await this.review(terms_digest);
     // Store the approval first, because the company may execute the change even if its answer is lost.
-    await changeMessage(this.#context.records, this.#message, { approved: proposal });
+    await changeMessage(this.#context.records, this.#message, () => ({ approved: proposal }));
     const path = ["proposals", proposal.id, "accept"];
     return this.#view({ method: "POST", path, body: { approved_by: "user" } }, terms_digest);
   }
@@ -71,7 +81,7 @@ export class Negotiation {
     }
     const { revision: proven, approval: method } = verdict;
     rule("checkApproval", { proven, method, accepted: approved?.revision });
-    await changeMessage(records, this.#message, { proof: { package: proof, verdict } });
+    await changeMessage(records, this.#message, () => ({ proof: { package: proof, verdict } }));
     return { package: proof, verdict };
   }
 
@@ -79,7 +89,9 @@ export class Negotiation {
     const view = await callCompany<Review>(this.#context, this.#link.id, call);
     const announced = { issuer: this.#link.company.issuer, content: this.#message.content };
     const review = { ...view, ...rule("readProposal", { ...announced, view, approved }) };
-    await changeMessage(this.#context.records, this.#message, { review });
+    await changeMessage(this.#context.records, this.#message, (it) => ({
+      review: it.review && isBefore(review, it.review) ? it.review : review,
+    }));
     return review;
   }
 }

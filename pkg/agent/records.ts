@@ -1,65 +1,18 @@
-// What the agent keeps, and transactions over any `Storage`.
+// Reading the agent's records, and transactions over any `Storage`.
 
-import type { JWK } from "jose";
-import type { Change, Storage } from "./storage/storage.ts";
-import type { Answer, Link, Message, Terms } from "./types.ts";
+import { entriesOf } from "./indexes.ts";
+import type { Index, Kind, Kinds, Pointer, StoredLink } from "./kinds.ts";
+import { type Change, KEY_END, type Row, rowsBetween, type Storage } from "./storage/storage.ts";
 
-export interface Tokens {
-  access_token: string;
-  token_type: string;
-  expires_at: number;
-  refresh_token?: string;
+export interface Range {
+  /** The first parts of every key. */
+  within?: string[];
+  /** The parts of the last key that was seen. */
+  after?: string[];
+  /** The last value that the part after `within` may have. */
+  through?: string;
+  limit: number;
 }
-
-export interface Conversation {
-  /** The conversation's id. It is absent until sign-in if the company refuses signed-out callers. */
-  id?: string;
-  /** The words to ask with, until they have been sent signed in. */
-  ask?: string;
-  cursor?: string;
-  /** When the last read that reached the end began, in milliseconds. */
-  last_read: number;
-  /** What the company last said in words. */
-  said?: string;
-}
-
-/** A link with the private members that callers never see. */
-export interface StoredLink extends Link {
-  own: {
-    asked: Terms;
-    /** When a pending link lapses. */
-    consent_until: number;
-    device?: { code: string; interval: number };
-    /** The token response's `relationships[0]`, kept in case the keys to verify it are down. */
-    granted?: unknown;
-    tokens?: Tokens;
-    conversation?: Conversation;
-    allowance?: unknown;
-    received: number;
-  };
-}
-
-/** The value of each kind of record. The comments give the parts of its key. */
-interface Kinds {
-  key: JWK;
-  /** Keyed by link id. */
-  link: StoredLink;
-  /** Keyed by link id and `jti`. */
-  message: Message;
-  /** An answer whose receipt waits for the company's keys. Keyed by link id and `jti`. */
-  unverified: Answer;
-  /** A person's pseudonym. Keyed by issuer and person. */
-  subject: string;
-  /** A link id. Keyed by person and link id. */
-  person: string;
-  /** A link id. Keyed by issuer and relationship id. */
-  agreement: string;
-  /** Marks a message as received. Keyed by issuer and `jti`. */
-  seen: true;
-  /** The issuer that used a request id. Keyed by that id. */
-  request: string;
-}
-type Kind = keyof Kinds;
 
 const keyOf = (kind: Kind, parts: string[]) =>
   [kind, ...parts].map((part) => `${encodeURIComponent(part)}/`).join("");
@@ -79,7 +32,13 @@ export class Transaction {
 
   /** Writes a record, or deletes it if `value` is `undefined`. */
   async put<K extends Kind>(kind: K, parts: string[], value: Kinds[K] | undefined): Promise<void> {
-    (await this.#change(keyOf(kind, parts))).value = JSON.stringify(value);
+    const change = await this.#change(keyOf(kind, parts));
+    for (const [index, { at }] of entriesOf(kind, parsed(change.value))) {
+      await this.put(index, at, undefined);
+    }
+    for (const [index, pointer] of entriesOf(kind, value))
+      await this.put(index, pointer.at, pointer);
+    change.value = JSON.stringify(value);
   }
 
   async #change(key: string): Promise<Change> {
@@ -105,6 +64,28 @@ export class Records {
 
   async list<K extends Kind>(kind: K, parts: string[], limit?: number): Promise<Kinds[K][]> {
     return (await this.#storage.list(keyOf(kind, parts), limit)).map(parsed);
+  }
+
+  /** Records in the order of their keys, each with the parts of its key. */
+  async scan<K extends Index | "link" | "subject">(kind: K, range: Range) {
+    const { within = [], after, through, limit } = range;
+    const prefix = keyOf(kind, within);
+    const start = after ? `${keyOf(kind, [...within, ...after])}\x01` : prefix;
+    const end = (through === undefined ? prefix : keyOf(kind, [...within, through])) + KEY_END;
+    const rows = this.#storage.scan
+      ? await this.#storage.scan(start, end, limit)
+      : rowsBetween(await this.#everyRow(kind, prefix), start, end, limit);
+    return rows.map(([key, value]) => ({
+      parts: key.slice(prefix.length).split("/").slice(0, -1).map(decodeURIComponent),
+      value: parsed(value) as Kinds[K],
+    }));
+  }
+
+  /** For a storage without `scan`. A pseudonym does not tell its key, so none is found this way. */
+  async #everyRow(kind: Kind, prefix: string): Promise<Row[]> {
+    if (kind === "subject") return [];
+    const partsOf = (record: StoredLink & Pointer) => (kind === "link" ? [record.id] : record.at);
+    return (await this.#storage.list(prefix)).map((it) => [keyOf(kind, partsOf(parsed(it))), it]);
   }
 
   /** Runs `work` again whenever something that it read has changed, so it must call no company. */

@@ -3,10 +3,13 @@
 import { agentWasm } from "#agent-wasm";
 import { apply, initSync } from "../wasm/agent.js";
 import { type ErrorBody, refusal } from "./error.ts";
-import type { Company, Message } from "./types.ts";
+import type { Company, Message, Standing } from "./types.ts";
 
 interface Outputs {
   discover: { missing?: string; company?: Company };
+  followRedirect: string | null;
+  checkClock: null;
+  present: Omit<Standing, "sent_at">;
   checkPage: null;
   checkGrant: null;
   readEnvelope: { iss: string; rel: string };

@@ -4,8 +4,8 @@ import type { JsonObject, NewRequest } from "../company/records.ts";
 import { parseExactly } from "../shared/json.ts";
 
 const REQUIRED = ["customer_id", "action", "target_id"];
-const TEXT = ["summary", "client_id"];
-const JSON_VALUED = ["parameters", "metadata"];
+const TEXT = ["summary", "client_id", "locale", "replaces"];
+const JSON_VALUED = ["parameters", "metadata", "data", "options"];
 const KNOWN = [...REQUIRED, ...TEXT, "expires_in", ...JSON_VALUED];
 const METADATA = /^metadata\./i;
 

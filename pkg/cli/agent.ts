@@ -25,8 +25,10 @@ function requestOf(url: string, incoming: IncomingMessage): Request {
 
 function show(message: Message): void {
   print("", `A ${message.kind}, verified against the agreement: ${message.action}`);
-  print(`  ${message.summary}`);
-  if (message.kind === "question") print(`Type ${message.options.join(" or ")}:`);
+  print(`  ${message.text.summary}`);
+  if (message.kind !== "question") return;
+  for (const { id, label } of message.text.options) if (label !== id) print(`  ${id}: ${label}`);
+  print(`Type ${message.options.join(" or ")}:`);
 }
 
 async function serveAgent(server: Server): Promise<Agent> {
@@ -55,7 +57,7 @@ async function obtainConsent(agent: Agent, company: string): Promise<Link> {
 
 async function answerNewest(agent: Agent, link: Link, decision: string): Promise<void> {
   const messages = await agent.messages(link.id);
-  const question = messages.findLast((it) => it.kind === "question" && !it.answer);
+  const question = messages.findLast((it) => it.kind === "question" && it.state === "open");
   if (!question) return warn("No question is waiting for an answer.");
   const { receipt } = await agent.answer(question, decision);
   print(`The company's receipt for ${decision}, verified:`, `  ${receipt}`);

@@ -8,7 +8,7 @@ import type {
 } from "vxp-relationship/verify";
 import type { Message } from "./recognise.ts";
 import type { Fact, Report } from "./report.ts";
-import { counted, listOf, textOf, timeOf } from "./values.ts";
+import { asObject, counted, entryOf, listOf, textOf, timeOf } from "./values.ts";
 
 type Claims = AgreementClaims | CompanyRequestClaims | ReceiptClaims;
 type Words = Pick<Report, "summary" | "facts" | "leavesOpen">;
@@ -33,6 +33,12 @@ function agreement({ actions, limits, iat, exp }: AgreementClaims, inForce: bool
   };
 }
 
+/** An option by its label and its id, or by its id alone if the company sent no label. */
+function labelled(id: unknown, labels: unknown): string {
+  const label = entryOf(asObject(labels), id);
+  return label === undefined ? textOf(id) : `“${textOf(label)}” (${textOf(id)})`;
+}
+
 function request({ action, content, iat, exp }: CompanyRequestClaims, compared: boolean): Words {
   const verb = content.options ? "asked" : content.proposal_id ? "proposed to" : "told";
   const words = content.summary ? `: “${textOf(content.summary)}”` : " something.";
@@ -40,7 +46,16 @@ function request({ action, content, iat, exp }: CompanyRequestClaims, compared: 
     summary: `The company ${verb} the person's agent${words}`,
     facts: [
       ["Action", compared ? `${action}, which the agreement allows` : action],
-      ...optional("Options", content.options, (options) => listOf(options, "disjunction")),
+      ...optional("Title", content.title),
+      ...optional("Options", content.options, (ids) =>
+        listOf(
+          [ids].flat().map((id) => labelled(id, content.option_labels)),
+          "disjunction",
+        ),
+      ),
+      ...optional("Language", content.locale),
+      ...optional("Data", content.data),
+      ...optional("Replaces", content.replaces),
       ...optional("Question", content.alert_id),
       ...optional("Operation", content.operation_id),
       ["Sent", timeOf(iat)],

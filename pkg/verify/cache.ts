@@ -2,28 +2,11 @@
 
 import { KeysUnavailableError, TIMEOUT_MS } from "./documents.ts";
 
-const MAX_ENTRIES = 256;
 /** A key that the company withdraws is trusted for this long at most, while the company answers. */
 const FRESH_MS = 5 * 60_000;
 /** How long known keys are still used while the company does not answer. */
 const USABLE_MS = 60 * 60_000;
 const REFETCH_INTERVAL_MS = 60_000;
-
-/** Makes a value once per name, and forgets the oldest when there are too many. */
-export class BoundedCache<Value> {
-  readonly #values = new Map<string, Value>();
-
-  get(name: string, make: () => Value): Value {
-    let value = this.#values.get(name);
-    if (value === undefined) {
-      value = make();
-      const [oldest] = this.#values.keys();
-      if (oldest !== undefined && this.#values.size >= MAX_ENTRIES) this.#values.delete(oldest);
-      this.#values.set(name, value);
-    }
-    return value;
-  }
-}
 
 interface Attempt<Keys> {
   result: Promise<Keys>;

@@ -1,7 +1,8 @@
 // From a caller's options to the keys of the company that they name.
 
+import { BoundedCache } from "../shared/bounded-cache.ts";
 import { Keys } from "../wasm/web.js";
-import { BoundedCache, PublishedKeys } from "./cache.ts";
+import { PublishedKeys } from "./cache.ts";
 import { gather, KeysUnavailableError } from "./documents.ts";
 import type { Company } from "./types.ts";
 

@@ -3,8 +3,11 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::message::cleaned;
 use super::{Refusal, Rule, list, require, text};
 use crate::verify::{Anchor, Documents, Metadata, ParsedUrl, Unanchored};
+
+const POPPY_JSON: &str = "/.well-known/poppy.json";
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,18 +28,7 @@ pub struct Discover {
 
 impl Rule for Discover {
     fn apply(self) -> Result<Value, Refusal> {
-        let not_a_domain = || {
-            let cause = format!("\"{}\" is not a domain like shop.example", self.domain);
-            Refusal::new(400, "invalid_request", cause)
-        };
-        let Some(Anchor::Domain(domain)) = Anchor::domain(&self.domain) else {
-            return Err(not_a_domain());
-        };
-        let search = Search {
-            domain,
-            is_local: ParsedUrl::parse(&self.origin).is_some_and(|it| it.is_loopback()),
-            documents: Documents::live(self.material),
-        };
+        let search = Search::new(&self.domain, &self.origin, self.material)?;
         match search.company(self.via) {
             Ok(company) => Ok(json!({"company": company})),
             Err(Unanchored::Missing(url)) => {
@@ -45,6 +37,27 @@ impl Rule for Discover {
             }
             Err(refused) => Err(not_found(refused)),
         }
+    }
+}
+
+/// Checks where `poppy.json` redirects to (Poppy 1.0 §3). Gives the domain that a document at `url`
+/// speaks for, or null if that is not the well-known path.
+#[doc(hidden)]
+#[derive(Deserialize)]
+pub struct FollowRedirect {
+    domain: String,
+    origin: String,
+    url: String,
+}
+
+impl Rule for FollowRedirect {
+    fn apply(self) -> Result<Value, Refusal> {
+        let search = Search::new(&self.domain, &self.origin, Value::Null)?;
+        let address = search.reachable("its redirect", self.url.split('?').next());
+        let address = ParsedUrl::parse(address.map_err(not_found)?);
+        let is_well_known =
+            |it: &ParsedUrl| self.url == format!("{}://{}{POPPY_JSON}", it.scheme, it.authority);
+        Ok(json!(address.filter(is_well_known).map(|it| it.authority)))
     }
 }
 
@@ -64,6 +77,15 @@ struct Search {
 type Discovered = (Value, Metadata, String);
 
 impl Search {
+    fn new(typed: &str, origin: &str, material: Value) -> Result<Self, Refusal> {
+        let Some(Anchor::Domain(domain)) = Anchor::domain(typed) else {
+            let cause = format!("\"{typed}\" is not a domain like shop.example");
+            return Err(Refusal::new(400, "invalid_request", cause));
+        };
+        let is_local = ParsedUrl::parse(origin).is_some_and(|it| it.is_loopback());
+        Ok(Self { domain, is_local, documents: Documents::live(material) })
+    }
+
     fn company(&self, via: Via) -> Result<Value, Unanchored> {
         let (document, Metadata { issuer, document: metadata }, endpoint) = match via {
             Via::Inbox => self.native()?,
@@ -76,12 +98,15 @@ impl Search {
         if actions.is_empty() {
             return Err(Unanchored::Refused(format!("{issuer} offers no VXP relationship")));
         }
+        let details = list(&metadata, "/vxp_relationship/actions").iter();
         Ok(json!({
-            "name": text(&document, "/organization/name").unwrap_or(&self.domain),
+            "name": cleaned(&text(&document, "/organization/name").unwrap_or(&self.domain).into()),
             "domain": self.domain,
             "issuer": issuer,
             "endpoint": self.reachable("its endpoint", Some(&endpoint))?.trim_end_matches('/'),
             "actions": actions,
+            "action_details": details.filter_map(action_details).collect::<Vec<_>>(),
+            "status_hints": metadata.pointer("/vxp_relationship/status_hints") == Some(&Value::Bool(true)),
             "oauth": {
                 "token_endpoint": url("token_endpoint")?,
                 "device_authorization_endpoint": url("device_authorization_endpoint")?,
@@ -102,7 +127,7 @@ impl Search {
     /// Finds the company's Poppy endpoint (Poppy 1.0 §3).
     fn poppy(&self) -> Result<Discovered, Unanchored> {
         let site = self.site();
-        let url = format!("{site}/.well-known/poppy.json");
+        let url = format!("{site}{POPPY_JSON}");
         let document = self.documents.json(&url)?;
         let refuse = |cause: &str| Unanchored::Refused(format!("{url} {cause}"));
         if !text(&document, "/protocol_version").is_some_and(|it| it.starts_with("1.")) {
@@ -117,13 +142,33 @@ impl Search {
         let endpoint = protocol.and_then(|it| text(it, "/endpoint"));
         let endpoint = endpoint.ok_or_else(|| refuse("offers no conversation"))?.to_owned();
 
-        let issuer = self.reachable("auth.issuer", text(&document, "/auth/issuer"))?;
+        if document.pointer("/auth/disabled") == Some(&Value::Bool(true)) {
+            return Err(refuse("offers no sign-in"));
+        }
+        let issuer = match text(&document, "/auth/issuer") {
+            Some(issuer) => issuer.to_owned(),
+            None => self.only_issuer()?,
+        };
+        let issuer = self.reachable("auth.issuer", Some(&issuer))?;
         let metadata = Anchor::issuer(issuer).metadata(&self.documents)?;
         // Without this, any site could have people sign in to another company for it.
         if !list(&metadata.document, "/protected_resources").iter().any(|it| *it == site) {
             return Err(refuse("names an issuer that lacks it in protected_resources"));
         }
         Ok((document, metadata, endpoint))
+    }
+
+    /// Without `auth.issuer`, the domain must list exactly one authorization server (Poppy 1.0 §3.2).
+    fn only_issuer(&self) -> Result<String, Unanchored> {
+        let site = self.site();
+        let url = format!("{site}/.well-known/oauth-protected-resource");
+        let document = self.documents.json(&url)?;
+        match list(&document, "/authorization_servers") {
+            [Value::String(issuer)] if text(&document, "/resource") == Some(&site) => {
+                Ok(issuer.clone())
+            }
+            _ => Err(Unanchored::Refused(format!("{url} does not name one issuer for {site}"))),
+        }
     }
 
     fn site(&self) -> String {
@@ -145,6 +190,19 @@ impl Search {
             Unanchored::Refused(format!("{domain}: {name} is not https with a public host name"))
         })
     }
+}
+
+/// What discovery says of one action, or `None` if it lacks a member that callers rely on.
+fn action_details(action: &Value) -> Option<Value> {
+    let wording = action
+        .get("wording")
+        .filter(|it| it.as_object().is_some_and(|all| all.values().all(Value::is_string)))?;
+    Some(cleaned(&json!({
+        "id": text(action, "/id")?,
+        "kind": text(action, "/kind")?,
+        "wording": wording,
+        "open_options": action.get("open_options") == Some(&Value::Bool(true)),
+    })))
 }
 
 /// A page that the person is about to be sent to must be the company's own.

@@ -13,6 +13,9 @@ use crate::verify::{ParsedUrl, compare, read_header};
 /// R7 gives a message an hour, and the verifier a little grace.
 const MAX_AGE_SECONDS: u64 = HOUR + MINUTE;
 
+/// A message that is earlier than this would expire before it could pass.
+const MAX_SECONDS_EARLY: u64 = 30 * MINUTE;
+
 fn malformed(cause: &str) -> Refusal {
     Refusal::new(400, "malformed_message", cause)
 }
@@ -44,11 +47,37 @@ impl Rule for ReadEnvelope {
 pub struct RefuseInvalid {
     error: String,
     description: String,
+    /// How far the message's `iat` is ahead of the agent's clock, in seconds.
+    ahead: Option<u64>,
 }
 
 impl Rule for RefuseInvalid {
     fn apply(self) -> Result<Value, Refusal> {
+        self.require_clock_on_time()?;
         Err(refusal_for(&self.error, self.description))
+    }
+}
+
+impl RefuseInvalid {
+    /// A message that is only early will pass in a while, so its refusal must be one that is retried.
+    fn require_clock_on_time(&self) -> Result<(), Refusal> {
+        let is_early = |ahead: &u64| self.error == "not_yet_valid" && *ahead <= MAX_SECONDS_EARLY;
+        let Some(ahead) = self.ahead.filter(is_early) else { return Ok(()) };
+        let cause = format!("the agent's clock is about {ahead} seconds behind the company's");
+        let retry_after = Some(ahead.saturating_sub(MINUTE) + 1);
+        Err(Refusal { retry_after, ..Refusal::new(503, "clock_behind", cause) })
+    }
+}
+
+/// Refuses for the time being what the verifier found invalid only because the agent's clock is slow.
+#[doc(hidden)]
+#[derive(Deserialize)]
+pub struct CheckClock(RefuseInvalid);
+
+impl Rule for CheckClock {
+    fn apply(self) -> Result<Value, Refusal> {
+        self.0.require_clock_on_time()?;
+        Ok(Value::Null)
     }
 }
 

@@ -3,6 +3,8 @@
 pub mod agreement;
 pub mod company;
 pub mod inbox;
+#[doc(hidden)]
+pub mod message;
 pub mod proposal;
 #[cfg(test)]
 mod tests;

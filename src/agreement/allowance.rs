@@ -17,7 +17,7 @@ impl DailyAllowance {
         Self { max_per_day, charges: Vec::new() }
     }
 
-    fn counting(&self, now: Instant) -> impl Iterator<Item = Instant> {
+    pub(crate) fn counting(&self, now: Instant) -> impl Iterator<Item = Instant> {
         self.charges.iter().copied().filter(move |ends| now < *ends)
     }
 

@@ -17,7 +17,7 @@ use crate::store::{Shaped, Tx};
 fn read_request(config: &Config, request: &Value) -> Result<Body> {
     let body = Body::parse(request.to_string().as_bytes())?;
     if let Some(action) = config.action(&body.action) {
-        body.require_shape_of(action.kind)?;
+        body.require_shape_of(action)?;
     }
     Ok(body)
 }

@@ -146,12 +146,27 @@ fn check_ids<'a>(
 fn check_action(config: &Config, field: &str, action: &Action) -> Checked {
     check_wording(config, &format!("{field}.wording"), &action.wording)?;
 
+    require(
+        action.reserved_per_day < config.ceilings.max_per_day,
+        &format!("{field}.reserved_per_day"),
+        "must be less than ceilings.max_per_day",
+    )?;
     let options = format!("{field}.options");
     match action.kind {
         ActionKind::Question => {
-            require(action.options.len() >= 2, &options, "a question needs two or more")?
+            let are_left_to_sends = action.open_options && action.options.is_empty();
+            require(
+                are_left_to_sends || action.options.len() >= 2,
+                &options,
+                "a question needs two or more",
+            )?
         }
         ActionKind::Notice | ActionKind::Proposal => {
+            require(
+                !action.open_options,
+                &format!("{field}.open_options"),
+                "only a question has options",
+            )?;
             require(action.options.is_empty(), &options, "only a question has options")?
         }
     }

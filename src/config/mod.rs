@@ -164,6 +164,12 @@ pub struct Action {
     /// A question's answers.
     #[serde(default)]
     pub options: Vec<AnswerOption>,
+    /// Lets each send of a question give its own options. The consent screen then says that they vary.
+    #[serde(default)]
+    pub open_options: bool,
+    /// How much of each relationship's daily limit the other actions must leave for this one.
+    #[serde(default)]
+    pub reserved_per_day: u32,
     /// The write capability that a proposal changes something through.
     pub capability: Option<String>,
     /// Words that ask for this action in a Poppy conversation.

@@ -1,6 +1,7 @@
 //! Paths under the issuer.
 
 pub const APPROVAL: &str = "/approve";
+pub const CONNECT: &str = "/connect";
 pub const CONSENT: &str = "/consent";
 pub const CONVERSATIONS: &str = "/poppy/c";
 pub const DEVICE: &str = "/oauth/device";

@@ -95,8 +95,14 @@ pub(crate) fn agent_name(claimed: Option<&str>) -> Option<String> {
     claimed.map(|name| plain_line(name, MAX_AGENT_NAME_CHARS)).filter(|name| !name.is_empty())
 }
 
-pub(crate) fn action_text(words: &Words, id: &str) -> String {
-    words.config.action(id).and_then(|it| words.wording(&it.wording)).unwrap_or(id).to_owned()
+#[doc(hidden)]
+pub fn action_text(words: &Words, id: &str) -> String {
+    let action = words.config.action(id);
+    let text = action.and_then(|it| words.wording(&it.wording)).unwrap_or(id);
+    if action.is_some_and(|it| it.open_options) {
+        return words.text_with("relationship.choices_vary", &[("action", text)]);
+    }
+    text.to_owned()
 }
 
 pub(crate) fn capability_lines(

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::request::narrow;
-use super::words::is_hidden;
+use crate::text::is_hidden;
 
 pub const CODE_DIGITS: usize = 6;
 /// RFC 5321 §4.5.3.1.3.

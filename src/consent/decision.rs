@@ -217,6 +217,17 @@ impl Decision {
         lines.into_iter().flatten().filter_map(resource).collect()
     }
 
+    /// The language in which the person decided.
+    pub(crate) fn locale(&self) -> Option<String> {
+        Some(self.shown.get("locale")?.as_str()?.to_owned())
+    }
+
+    /// The language of the decision under this key, or else the company's.
+    pub(crate) fn locale_of(tx: &Tx, key: &str) -> Result<String> {
+        let shown = tx.get::<Self>(key)?.and_then(|decision| decision.locale());
+        Ok(shown.unwrap_or_else(|| tx.company.config.company.locale.clone()))
+    }
+
     pub fn terms(&self) -> Option<&Terms> {
         self.granted.as_ref()?.relationship.as_ref()
     }

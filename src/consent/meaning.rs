@@ -10,6 +10,9 @@ use crate::config::{Action, ActionKind, Config};
 pub(crate) struct Meaning {
     pub kind: ActionKind,
     capability: Option<String>,
+    /// Whether the consent screen said that the choices vary.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub open_options: bool,
 }
 
 /// Meanings by action id. The map is empty in a record that version 0.1 stored.
@@ -17,7 +20,16 @@ pub(crate) type Meanings = BTreeMap<String, Meaning>;
 
 impl Meaning {
     pub fn of(action: &Action) -> Self {
-        Self { kind: action.kind, capability: action.capability.clone() }
+        Self {
+            kind: action.kind,
+            capability: action.capability.clone(),
+            open_options: action.open_options,
+        }
+    }
+
+    /// An action that has since opened its options can still be sent with its configured ones.
+    pub fn covers(&self, action: &Action) -> bool {
+        self.kind == action.kind && self.capability == action.capability
     }
 }
 

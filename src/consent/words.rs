@@ -3,6 +3,7 @@
 use crate::clock::{DAY, HOUR, Instant, MINUTE};
 use crate::config::language::{ENGLISH, lookup, same_language, widening};
 use crate::config::{Config, Wording};
+pub use crate::text::plain_line;
 
 #[derive(Clone, Copy)]
 pub struct Words<'a> {
@@ -66,12 +67,7 @@ impl<'a> Words<'a> {
 
     /// The company's own words for an action or a capability.
     pub fn wording<'w>(&self, wording: &'w Wording) -> Option<&'w str> {
-        let related = || wording.iter().find(|(tag, _)| same_language(tag, self.locale));
-        widening(self.locale)
-            .find_map(|tag| wording.get(tag))
-            .or_else(|| related().map(|(_, text)| text))
-            .or_else(|| wording.get(&self.config.company.locale))
-            .map(String::as_str)
+        wording_in(self.config, self.locale, wording)
     }
 
     /// Fills a template in one pass, so that braces in a value stay text.
@@ -90,25 +86,17 @@ impl<'a> Words<'a> {
     }
 }
 
-/// Text from an agent or a backend as one bounded line, without the characters that hide or reorder.
-pub fn plain_line(text: &str, max_chars: usize) -> String {
-    let visible: String = text.chars().filter(|c| !is_hidden(*c)).collect();
-    let line = visible.split_whitespace().collect::<Vec<_>>().join(" ");
-    if line.chars().count() <= max_chars {
-        return line;
-    }
-    line.chars().take(max_chars.saturating_sub(1)).chain(['…']).collect()
-}
-
-/// Matches controls, direction marks and blank fillers. Joiners are allowed: scripts and emoji need
-/// them.
-pub(super) fn is_hidden(c: char) -> bool {
-    (c.is_control() && !c.is_whitespace())
-        || matches!(c,
-            '\u{ad}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{200b}' | '\u{200e}'
-            | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{2800}'
-            | '\u{3164}' | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}'
-            | '\u{e0000}'..='\u{e007f}')
+pub(crate) fn wording_in<'w>(
+    config: &Config,
+    locale: &str,
+    wording: &'w Wording,
+) -> Option<&'w str> {
+    let related = || wording.iter().find(|(tag, _)| same_language(tag, locale));
+    widening(locale)
+        .find_map(|tag| wording.get(tag))
+        .or_else(|| related().map(|(_, text)| text))
+        .or_else(|| wording.get(&config.company.locale))
+        .map(String::as_str)
 }
 
 /// The formatting that needs CLDR's data, which the platform has and the core does not.

@@ -13,6 +13,7 @@ use crate::operation::record::Operation;
 use crate::operation::spending::{CaughtUp, Spending};
 use crate::outbox::entry::{Entry, entry_prefix};
 use crate::relationship::delegation::Delegation;
+use crate::relationship::expiry::Expiry;
 use crate::relationship::record::Relationship;
 use crate::store::{BATCH, Batch, Record, Tx};
 
@@ -35,6 +36,11 @@ trait Retained: Record {
     /// When the record's retention period starts. It is `None` while the record is in use or another
     /// needs it.
     fn ends_at(&self, tx: &Tx, key: &str) -> Result<Option<Instant>>;
+
+    /// Gives a record that stays what an earlier release did not.
+    fn upgrade(self, _: &mut Tx) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl Retained for Event {
@@ -98,6 +104,14 @@ impl Retained for Relationship {
         let end = self.revoked.as_ref().map_or(self.expires_at, |revoked| revoked.at);
         Ok((!tx.has_any::<Entry>(&entry_prefix(key))?).then_some(end))
     }
+
+    fn upgrade(mut self, tx: &mut Tx) -> Result<()> {
+        if self.expiry != Expiry::Unwatched {
+            return Ok(());
+        }
+        self.watch_expiry(tx)?;
+        tx.put(&self.key, &self)
+    }
 }
 
 impl Retained for Delegation {
@@ -126,6 +140,7 @@ fn stage<R: Retained>(tx: &mut Tx, sweep: &mut Sweep) -> Result<()> {
         if due.is_some_and(|due| due <= started_at) {
             tx.delete::<R>(&key)?;
         } else {
+            record.upgrade(tx)?;
             sweep.left_any = true;
             sweep.first_due = sweep.first_due.into_iter().chain(due).min();
         }

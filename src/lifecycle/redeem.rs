@@ -1,5 +1,7 @@
 //! The agent redeems an approval, which starts its delegation and its relationship.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::agreement::allowance::DailyAllowance;
@@ -11,6 +13,7 @@ use crate::error::{Code, Error, Result};
 use crate::oauth::terms::Terms;
 use crate::oauth::token::ACCESS_TOKEN_SECONDS;
 use crate::relationship::delegation::{Authority, Claimant, Delegation, Redemption};
+use crate::relationship::expiry::Expiry;
 use crate::relationship::record::{Inbox, Relationship};
 use crate::relationship::shapes::RelationshipCreated;
 use crate::seal::{IdKind, Party, Place};
@@ -114,7 +117,12 @@ impl Relationship {
             meanings: decision.meanings.clone(),
             replaces: Vec::new(),
             replaced_by: None,
+            locale: decision.locale(),
+            status_uri: None,
+            reserves: BTreeMap::new(),
+            expiry: Expiry::Unwatched,
         };
+        relationship.watch_expiry(tx)?;
         if decision.replaces {
             relationship.replace_earlier(tx, decision)?;
         }

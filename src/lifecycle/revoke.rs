@@ -13,6 +13,7 @@ use crate::outbox::entry::{Entry, Failure};
 use crate::outbox::question::QuestionState;
 use crate::relationship::actor::Actor;
 use crate::relationship::delegation::Delegation;
+use crate::relationship::hint::About;
 use crate::relationship::record::{ListRelationships, Relationship, State};
 use crate::relationship::revocation::{Revocation, Revoker};
 use crate::relationship::shapes::{
@@ -40,6 +41,8 @@ impl Revoking {
             return Ok(());
         }
         relationship.revoked = Some(Revocation { by: self.by, at: tx.now });
+        relationship.set_expiry_timer(tx, None)?;
+        relationship.hint(tx, About::Relationship)?;
         self.relationship_keys.insert(relationship.key.clone());
         tx.put(&relationship.key, relationship)?;
         let detail =

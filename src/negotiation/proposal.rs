@@ -267,6 +267,7 @@ impl UseCase for Counter {
             };
             return Ok(Countered::Ask(operation.subject.quote_call(
                 initiator,
+                &operation.locale(tx)?,
                 &self.terms.proposed_terms,
                 Some(counter),
             )));

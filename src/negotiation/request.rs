@@ -7,6 +7,7 @@ use crate::backend::BackendCall;
 use crate::backend::webhook::Webhook;
 use crate::company::Company;
 use crate::config::{Config, Effect};
+use crate::consent::decision::Decision;
 use crate::error::{Code, Error, Result, parse_body, require_text};
 use crate::idempotency::{self, Idempotency};
 use crate::oauth::details::{CapabilityEntry, MAX_IDENTIFIER_CHARS};
@@ -195,7 +196,11 @@ impl UseCase for CheckRequest {
                 .because("another operation on this resource has not been settled"));
         }
         Share::of_agent(tx, &request.holder.party.client_id).require_room(tx)?;
-        Ok(Checked::Quote(subject.quote_call(Initiator::Agent, &request.parameters, None), budget))
+        let locale = Decision::locale_of(tx, request.holder.grant.name())?;
+        Ok(Checked::Quote(
+            subject.quote_call(Initiator::Agent, &locale, &request.parameters, None),
+            budget,
+        ))
     }
 }
 

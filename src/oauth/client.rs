@@ -101,6 +101,8 @@ pub struct Client {
     pub id: String,
     pub name: Option<String>,
     inbox_uri: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    status_uri: Option<String>,
     pub keys: KeySet,
     #[serde(default)]
     has_foreign_keys: bool,
@@ -156,6 +158,7 @@ impl<'a> Metadata<'a> {
             // Cut the URL at a length that the URL guard refuses, so that a truncated one is never
             // used.
             inbox_uri: text("/extensions/vxpprotocol.org~1relationship/inbox_uri", 1024),
+            status_uri: text("/extensions/vxpprotocol.org~1relationship/status_uri", 1024),
             keys,
             has_foreign_keys: self.jwks_uri().is_some_and(|url| !same_domain(url, self.client_id)),
         })
@@ -182,6 +185,16 @@ impl Client {
     /// R2: a relationship needs an inbox, on the origin of the `client_id`.
     pub fn inbox(&self, config: &Config) -> Result<&str> {
         self.inbox_within(config.development.allow_loopback)
+    }
+
+    /// Where status hints go. A URL that would not do as an inbox is ignored, since hints are optional.
+    #[doc(hidden)]
+    pub fn status_uri(&self, config: &Config) -> Option<&str> {
+        let origin = |url| {
+            GuardedUrl::check(url, config.development.allow_loopback).ok().map(|it| it.origin())
+        };
+        let own = origin(&self.id)?;
+        self.status_uri.as_deref().filter(|url| origin(url).is_some_and(|it| it == own))
     }
 
     pub fn inbox_within(&self, allow_loopback: bool) -> Result<&str> {

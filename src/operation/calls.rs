@@ -16,6 +16,8 @@ pub struct QuoteRequest<'a> {
     #[serde(flatten)]
     pub subject: &'a Subject,
     pub initiator: Initiator,
+    /// The language to write the `summary` in.
+    pub locale: &'a str,
     pub parameters: &'a Object,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counter: Option<CounteredTerms<'a>>,

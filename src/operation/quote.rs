@@ -35,10 +35,11 @@ impl Subject {
     pub(crate) fn quote_call(
         &self,
         initiator: Initiator,
+        locale: &str,
         parameters: &Map<String, Value>,
         counter: Option<CounteredTerms>,
     ) -> BackendCall {
-        QuoteRequest { subject: self, initiator, parameters, counter }.to_call()
+        QuoteRequest { subject: self, initiator, locale, parameters, counter }.to_call()
     }
 }
 

@@ -11,12 +11,14 @@ use super::state::{History, State};
 use super::total::total_term;
 use crate::backend::events::emit;
 use crate::clock::Instant;
+use crate::consent::decision::Decision;
 use crate::error::{Code, Error, Result};
 use crate::json::merged;
 use crate::oauth::token::Holder;
 use crate::proof::Kind;
 use crate::proof::digest::{self, TermsInput};
 use crate::proof::issue::{Chain, Fact};
+use crate::relationship::hint::About;
 use crate::relationship::record::Relationship;
 use crate::seal::{IdKind, Party, Place};
 use crate::store::{Job, Record, Tx};
@@ -276,8 +278,31 @@ impl Operation {
         self.history.state()
     }
 
+    /// The language of the company's message, or of the consent behind an agent's own request.
+    pub(crate) fn locale(&self, tx: &Tx) -> Result<String> {
+        let request = company_request(tx, &self.place.key)?;
+        match request.as_ref().and_then(|it| it.content.get("locale")?.as_str()) {
+            Some(locale) => Ok(locale.into()),
+            None => Decision::locale_of(tx, &self.delegation_key),
+        }
+    }
+
     pub(crate) fn save(&self, tx: &mut Tx) -> Result<()> {
+        self.hint_if_moved(tx)?;
         tx.put(&self.place.key, self)
+    }
+
+    /// The agent knows of a proposal already, and a revocation's own hint stands for all that it cancels.
+    fn hint_if_moved(&self, tx: &mut Tx) -> Result<()> {
+        if self.state() == State::Proposed || !self.history.has_moved_at(tx.now) {
+            return Ok(());
+        }
+        match tx.get::<Relationship>(&self.delegation_key)? {
+            Some(relationship) if relationship.revoked.is_none() || self.sent.is_some() => {
+                relationship.hint(tx, About::Operation { request_id: &self.request_id })
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn audit(&self, tx: &mut Tx, action: AuditAction, outcome: &str) -> Result<()> {

@@ -89,6 +89,10 @@ impl History {
         self.0.first().map_or(Instant(0), |first| first.at)
     }
 
+    pub(super) fn has_moved_at(&self, at: Instant) -> bool {
+        self.0.last().is_some_and(|last| last.at == at)
+    }
+
     pub(crate) fn ended_at(&self) -> Option<Instant> {
         self.0.last().filter(|last| last.to.is_final()).map(|last| last.at)
     }

@@ -9,8 +9,8 @@ use serde_json::{Map, Value, json};
 use super::initiate::Target;
 use super::question::{Question, QuestionState};
 use super::shapes::{
-    AlreadyAnswered, AttemptView, DeliveryFailed, DeliveryState, FailureView, OutboxPage,
-    OutboxRecord, QuestionEnded,
+    AttemptView, DeliveryFailed, DeliveryState, FailureView, OutboxPage, OutboxRecord,
+    QuestionEnded,
 };
 use crate::agreement::claims::CompanyRequest;
 use crate::backend::events::emit;
@@ -97,6 +97,15 @@ pub struct Entry {
     pub read_at: Option<Instant>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) batch_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) replaced_by: Option<Successor>,
+}
+
+/// The request that replaced another, by the company's name for it and by the agent's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Successor {
+    pub outbox_id: String,
+    pub jti: String,
 }
 
 impl Record for Entry {
@@ -144,6 +153,7 @@ impl Entry {
     /// A question or a proposal ends with its failed delivery, and a final state never changes.
     pub(super) fn may_retry_after(&self, failure: Failure) -> bool {
         self.kind() == ActionKind::Notice
+            && self.replaced_by.is_none()
             && matches!(failure, Failure::InboxRefused | Failure::NoOpenConversation)
     }
 
@@ -264,6 +274,7 @@ impl Entry {
             customer_id: self.target.customer_id.clone(),
             client_id: self.claims.aud.clone(),
             batch_id: self.batch_id.clone(),
+            replaced_by: self.replaced_by.as_ref().map(|it| it.outbox_id.clone()),
             action: self.claims.action.clone(),
             target: self.target.clone(),
             created_at: self.created_at.into(),
@@ -337,26 +348,7 @@ impl Shaped for CancelEntry {
 
     fn shape(self, tx: &mut Tx) -> Result<OutboxRecord> {
         let mut entry = Entry::load(tx, &self.0)?;
-        if let Some(question) = &entry.question {
-            question.require_unanswered()?;
-        }
-        let operation = entry.operation(tx)?;
-        let was_proposed = operation.as_ref().is_some_and(|it| !it.state().is_final());
-        if let Some(mut operation) = operation {
-            if operation.accepted_under.is_some() {
-                return Err(Code::AlreadyAnswered
-                    .because("the proposal has been accepted")
-                    .with_members(&AlreadyAnswered {
-                        decision: "accepted".into(),
-                        receipt: None,
-                    }));
-            }
-            operation.cancel(tx, "cancelled_by_company")?;
-        }
-        if entry.finished_by().is_none() || was_proposed {
-            entry.audit(tx, AuditAction::RequestWithdrawn)?;
-        }
-        entry.withdraw(tx, Failure::Cancelled, QuestionState::Cancelled)?;
+        entry.cancel(tx)?;
         Ok(entry.record())
     }
 }

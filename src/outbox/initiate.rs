@@ -8,6 +8,7 @@ use super::delivery::Attempt;
 use super::entry::{Delivery, Entry, entry_prefix};
 use super::question::Question;
 use super::shapes::{Content, ProposalContent};
+use super::wording::Worded;
 use crate::agreement::claims::{Claims, CompanyRequest};
 use crate::backend::BackendCall;
 use crate::clock::{HOUR, Instant};
@@ -67,6 +68,7 @@ impl UseCase for &Initiate {
 pub(crate) struct Passed<'a> {
     pub relationship: Relationship,
     action: &'a Action,
+    replaced: Option<Entry>,
 }
 
 impl Initiate {
@@ -77,7 +79,7 @@ impl Initiate {
     /// The entry that this same call made before, if it did.
     pub(crate) fn earlier(&self, tx: &mut Tx) -> Result<Option<Entry>> {
         if let Some(action) = tx.company.config.action(&self.body.action) {
-            self.body.require_shape_of(action.kind)?;
+            self.body.require_shape_of(action)?;
         }
         let Some(key) = self.idempotency(tx)?.earlier(tx)? else { return Ok(None) };
         let entry = Entry::load(tx, &key)?;
@@ -102,33 +104,46 @@ impl Initiate {
         let action = action.ok_or_else(|| {
             Code::ActionNotAuthorized.because("the action is no longer configured")
         })?;
-        Ok(Passed { relationship, action })
+        if self.body.options.is_some() {
+            relationship.require_open_options(&action.id)?;
+        }
+        relationship.require_unreserved(&tx.company.config, action, tx.now)?;
+        let replaces = self.body.replaces.as_deref();
+        let replaced = replaces.map(|id| Entry::replaceable(tx, &relationship, id)).transpose()?;
+        Ok(Passed { relationship, action, replaced })
     }
 
     pub(crate) fn record(
         &self,
         tx: &mut Tx,
-        Passed { mut relationship, action }: Passed,
+        Passed { mut relationship, action, replaced }: Passed,
         batch_id: Option<String>,
     ) -> Result<Initiated> {
+        let consented_in = relationship.locale.clone();
+        let worded = Worded::new(&tx.company.config, action, &self.body, consented_in.as_deref());
+        let content = worded.content(replaced.as_ref());
         let mut entry = match action.kind {
-            ActionKind::Notice => self.charge_entry(tx, &mut relationship)?,
+            ActionKind::Notice => self.charge_entry(tx, &mut relationship, action, &content)?,
             ActionKind::Question => {
-                let mut entry = self.charge_entry(tx, &mut relationship)?;
-                self.ask(tx, &mut entry, &relationship, action)?;
+                let mut entry = self.charge_entry(tx, &mut relationship, action, &content)?;
+                let options = worded.options().into_iter().map(|option| option.id).collect();
+                self.ask(tx, &mut entry, &relationship, options, content)?;
                 entry
             }
             ActionKind::Proposal => {
                 let capability = capability_of(action, &tx.company.config)?;
                 let Some(quote) = self.quote.clone() else {
                     Share::of_company(tx, &relationship.party.client_id).require_room(tx)?;
-                    return Ok(Initiated::NeedsQuote(self.quote_call(capability)));
+                    return Ok(Initiated::NeedsQuote(self.quote_call(capability, worded.locale)));
                 };
-                let mut entry = self.charge_entry(tx, &mut relationship)?;
-                self.propose(tx, &mut entry, &relationship, capability, quote)?;
+                let mut entry = self.charge_entry(tx, &mut relationship, action, &content)?;
+                self.propose(tx, &mut entry, &relationship, capability, quote, content)?;
                 entry
             }
         };
+        if let Some(replaced) = replaced {
+            replaced.give_way_to(tx, &entry)?;
+        }
         entry.set_due(tx, Some(tx.now.plus_seconds(LEASE_SECONDS)))?;
         entry.batch_id = batch_id;
         self.idempotency(tx)?.remember(tx, &entry.key)?;
@@ -172,23 +187,21 @@ impl Initiate {
         Subject { customer_id, capability: capability.into(), identifier: id }
     }
 
-    fn quote_call(&self, capability: &Capability) -> BackendCall {
+    fn quote_call(&self, capability: &Capability, locale: &str) -> BackendCall {
         let parameters = self.body.parameters.clone().unwrap_or_default();
-        self.subject(&capability.id).quote_call(Initiator::Company, &parameters, None)
-    }
-
-    fn notice_content(&self) -> Content {
-        Content {
-            summary: self.body.summary.clone().unwrap_or_default(),
-            order_ref: Some(self.body.target.id.clone()),
-            question: None,
-            proposal: None,
-        }
+        self.subject(&capability.id).quote_call(Initiator::Company, locale, &parameters, None)
     }
 
     /// Charges the request to the daily limit, and makes its entry as a notice. The other kinds add to it.
-    fn charge_entry(&self, tx: &mut Tx, relationship: &mut Relationship) -> Result<Entry> {
-        relationship.allowance.charge(tx.now);
+    fn charge_entry(
+        &self,
+        tx: &mut Tx,
+        relationship: &mut Relationship,
+        action: &Action,
+        content: &Content,
+    ) -> Result<Entry> {
+        relationship.charge(action, tx.now);
+        relationship.watch_expiry(tx)?;
         relationship.sent += 1;
         tx.put(&relationship.key, relationship)?;
 
@@ -205,7 +218,7 @@ impl Initiate {
                 sub: relationship.party.sub.clone(),
                 rel: relationship.id.clone(),
                 action,
-                content: members_of(&self.notice_content()),
+                content: members_of(content),
                 iat,
                 exp,
                 jti: tx.random(),
@@ -223,6 +236,7 @@ impl Initiate {
             is_in_conversation: matches!(relationship.inbox, Inbox::Conversation(_)),
             read_at: None,
             batch_id: None,
+            replaced_by: None,
         })
     }
 
@@ -232,13 +246,13 @@ impl Initiate {
         tx: &mut Tx,
         entry: &mut Entry,
         relationship: &Relationship,
-        action: &Action,
+        options: Vec<String>,
+        notice: Content,
     ) -> Result<()> {
         let until = tx.now.plus_seconds(self.body.expires_in.unwrap_or(DEFAULT_QUESTION_SECONDS));
-        let question = Question::open(tx, &entry.key, action, until.min(relationship.expires_at))?;
+        let question = Question::open(tx, &entry.key, options, until.min(relationship.expires_at))?;
         let asked = question.content(tx.company, &self.address, &entry.key, relationship)?;
-        entry.claims.content =
-            members_of(&Content { question: Some(asked), ..self.notice_content() });
+        entry.claims.content = members_of(&Content { question: Some(asked), ..notice });
         entry.deliver_by = entry.deliver_by.min(question.expires_at);
         entry.question = Some(question);
         Ok(())
@@ -252,6 +266,7 @@ impl Initiate {
         relationship: &Relationship,
         capability: &Capability,
         quote: Quote,
+        notice: Content,
     ) -> Result<()> {
         let target = json!({&capability.target_member: entry.target.id});
         let draft = Draft {
@@ -272,7 +287,8 @@ impl Initiate {
             idempotency_key: self.idempotency_key.clone(),
         };
         let operation = draft.propose(tx, quote)?;
-        entry.claims.content = members_of(&proposal_content(&operation, &tx.company.config));
+        entry.claims.content =
+            members_of(&proposal_content(&operation, &tx.company.config, notice));
         entry.deliver_by = entry.deliver_by.min(operation.revision.expires_at);
         entry.is_proposal = true;
         Ok(())
@@ -280,7 +296,7 @@ impl Initiate {
 }
 
 /// The `content` of the signed request that carries a proposal (R8).
-fn proposal_content(operation: &Operation, config: &Config) -> Content {
+fn proposal_content(operation: &Operation, config: &Config, notice: Content) -> Content {
     let proposal = ProposalContent {
         request_id: operation.request_id.clone(),
         request_url: operation.request_url(config),
@@ -291,7 +307,7 @@ fn proposal_content(operation: &Operation, config: &Config) -> Content {
     Content {
         summary: operation.revision.quote.summary.clone(),
         order_ref: None,
-        question: None,
         proposal: Some(proposal),
+        ..notice
     }
 }

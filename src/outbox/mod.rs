@@ -3,6 +3,7 @@
 pub mod announcement;
 pub mod append;
 mod body;
+mod cancel;
 pub mod delivery;
 pub mod entry;
 pub mod initiate;
@@ -14,3 +15,4 @@ pub mod reply;
 pub mod retry;
 #[doc(hidden)]
 pub mod shapes;
+pub(crate) mod wording;

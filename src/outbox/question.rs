@@ -7,7 +7,7 @@ use super::shapes::{AlreadyAnswered, QuestionContent, QuestionEnded, QuestionVie
 use crate::backend::events::emit;
 use crate::clock::Instant;
 use crate::company::Company;
-use crate::config::{Action, path};
+use crate::config::path;
 use crate::error::{Code, Result};
 use crate::jose::Jws;
 use crate::relationship::record::{Relationship, State};
@@ -42,11 +42,10 @@ impl Question {
     pub(super) fn open(
         tx: &mut Tx,
         key: &str,
-        action: &Action,
+        options: Vec<String>,
         expires_at: Instant,
     ) -> Result<Self> {
         tx.schedule(Job::ExpireQuestion(key.into()), expires_at)?;
-        let options = action.options.iter().map(|option| option.id.clone()).collect();
         Ok(Self {
             state: QuestionState::Open,
             options,

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
 use super::question::QuestionState;
-use super::shapes::Replied;
+use super::shapes::{AgentQuestion, Replied};
 use crate::agreement::claims::{Claims, Receipt};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::jose::{Jws, Unsigned};
 use crate::relationship::actor::Actor;
 use crate::relationship::gate::require_in_force;
@@ -29,6 +29,43 @@ pub struct Reply {
     pub answer: Answer,
 }
 
+fn no_question() -> Error {
+    Code::AlertNotFound.because("this relationship has no such question")
+}
+
+fn asked_under(tx: &Tx, relationship: &Relationship, alert_id: &str) -> Result<Entry> {
+    let place = tx.company.secrets.sealer.locate(IdKind::Alert, alert_id);
+    let entry = place.map(|place| tx.get::<Entry>(&place.key)).transpose()?.flatten();
+    entry.filter(|entry| entry.claims.rel == relationship.id).ok_or_else(no_question)
+}
+
+/// The agent reads a question's state. It may do so after the relationship has ended.
+#[doc(hidden)]
+#[derive(Serialize, Deserialize)]
+pub struct ReadQuestion {
+    pub relationship_key: String,
+    pub party: Party,
+    pub alert_id: String,
+}
+
+impl Shaped for ReadQuestion {
+    type Shape = AgentQuestion;
+
+    fn shape(self, tx: &mut Tx) -> Result<AgentQuestion> {
+        let relationship =
+            Relationship::load_for(tx, &self.relationship_key, &Actor::Agent(&self.party))?;
+        let mut entry = asked_under(tx, &relationship, &self.alert_id)?;
+        entry.expire_question_if_due(tx)?;
+        let question = entry.question.ok_or_else(no_question)?;
+        Ok(AgentQuestion {
+            alert_id: self.alert_id,
+            view: question.view(),
+            expires_at: question.expires_at.into(),
+            replaced_by: entry.replaced_by.map(|successor| successor.jti),
+        })
+    }
+}
+
 impl Reply {
     /// R17's checks, in its order.
     fn check(&self, tx: &Tx) -> Result<Entry> {
@@ -36,13 +73,8 @@ impl Reply {
             Relationship::load_for(tx, &self.relationship_key, &Actor::Agent(&self.party))?;
         require_in_force(&relationship, tx.now)?;
 
-        let place = tx.company.secrets.sealer.locate(IdKind::Alert, &self.answer.alert_id);
-        let entry = place.map(|place| tx.get::<Entry>(&place.key)).transpose()?.flatten();
-        let not_found = || Code::AlertNotFound.because("this relationship has no such question");
-        let entry =
-            entry.filter(|entry| entry.claims.rel == relationship.id).ok_or_else(not_found)?;
-        let question = entry.question.as_ref().ok_or_else(not_found)?;
-
+        let entry = asked_under(tx, &relationship, &self.answer.alert_id)?;
+        let question = entry.question.as_ref().ok_or_else(no_question)?;
         question.require_unanswered()?;
         if question.state != QuestionState::Open || tx.now >= question.expires_at {
             return Err(Code::AlertExpired.because("the question has expired or was withdrawn"));

@@ -1,5 +1,7 @@
 //! What the company sent and what came of it, as the company and the agent read them.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::entry::Failure;
@@ -20,6 +22,9 @@ pub struct OutboxRecord {
     /// Present if the request was an item of a batch.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch_id: Option<String>,
+    /// The `outbox_id` of the request that replaced this one, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaced_by: Option<String>,
     pub action: String,
     pub target: Target,
     pub created_at: Time,
@@ -94,6 +99,23 @@ pub struct Content {
     pub summary: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order_ref: Option<String>,
+    /// The language of `title` and `option_labels`. Version 0.1 sent none of the three.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub locale: Option<String>,
+    /// The action's wording.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// A question's wording for each option, by its id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub option_labels: Option<BTreeMap<String, String>>,
+    /// True if the options are this request's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub open_options: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<Object>,
+    /// The `jti` of the request that this one replaced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<String>,
     #[serde(flatten)]
     pub question: Option<QuestionContent>,
     #[serde(flatten)]
@@ -119,6 +141,18 @@ pub struct ProposalContent {
     pub proposal_id: String,
     pub operation_id: String,
     pub terms_digest: String,
+}
+
+/// A question, as the agent reads it.
+#[derive(Serialize)]
+pub struct AgentQuestion {
+    pub alert_id: String,
+    #[serde(flatten)]
+    pub view: QuestionView,
+    pub expires_at: Time,
+    /// The `jti` of the request that replaced it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaced_by: Option<String>,
 }
 
 /// The answer to an agent's reply.

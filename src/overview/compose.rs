@@ -224,7 +224,8 @@ impl Writer<'_> {
         if let Some(answer) = &message.answer {
             let options = self.words.config.action(&message.action).map(|it| it.options.iter());
             let option = options.into_iter().flatten().find(|option| option.id == *answer);
-            return match option.and_then(|option| self.words.wording(&option.wording)) {
+            let own = message.own_label.as_deref().map(|it| plain_line(it, MAX_SUMMARY_CHARS));
+            return match own.as_deref().or_else(|| self.words.wording(&option?.wording)) {
                 Some(answer) => self.words.text_with("outcome.answer", &[("answer", answer)]),
                 None => self.words.text("outcome.answered"),
             };

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::operation::state::State;
 use crate::outbox::entry::{Delivery, Entry};
 use crate::outbox::question::QuestionState;
+use crate::outbox::wording::own_label;
 use crate::relationship::delegation::Delegation;
 use crate::relationship::record::{self, Relationship};
 use crate::store::{Tx, UseCase};
@@ -44,6 +45,8 @@ pub(super) struct Message {
     pub delivery: Delivery,
     pub question: Option<QuestionState>,
     pub answer: Option<String>,
+    /// The answer's label, if the request brought its own options.
+    pub own_label: Option<String>,
     pub proposal: Option<State>,
 }
 
@@ -109,7 +112,9 @@ fn message(tx: &mut Tx, entry: Entry) -> Result<Message> {
     let sent = entry.claims.content.get("summary").and_then(|summary| summary.as_str());
     // After a counter, the state is that of the latest terms.
     let summary = operation.as_ref().map(|it| it.revision.quote.summary.as_str()).or(sent);
+    let decision = entry.question.as_ref().and_then(|question| question.decision.as_deref());
     Ok(Message {
+        own_label: decision.and_then(|id| own_label(&entry.claims.content, id)).map(str::to_owned),
         at: entry.created_at,
         summary: summary.unwrap_or_default().to_owned(),
         action: entry.claims.action,

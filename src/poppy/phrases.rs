@@ -1,11 +1,13 @@
 //! Understanding words, with no guessing: which actions are asked for (R12), which option is chosen (R16).
 
 use crate::config::folding::{folded, words};
-use crate::config::{Action, Config, Phrases};
+use crate::config::{Action, AnswerOption, Config, Phrases};
 use crate::outbox::entry::Entry;
+use crate::outbox::wording::own_label;
 
 const NEGATIONS: &str = "no not never dont doesnt wont cannot cant stop without cancel revoke \
     nunca jamas ni sin deja deje dejen cancela cancelar revoca revocar";
+const RENEWALS: &str = "renew renovar renueva renueven";
 /// Words that may accompany an option without changing its meaning. Any other word makes the answer
 /// unclear.
 const COURTESIES: &str = "please thanks thank you yes ok okay i it the this my order booking room \
@@ -63,6 +65,17 @@ fn cues(config: &Config) -> Vec<Cue<'_>> {
     cues
 }
 
+/// The entry's action, with the request's own options if it brought any.
+fn as_asked(config: &Config, entry: &Entry) -> Option<Action> {
+    let action = config.action(&entry.claims.action)?.clone();
+    let own = |id: &String| {
+        let wording = [(String::new(), own_label(&entry.claims.content, id)?.to_owned())].into();
+        Some(AnswerOption { id: id.clone(), wording, phrases: Phrases::new() })
+    };
+    let options: Option<_> = entry.question.as_ref()?.options.iter().map(own).collect();
+    Some(Action { options: options.unwrap_or(action.options), ..action })
+}
+
 /// Every way to name an option, the longest first.
 fn option_phrases(action: Option<&Action>, id: &str) -> Vec<Vec<String>> {
     let option = action.and_then(|action| action.options.iter().find(|option| option.id == id));
@@ -87,6 +100,10 @@ impl<'t> Text<'t> {
 
     pub fn has(&self, phrase: &str) -> bool {
         find(&words(self.0), &words(phrase)).is_some()
+    }
+
+    pub(super) fn asks_to_renew(&self) -> bool {
+        words(self.0).iter().any(|word| is_among(RENEWALS, word))
     }
 
     /// A sentence in which a negation comes before the first phrase asks for nothing.
@@ -148,7 +165,7 @@ impl<'t> Text<'t> {
 
     pub(super) fn chosen_option<'e>(&self, config: &Config, entry: &'e Entry) -> Option<&'e str> {
         let options = &entry.question.as_ref()?.options;
-        self.choice(config.action(&entry.claims.action), options, &entry.target.id)
+        self.choice(as_asked(config, entry).as_ref(), options, &entry.target.id)
     }
 
     /// Whether the text would answer any of the company's kinds of question.
@@ -160,9 +177,11 @@ impl<'t> Text<'t> {
     }
 
     pub(super) fn mentions_option(&self, config: &Config, entry: &Entry) -> bool {
-        let (action, said) = (config.action(&entry.claims.action), words(self.0));
+        let (action, said) = (as_asked(config, entry), words(self.0));
         let options = entry.question.iter().flat_map(|question| &question.options);
-        options.flat_map(|id| option_phrases(action, id)).any(|it| find(&said, &it).is_some())
+        options
+            .flat_map(|id| option_phrases(action.as_ref(), id))
+            .any(|it| find(&said, &it).is_some())
     }
 }
 

@@ -133,6 +133,8 @@ impl Respond {
         // "No confirmo la alerta" is about the question, though it has a phrase that asks.
         let is_about_question = open.iter().any(|entry| text.mentions_option(config, entry));
         if let Some(ask) = text.ask(config).filter(|ask| ask.names_actions || !is_about_question) {
+            // What is in force does not stand in the way of its own renewal.
+            let own = if text.asks_to_renew() { Vec::new() } else { own };
             return self.offer(tx, sign_in, own, ask).map(Response::Say);
         }
         if !open.is_empty() {

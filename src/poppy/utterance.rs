@@ -13,6 +13,7 @@ use crate::consent::words::{Intl, Words, plain_line};
 use crate::error::Code;
 use crate::json::merged;
 use crate::outbox::payload::{self, Content};
+use crate::outbox::wording::own_label;
 
 const MAX_QUESTIONS_LISTED: usize = 10;
 
@@ -145,7 +146,8 @@ fn request(words: &Words, action: &str, content: &Content) -> String {
     let configured = words.config.action(action).map_or(&[][..], |action| &action.options);
     let option = |id: &str| {
         let wording = configured.iter().find(|it| it.id == id);
-        format!("\"{}\"", wording.and_then(|it| words.wording(&it.wording)).unwrap_or(id))
+        let label = own_label(content, id).or_else(|| words.wording(&wording?.wording));
+        format!("\"{}\"", plain_line(label.unwrap_or(id), MAX_SUMMARY_CHARS))
     };
     let choices: Vec<_> =
         options.into_iter().flatten().filter_map(Value::as_str).map(option).collect();

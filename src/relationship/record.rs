@@ -1,9 +1,12 @@
 //! A relationship as it is stored, and as the agent and the company read it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::actor::Actor;
+use super::expiry::Expiry;
 use super::gate;
 use super::revocation::Revocation;
 use super::shapes::{
@@ -72,6 +75,16 @@ pub struct Relationship {
     /// The id of the relationship that ended this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) replaced_by: Option<String>,
+    /// The language in which the person consented.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) locale: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) status_uri: Option<String>,
+    /// The recent requests of each action that has a reserve.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) reserves: BTreeMap<String, DailyAllowance>,
+    #[serde(default)]
+    pub(crate) expiry: Expiry,
 }
 
 impl Record for Relationship {
@@ -155,6 +168,7 @@ impl Relationship {
             delegation_id: self.delegation_id.clone(),
             created_at: self.created_at.into(),
             remaining: self.remaining(now),
+            locale: self.locale.clone(),
             replaces: self.replaces.clone(),
             inbox: match self.inbox {
                 Inbox::Url(_) => None,

@@ -35,6 +35,9 @@ pub struct CompanyRelationship {
     pub created_at: Time,
     /// How many requests the limit allows right now.
     pub remaining: u32,
+    /// The language in which the person consented. Write each `summary` in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub locale: Option<String>,
     /// The relationships that this one ended, if any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub replaces: Vec<String>,
@@ -102,4 +105,20 @@ pub struct RelationshipRevoked(pub CompanyRelationship);
 
 impl Webhook for RelationshipRevoked {
     const TYPE: &'static str = "relationship.revoked";
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+pub struct RelationshipExpiring(pub CompanyRelationship);
+
+impl Webhook for RelationshipExpiring {
+    const TYPE: &'static str = "relationship.expiring";
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+pub struct RelationshipExpired(pub CompanyRelationship);
+
+impl Webhook for RelationshipExpired {
+    const TYPE: &'static str = "relationship.expired";
 }

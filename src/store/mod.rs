@@ -29,7 +29,7 @@ pub(crate) use page::MAX_PAGE_BYTES;
 pub use page::{Page, PageRequest};
 #[doc(hidden)]
 pub use shaped::Shaped;
-pub use timers::{Job, Timer};
+pub use timers::{Hint, Job, Timer};
 pub(crate) use walk::{BATCH, Batch};
 #[doc(hidden)]
 pub use window::Window;

@@ -37,6 +37,19 @@ pub enum Job {
     RunBatches,
     /// Delete a batch that ended long ago.
     ForgetBatch(String),
+    /// Tell the backend that a relationship is about to expire, or has expired.
+    ExpireRelationship(String),
+    /// Tell the agent that something has changed.
+    Hint(Hint),
+}
+
+/// A status hint about a relationship, or about one of its questions or operations.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hint {
+    pub(crate) relationship_key: String,
+    pub(crate) alert_id: Option<String>,
+    pub(crate) request_id: Option<String>,
+    pub(crate) tries: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -35,12 +35,13 @@ impl Lane {
     pub fn of(job: &Job) -> Option<Self> {
         match job {
             Job::Deliver(key) => Some(Self::of_entry(key)),
+            Job::Hint(hint) => Some(Self::Inbox(hint.relationship_key.clone())),
             Job::SendEvent(_) => Some(Self::Events),
             Job::Operation(_) => Some(Self::Operations),
             Job::Announce(_) | Job::Errand(_) | Job::CopyDecision => None,
             Job::Index | Job::RunBatches => None,
             Job::ExpireQuestion(_) | Job::Forget(_) | Job::Sweep => None,
-            Job::PruneIndex | Job::ForgetBatch(_) => None,
+            Job::PruneIndex | Job::ForgetBatch(_) | Job::ExpireRelationship(_) => None,
         }
     }
 

@@ -2,7 +2,7 @@
 //! depth the parser bounds. A rule gives its output, or throws its refusal.
 
 use serde_json::Value;
-use vxp_relationship::agent::{Refusal, Rule, agreement, company, inbox, proposal};
+use vxp_relationship::agent::{Refusal, Rule, agreement, company, inbox, message, proposal};
 use vxp_relationship::json::parse_object;
 use vxp_webcrypto::to_js;
 use wasm_bindgen::prelude::*;
@@ -11,6 +11,9 @@ use wasm_bindgen::prelude::*;
 pub fn apply(rule: &str, input: &str) -> Result<JsValue, JsValue> {
     let outcome = match rule {
         "discover" => run::<company::Discover>(input),
+        "followRedirect" => run::<company::FollowRedirect>(input),
+        "checkClock" => run::<inbox::CheckClock>(input),
+        "present" => run::<message::PresentMessage>(input),
         "checkPage" => run::<company::CheckPage>(input),
         "checkGrant" => run::<agreement::CheckGrant>(input),
         "readEnvelope" => run::<inbox::ReadEnvelope>(input),

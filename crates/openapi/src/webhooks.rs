@@ -10,7 +10,9 @@ use vxp_relationship::operation::calls::{
 };
 use vxp_relationship::operation::shapes::{OperationFinished, ReviewRequired};
 use vxp_relationship::outbox::shapes::{DeliveryFailed, QuestionEnded};
-use vxp_relationship::relationship::shapes::{RelationshipCreated, RelationshipRevoked};
+use vxp_relationship::relationship::shapes::{
+    RelationshipCreated, RelationshipExpired, RelationshipExpiring, RelationshipRevoked,
+};
 use vxp_relationship::shape::Object;
 use vxp_service::description::{HealthChecked, SchemaOf};
 
@@ -25,6 +27,8 @@ pub fn describe(schemas: &mut Schemas) -> Object {
     let events = [
         post::<RelationshipCreated>("An agent redeemed an approval"),
         post::<RelationshipRevoked>("A relationship was revoked"),
+        post::<RelationshipExpiring>("A relationship will soon expire"),
+        post::<RelationshipExpired>("A relationship expired"),
         post::<DeliveryFailed>("A request will not be delivered"),
         post::<QuestionEnded>("A question reached its final state"),
         post::<ReviewRequired>("An operation waits for staff"),

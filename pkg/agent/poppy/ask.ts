@@ -1,11 +1,10 @@
 // R12: the agent asks in words. It does so signed out first, to learn the one scope to sign in for.
 
-import { openLink } from "../consent.ts";
+import { type Asker, openLink } from "../consent.ts";
 import type { Context } from "../context.ts";
 import { request } from "../endpoint.ts";
 import { AgentError } from "../error.ts";
 import { bodyOf } from "../http.ts";
-import type { Peer } from "../issuer.ts";
 import { checked, PATIENCE, type Read, reading, said, utterance } from "./conversation.ts";
 
 export const DEFAULT_WORDS = "Please set up a VXP relationship with my agent.";
@@ -13,11 +12,7 @@ export const DEFAULT_WORDS = "Please set up a VXP relationship with my agent.";
 export const noOffer = (words = "the company made no offer") =>
   new AgentError(422, "no_offer", words);
 
-export async function askInWords(
-  context: Context,
-  peer: Peer & { person: string },
-  ask = DEFAULT_WORDS,
-) {
+export async function askInWords(context: Context, peer: Asker, ask = DEFAULT_WORDS) {
   const last_read = Date.now();
   const body = utterance(crypto.randomUUID(), ask);
   const started = await request(context, peer, { method: "POST", path: [], body });

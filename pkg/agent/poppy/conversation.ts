@@ -3,7 +3,7 @@
 import type { Context } from "../context.ts";
 import { type Call, callCompany } from "../endpoint.ts";
 import { malformedResponse } from "../error.ts";
-import type { StoredLink } from "../records.ts";
+import type { StoredLink } from "../kinds.ts";
 
 const NAMESPACE = "vxpprotocol.org/relationship";
 const ID = /^[\w-]{1,256}$/;

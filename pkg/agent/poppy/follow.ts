@@ -5,15 +5,16 @@ import type { Context } from "../context.ts";
 import { callCompany } from "../endpoint.ts";
 import { AgentError, asRefusal } from "../error.ts";
 import { receive } from "../inbox.ts";
-import { changeLink, endLink, loadLink, now } from "../links.ts";
+import { changeLink, endLink, loadLink } from "../links.ts";
 import type { PollOptions } from "../path.ts";
 import { keepReceipt } from "../receipt.ts";
-import type { StoredLink } from "../records.ts";
+import type { StoredLink } from "../kinds.ts";
 import { rule } from "../rules.ts";
+import { now } from "../time.ts";
 import type { Answer } from "../types.ts";
 import { noOffer } from "./ask.ts";
 import { checked, conversationOf, type ConversationEvent, type Payload } from "./conversation.ts";
-import { post, type Read, read, reading, said, utterance } from "./conversation.ts";
+import { PATIENCE, post, type Read, read, reading, said, utterance } from "./conversation.ts";
 
 /**
  * How long to wait on an offer. It states no expiry, and a company need not say that it was declined.
@@ -78,12 +79,25 @@ async function take(context: Context, id: string, event: ConversationEvent): Pro
       await whilePending(context, link, payload, text);
     }
   } catch (error) {
-    // Without keys nothing can be verified, so the cursor does not move. A payload that is refused is
-    // skipped.
+    // Without keys, or with a slow clock, nothing can be verified yet, so the cursor does not move. A
+    // payload that is refused is skipped.
     const refused = asRefusal(error);
-    if (refused.code === "relationship_keys_unavailable") throw refused;
+    if (refused.status === 503) throw refused;
     const endsTheAsking = ["page_outside_company", "relationship_exists"].includes(refused.code);
     if (endsTheAsking) await endLink(context.records, link, "failed", refused);
+  }
+}
+
+/**
+ * Takes the requests that a link's conversation still holds. They may be another link's, since the
+ * company writes to the newest conversation.
+ */
+export async function drain(context: Context, link: StoredLink): Promise<void> {
+  let { id, cursor }: { id?: string; cursor?: string | null } = conversationOf(link);
+  for (let reads = 0, hasMore = true; hasMore && reads < PATIENCE.reads; reads++) {
+    const page = await read(context, link, reading(id!, cursor, 0));
+    for (const event of page.events) await take(context, link.id, event);
+    [cursor, hasMore] = [page.cursor, page.has_more];
   }
 }
 
@@ -109,7 +123,9 @@ export async function follow(context: Context, signedIn: StoredLink, options: Po
     conversation.cursor = page.cursor ?? cursor;
     conversation.said = words ?? conversation.said;
     if (!page.has_more) conversation.last_read = began;
-    if (conversation.cursor !== cursor && it.poll_at) it.poll_at = now();
+    if (conversation.cursor === cursor) return;
+    conversation.last_news = now();
+    it.poll_at &&= now();
   });
   if (page.has_more || page.working) return;
   const reply = conversationOf(after).said;

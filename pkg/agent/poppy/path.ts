@@ -1,16 +1,16 @@
 // A relationship that lives in a Poppy conversation.
 
 import type { Context } from "../context.ts";
-import { AgentError, asRefusal, refusal } from "../error.ts";
+import { AgentError, asRefusal, isPassing, refusal } from "../error.ts";
 import { Issuer } from "../issuer.ts";
-import { endLink, loadLink } from "../links.ts";
+import { endLink, loadLink, noteRefusal } from "../links.ts";
 import type { Path } from "../path.ts";
-import type { StoredLink } from "../records.ts";
-import type { Question } from "../types.ts";
+import type { StoredLink } from "../kinds.ts";
+import type { OfKind } from "../messages.ts";
 import { DEFAULT_WORDS } from "./ask.ts";
 import { conversationOf, PATIENCE, post, read, reading, said, utterance } from "./conversation.ts";
 import type { Payload, Said } from "./conversation.ts";
-import { follow } from "./follow.ts";
+import { drain, follow } from "./follow.ts";
 
 /** R17's statuses, so that a refusal looks the same on either path. */
 const STATUSES = new Map<unknown, number>([
@@ -52,19 +52,22 @@ async function exchange(
 async function release(context: Context, link: StoredLink): Promise<void> {
   if (!link.own.tokens) return;
   if (conversationOf(link).id) {
-    await post(context, link, "close", { id: crypto.randomUUID() }).catch(asRefusal);
+    const closing = post(context, link, "close", { id: crypto.randomUUID() });
+    const failure = await closing.then(() => drain(context, link)).catch(asRefusal);
+    if (failure && isPassing(failure)) throw failure;
   }
+  if (link.own.release?.keeps_grant) return;
   const { tokens = link.own.tokens } = (await loadLink(context.records, link.id)).own;
   await new Issuer(context.identity, link).revoke(tokens);
 }
 
-async function end(context: Context, link: StoredLink, state: "revoked" | "expired") {
-  await endLink(context.records, link, state);
-  await release(context, link).catch(asRefusal);
-}
-
 /** Answers a question in the conversation (R16). */
-async function reply(context: Context, link: StoredLink, question: Question, decision: string) {
+async function reply(
+  context: Context,
+  link: StoredLink,
+  question: OfKind<"question">,
+  decision: string,
+) {
   if (link.state !== "active") {
     const code = link.state === "expired" ? "relationship_expired" : "relationship_revoked";
     throw new AgentError(403, code, "the relationship has ended");
@@ -74,9 +77,12 @@ async function reply(context: Context, link: StoredLink, question: Question, dec
     payload?.alert_id === alert_id && ["reply_receipt", "reply_error"].includes(`${payload?.type}`);
   const { payload = {}, text } = await exchange(context, link, { alert_id, decision }, isOutcome);
   if (payload.type === "reply_receipt") return payload.receipt;
-  if (payload.error === "relationship_revoked") await end(context, link, "revoked");
-  if (payload.error === "relationship_expired") await end(context, link, "expired");
-  throw refusal(STATUSES.get(payload.error) ?? 400, { error_description: text, ...payload });
+  const refused = refusal(STATUSES.get(payload.error) ?? 400, {
+    error_description: text,
+    ...payload,
+  });
+  await noteRefusal(context.records, link, refused);
+  throw refused;
 }
 
 /**
@@ -86,15 +92,11 @@ async function reply(context: Context, link: StoredLink, question: Question, dec
 async function check(context: Context, link: StoredLink): Promise<void> {
   const isReply = ({ payload, text }: Said) =>
     Boolean(payload ?? text) && payload?.type !== "company_request";
-  const heard = await exchange(context, link, DEFAULT_WORDS, isReply).catch(asRefusal);
-  if (heard instanceof AgentError) {
-    if (heard.code === "relationship_revoked") return;
-    throw heard;
-  }
+  const heard = await exchange(context, link, DEFAULT_WORDS, isReply);
   const { type, actions } = heard.payload ?? {};
   const offered = type === "relationship_offer" && Array.isArray(actions) ? actions : [];
   const isOfferedAgain = link.relationship?.claims.actions.some((it) => offered.includes(it));
-  if (isOfferedAgain) await end(context, link, "revoked");
+  if (isOfferedAgain) await endLink(context.records, link, "relationship_revoked");
 }
 
 export const poppy: Path = { advance: follow, reply, check, release };

@@ -1,33 +1,48 @@
 // Poppy 1.0 §5: a session is a JWT on each request, signed by a key that the agent's own vouches for.
 
 import { base64url } from "jose";
-import { generateJwk, type Identity, importKey, type Key, sign } from "../identity.ts";
+import { BoundedCache } from "../../shared/bounded-cache.ts";
+import type { Identity } from "../identity.ts";
 import type { Peer } from "../issuer.ts";
-import { now } from "../links.ts";
-import type { Tokens } from "../records.ts";
+import { generateJwk, importKey, type Key, sign } from "../keys.ts";
+import type { Tokens } from "../kinds.ts";
+import { HOUR, now } from "../time.ts";
 
-const DELEGATION_SECONDS = 3600;
+const DELEGATION_SECONDS = HOUR;
 const RENEW_AFTER_SECONDS = DELEGATION_SECONDS / 2;
 
-interface Delegate {
+interface Session {
+  sid: string;
   key: Key;
   delegation: string;
+  /** The agent's key that signed the delegation. */
+  signer: string;
   iat: number;
 }
 
-const delegates = new WeakMap<Identity, Delegate>();
+/** Sessions are throwaway, so one that is no longer here is simply started again. */
+const sessions = new BoundedCache<{ current?: Session }>();
 
-async function delegateOf(identity: Identity): Promise<Delegate> {
-  const [known, iat] = [delegates.get(identity), now()];
-  if (known && iat < known.iat + RENEW_AFTER_SECONDS) return known;
+// Poppy §5.2: a delegated key signs for one User ID only.
+const slotOf = ({ clientId }: Identity, { company, subject }: Peer) =>
+  sessions.get(JSON.stringify([clientId, company.issuer, subject]), () => ({}));
+
+/** Makes the next request start a new session (Poppy §5.5). */
+export function endSession(identity: Identity, peer: Peer): void {
+  slotOf(identity, peer).current = undefined;
+}
+
+async function sessionOf(identity: Identity, peer: Peer): Promise<Session> {
+  const [slot, signer, iat] = [slotOf(identity, peer), await identity.keys.signing(), now()];
+  const known = slot.current;
+  if (known?.signer === signer.kid && iat < known.iat + RENEW_AFTER_SECONDS) return known;
   const key = await importKey(await generateJwk());
   const delegation = await sign(
-    (await identity.load()).key,
+    signer,
     { typ: "poppy-delegation+jwt" },
     { iss: identity.clientId, cnf: { jwk: key.jwk }, iat, exp: iat + DELEGATION_SECONDS },
   );
-  delegates.set(identity, { key, delegation, iat });
-  return { key, delegation, iat };
+  return (slot.current = { sid: crypto.randomUUID(), key, delegation, signer: signer.kid, iat });
 }
 
 async function sha256(text: string): Promise<string> {
@@ -37,18 +52,17 @@ async function sha256(text: string): Promise<string> {
 
 export async function poppyHeaders(
   identity: Identity,
-  { company, subject }: Peer,
+  peer: Peer,
   method: string,
   url: URL,
   tokens?: Tokens,
 ): Promise<Record<string, string>> {
-  const { key, delegation } = await delegateOf(identity);
+  const { sid, key, delegation } = await sessionOf(identity, peer);
   const claims = {
     iss: identity.clientId,
-    aud: company.issuer,
-    sub: subject,
-    // A session lasts as long as its key, and no two people share one.
-    sid: await sha256(key.kid + subject),
+    aud: peer.company.issuer,
+    sub: peer.subject,
+    sid,
     htm: method,
     htu: url.origin + url.pathname,
     ath: tokens && (await sha256(tokens.access_token)),

@@ -6,7 +6,12 @@ export interface ObjectStorage {
     get<T>(key: string): T | undefined;
     put(key: string, value: string): void;
     delete(key: string): unknown;
-    list<T>(options: { prefix: string; limit?: number }): Iterable<[string, T]>;
+    list<T>(options: {
+      prefix?: string;
+      start?: string;
+      end?: string;
+      limit?: number;
+    }): Iterable<[string, T]>;
   };
   transactionSync<T>(work: () => T): T;
 }
@@ -25,6 +30,11 @@ export function durableObjectStorage(storage: ObjectStorage): Storage {
     get: table.get,
     list: (prefix, limit) =>
       Array.from(kv.list<string>({ prefix: NAMESPACE + prefix, limit }), ([, value]) => value),
+    scan: (start, end, limit) =>
+      Array.from(
+        kv.list<string>({ start: NAMESPACE + start, end: NAMESPACE + end, limit }),
+        ([key, value]) => [key.slice(NAMESPACE.length), value],
+      ),
     commit: (changes) => storage.transactionSync(() => commitTo(table, changes)),
   };
 }

@@ -1,4 +1,4 @@
-import { commitTo, type Storage } from "./storage.ts";
+import { commitTo, rowsBetween, type Storage } from "./storage.ts";
 
 /** Storage for tests. Its records are lost when the process ends. */
 export function memoryStorage(): Storage {
@@ -7,6 +7,7 @@ export function memoryStorage(): Storage {
     get: (key) => records.get(key),
     list: (prefix, limit) =>
       [...records].flatMap(([key, value]) => (key.startsWith(prefix) ? value : [])).slice(0, limit),
+    scan: (start, end, limit) => rowsBetween([...records], start, end, limit),
     commit: (changes) => commitTo(records, changes),
   };
 }

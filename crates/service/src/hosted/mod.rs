@@ -1,6 +1,7 @@
 //! The pages that the edge shows to the person: plain forms, which work without scripts.
 
 mod approval;
+mod connect;
 mod consent;
 mod page;
 mod relationships;
@@ -10,6 +11,7 @@ mod unavailable;
 mod visit;
 
 pub use approval::approval;
+pub use connect::connect;
 pub use consent::consent;
 pub use relationships::relationships;
 pub use unavailable::unavailable;

@@ -61,7 +61,7 @@ impl Object {
     }
 
     fn lacks_controls_for(&self, timer: &Timer) -> bool {
-        matches!(timer.job, Job::Deliver(_) | Job::RunBatches)
+        matches!(timer.job, Job::Deliver(_) | Job::RunBatches | Job::Hint(_))
             && self.edge.known_controls().is_none()
     }
 
@@ -85,19 +85,15 @@ impl Object {
     }
 
     fn fire(&self, timer: Timer) -> Result<()> {
+        let connect = || Lane::of(&timer.job).map_or(Ok(None), |lane| self.connect(lane));
         match self.run_without_arming(StartTask(timer.clone())) {
             Ok(None) => Ok(()),
             Ok(Some(Task::CopyDecision(outcome))) => self.start_copying(*outcome),
             Ok(Some(Task::UpdateIndex(update))) => self.start_updating_index(update),
             Ok(Some(Task::PruneIndex)) => self.prune_index(),
             Ok(Some(Task::SendItems(calls))) => self.start_items(calls),
-            Ok(Some(Task::Work(work))) => {
-                let connection = match Lane::of(&timer.job) {
-                    Some(lane) => self.connect(lane)?,
-                    None => None,
-                };
-                self.start(*work, connection)
-            }
+            Ok(Some(Task::Hint(post))) => self.start_hinting(post, connect()?),
+            Ok(Some(Task::Work(work))) => self.start(*work, connect()?),
             Err(error) => {
                 self.edge.log().failure("timer_failed", &error, json!({}));
                 self.run_without_arming(Postpone(timer))

@@ -41,7 +41,7 @@ use vxp_relationship::operation::proof::ReadProof;
 use vxp_relationship::operation::staff::{ListUnsettled, ReadOperation, Review, Settle};
 use vxp_relationship::outbox::append::Append;
 use vxp_relationship::outbox::entry::{CancelEntry, ListEntries, NoteRead, ReadEntry};
-use vxp_relationship::outbox::reply::Reply;
+use vxp_relationship::outbox::reply::{ReadQuestion, Reply};
 use vxp_relationship::outbox::retry::RetryEntry;
 use vxp_relationship::overview::read::ReadConnections;
 use vxp_relationship::poppy::offer::{DecideOffer, ReadOffer};
@@ -50,6 +50,7 @@ use vxp_relationship::poppy::read::ReadEvents;
 use vxp_relationship::poppy::respond::Respond;
 use vxp_relationship::poppy::sign_in::UseSignIn;
 use vxp_relationship::relationship::delegation::{IsConnected, Refresh};
+use vxp_relationship::relationship::hint::WantHints;
 use vxp_relationship::relationship::record::{ListRelationships, ReadRelationship};
 use vxp_relationship::store::UseCase;
 
@@ -139,10 +140,10 @@ calls! {
     }
     Customer {
         one_transaction:
-            Admit, Surrender, RecordDecision, ListDecisions, IsConnected, Redeem, Refresh,
+            Admit, Surrender, RecordDecision, ListDecisions, IsConnected, Redeem, Refresh, WantHints,
             ReadRelationship, ListRelationships, ReadConnections,
             RevokeRelationship, RevokeAllRelationships, RevokeDelegation, StopAgent,
-            ReadEntry, ListEntries, CancelEntry, NoteRead,
+            ReadEntry, ListEntries, CancelEntry, NoteRead, ReadQuestion,
             UseSignIn, ReadOffer, DecideOffer,
             CheckRequest, Propose, FollowRequest, ReadOperation, ListUnsettled,
             ListEvents, ReadEvent, ReplayEvents,

@@ -10,6 +10,7 @@ use vxp_relationship::operation::execute::{FinishStep, Step};
 use vxp_relationship::outbox::delivery::{
     Attempt, BeginAttempt, FinishAttempt, InboxAnswer, NO_CONVERSATION,
 };
+use vxp_relationship::relationship::hint::HintPost;
 use vxp_relationship::retry::POST_TIMEOUT_SECONDS;
 use vxp_relationship::url_guard::GuardedUrl;
 use vxp_relationship::wake::Work;
@@ -54,6 +55,21 @@ impl Object {
         })
     }
 
+    pub(super) fn start_hinting(
+        &self,
+        hint: HintPost,
+        connection: Option<Connection>,
+    ) -> Result<()> {
+        let object = self.clone();
+        self.edge.in_background(async move {
+            let _connection = connection;
+            match object.post_to_agent(&hint.url, &hint.body).await {
+                Ok(InboxAnswer::Http { status: 200..300, .. }) => object.run(hint.taken),
+                _ => Ok(()),
+            }
+        })
+    }
+
     /// Makes one delivery attempt. The output is the outbox record and how the inbox did, or `None` if the
     /// attempt was not allowed to start.
     pub(super) async fn deliver(&self, mut attempt: Attempt) -> Result<Option<(Value, Health)>> {
@@ -71,7 +87,7 @@ impl Object {
                     break (key, number, self.append(&append, first.as_deref()).await);
                 }
                 Attempt::Post { key, number, url, body } => {
-                    let answer = self.post_to_inbox(&url, &body).await;
+                    let answer = self.post_to_agent(&url, &body).await;
                     break (key, number, answer.unwrap_or_else(|it| InboxAnswer::None(it.name())));
                 }
             }
@@ -98,7 +114,7 @@ impl Object {
         Ok(record)
     }
 
-    async fn post_to_inbox(&self, url: &str, body: &str) -> Result<InboxAnswer, NoAnswer> {
+    async fn post_to_agent(&self, url: &str, body: &str) -> Result<InboxAnswer, NoAnswer> {
         let url = GuardedUrl::check(url, self.edge.company.config.development.allow_loopback);
         let post = Outbound {
             to: Destination::Agent(&url.map_err(|_| NoAnswer::Unreachable)?),

@@ -4,7 +4,7 @@ use vxp_relationship::error::{Code, Error, Result, parse_body};
 use vxp_relationship::lifecycle::revoke::RevokeRelationship;
 use vxp_relationship::oauth::dpop;
 use vxp_relationship::oauth::token::{AccessToken, Admit, Holder, credential};
-use vxp_relationship::outbox::reply::Reply;
+use vxp_relationship::outbox::reply::{ReadQuestion, Reply};
 use vxp_relationship::relationship::gate;
 use vxp_relationship::relationship::record::ReadRelationship;
 use vxp_relationship::relationship::revocation::Revoker;
@@ -108,4 +108,10 @@ pub async fn reply(caller: &mut Caller, request: &Request) -> Result<Response> {
     let (customer, relationship_key) = caller.relationship(request).await?;
     let party = caller.holder.party.clone();
     Response::json(200, &customer.ask(&Reply { relationship_key, party, answer }).await?)
+}
+
+pub async fn read_question(caller: &mut Caller, request: &Request) -> Result<Response> {
+    let (customer, relationship_key) = caller.relationship(request).await?;
+    let (party, alert_id) = (caller.holder.party.clone(), request.param("alert_id")?.to_owned());
+    Response::json(200, &customer.ask(&ReadQuestion { relationship_key, party, alert_id }).await?)
 }

@@ -19,6 +19,7 @@ use vxp_relationship::oauth::sign_in::{SignInToken, require_scope};
 use vxp_relationship::oauth::token::{AccessToken, Grant, RefreshToken};
 use vxp_relationship::oauth::{Profile, call_limits, dpop, grant};
 use vxp_relationship::relationship::delegation::{Authority, Claimant, Refresh};
+use vxp_relationship::relationship::hint::WantHints;
 use vxp_relationship::seal::{Party, Place};
 
 use crate::clients::{Agent, count_if_new};
@@ -205,7 +206,13 @@ async fn redeem(
         Some(jti) => spend_on_code(edge, &jti, device_code, claim).await?,
         None => claim.await?,
     };
-    agent.note_approved(authority.expires_at).await?;
+    let status_uri = agent.client.status_uri(&edge.company.config).map(str::to_owned);
+    let want_hints = async {
+        let Some(status_uri) = status_uri else { return Ok(()) };
+        let relationship_key = place.key.clone();
+        edge.customer(&place.address).ask(&WantHints { relationship_key, status_uri }).await
+    };
+    try_join(agent.note_approved(authority.expires_at), want_hints).await?;
     let client_id = agent.client.id.clone();
     let refresh = RefreshToken { client_id, delegation: place, profile: code.profile };
     delegated(edge, refresh, authority, binding).await

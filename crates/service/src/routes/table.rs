@@ -40,11 +40,12 @@ pub const PUBLIC: &[Route<Edge>] = routes! {
     GET | HEAD | OPTIONS, path::OPERATOR_KEYS => documents::operator_keys;
 };
 
-/// Hosted pages under the issuer. Each signs the person in.
+/// Hosted pages under the issuer. Each that is about a person signs them in.
 pub const PAGES: &[Route<Edge>] = routes! {
     GET | HEAD | POST, path::CONSENT => hosted::consent;
     GET | HEAD | POST, path::RELATIONSHIPS => hosted::relationships;
     GET | HEAD | POST, path::APPROVAL => hosted::approval;
+    GET | HEAD, path::CONNECT => hosted::connect;
 };
 
 /// OAuth endpoints under the issuer. Each authenticates the client.
@@ -59,6 +60,7 @@ pub const AGENT: &[Route<Caller>] = routes! {
     GET, "/relationships/{relationship_id}" => agent::read_relationship;
     DELETE, "/relationships/{relationship_id}" => agent::revoke_relationship;
     POST, "/relationships/{relationship_id}/replies" => agent::reply;
+    GET, "/relationships/{relationship_id}/questions/{alert_id}" => agent::read_question;
     POST, "/requests" => operations::start;
     GET, "/requests/{request_id}" => operations::read;
     GET, "/requests/{request_id}/events" => operations::events;

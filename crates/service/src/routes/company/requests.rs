@@ -24,7 +24,7 @@ pub const ROUTES: &[CompanyRoute] = company_routes! {
             InvalidRequest, IdempotencyKeyRequired, IdempotencyKeyReused,
             RelationshipNotFound, RelationshipRevoked, RelationshipExpired, ActionNotAuthorized,
             AgentBlocked, TargetNotFound, RelationshipLimitExceeded, RateLimited,
-            QuoteUnavailable, BackendUnavailable,
+            QuoteUnavailable, BackendUnavailable, OutboxNotFound, AlreadyAnswered,
         ];
 
     /// Send a question, a notice or a proposal through one relationship
@@ -34,7 +34,7 @@ pub const ROUTES: &[CompanyRoute] = company_routes! {
             InvalidRequest, IdempotencyKeyRequired, IdempotencyKeyReused,
             RelationshipNotFound, RelationshipRevoked, RelationshipExpired, ActionNotAuthorized,
             AgentBlocked, TargetNotFound, RelationshipLimitExceeded, RateLimited,
-            QuoteUnavailable, BackendUnavailable,
+            QuoteUnavailable, BackendUnavailable, OutboxNotFound, AlreadyAnswered,
         ];
 
     /// List what was sent through a relationship

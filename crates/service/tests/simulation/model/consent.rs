@@ -105,6 +105,9 @@ impl Model<'_> {
         assert!(time(&view["created_at"]) >= started);
         self.owed_event("relationship.created", "relationship_id", view, true);
         self.owed_event("relationship.revoked", "relationship_id", view, is_revoked);
+        if view["state"] != "expired" {
+            self.owed_event("relationship.expired", "relationship_id", view, false);
+        }
     }
 
     fn judge_stops(&self) {

@@ -1,0 +1,4 @@
+import { native } from "./native.ts";
+import { poppy } from "./poppy/path.ts";
+
+export const PATHS = { inbox: native, poppy };
