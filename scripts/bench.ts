@@ -18,6 +18,7 @@ const TARGETS: Record<string, ["≤" | "≥", number]> = {
   initiate_vs_js: ["≥", 0.5],
   verify_vs_jose: ["≥", 1],
   latency_at_10x: ["≤", 1.2],
+  agent_tick_at_10x: ["≤", 1.2],
 };
 
 function verdict(name: string, value: number): string {
@@ -78,6 +79,10 @@ const PARTS: Record<string, () => Promise<Figures>> = {
       wasm_mb_after_20k_calls: memoryBytes[0] / MEGABYTE,
       wasm_mb_after_100k_calls: memoryBytes[1] / MEGABYTE,
     };
+  },
+  async agent() {
+    const result = await (await import("../tests/bench/agent.ts")).tickGrowth();
+    return compared("agent_tick_at_10x", ["agent_tick_10x_ms", "agent_tick_ms"], result);
   },
   async rows() {
     const { delivered, answered } = await (await edge()).rowsWritten();

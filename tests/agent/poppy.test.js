@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { memoryStorage } from "vxp-relationship/agent";
 import { PROPOSAL, startPoppyWorld } from "../poppy/world.js";
-import { DAY, HOUR } from "../support/clock.js";
+import { DAY, HOUR, MINUTE } from "../support/clock.js";
 import { requestBody } from "../support/company.js";
 import { eventually } from "../support/eventually.js";
 import { ok, refused } from "../support/http.js";
@@ -101,6 +101,32 @@ for (const [name, start] of Object.entries(DEPLOYED)) {
       assert.equal(second.link.failure.error, "relationship_exists");
       assert.equal((await deliver()).message.link_id, link.id);
     });
+
+    test("forgetting a second link loses none of the first one's requests", async () => {
+      const { customer, link, send, deliver } = await relate(agent);
+      const second = await signedIn(agent, {
+        customer,
+        person: link.person,
+        text: "Recalls, please",
+      });
+      assert.equal(second.link.state, "pending");
+      ok(await send({ summary: "Logged in the second conversation" }), 201);
+      await agent.forget(second.link.id);
+      assert.equal((await agent.messages(link.id)).length, 1);
+      assert.equal((await deliver()).message.link_id, link.id);
+    });
+
+    test("renews in a conversation", async () => {
+      const { customer, link, path } = await relate(agent);
+      const asked = await agent.renew(link);
+      ok(await company.decide(asked.consent.user_code, customer.id));
+      await approve({ approval_url: (await agent.poll(asked.id)).consent.url }, customer);
+      const renewed = await until(agent, asked, ({ state }) => state === "active");
+      assert.equal((await agent.link(link.id)).renewed_by, renewed.id);
+      assert.equal(ok(await company.get(path)).state, "revoked");
+      ok(await company.send(`/customers/${customer.id}`, requestBody(customer.id)), 201);
+      await until(agent, renewed, async () => (await agent.messages(renewed.id)).length === 1);
+    });
   });
 }
 
@@ -136,6 +162,11 @@ test("hours later it refreshes, reads what was logged and answers; in the end it
   await agent.poll(link.id);
   const [question] = await agent.messages(link.id);
   assert.equal((await agent.answer(question, "keep")).decision, "keep");
+
+  await agent.poll(link.id);
+  await edge.advance(HOUR);
+  const idle = (await agent.poll(link.id)).poll_at - Date.now() / 1000;
+  assert.ok(idle > 4 * MINUTE && idle <= 5 * MINUTE, `an idle link waits ${idle} seconds`);
 
   await edge.advance(31 * DAY);
   const { state, poll_at } = await agent.poll(link.id);

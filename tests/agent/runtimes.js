@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { build } from "esbuild";
 import { Miniflare, convertV4MiniflareOptions } from "miniflare";
-import { createAgent, memoryStorage, sqliteStorage } from "vxp-relationship/agent";
+import { createAgent, memoryStorage, postgresStorage, sqliteStorage } from "vxp-relationship/agent";
 import { freePort, serve } from "../support/server.js";
+import { startPostgres } from "./postgres.js";
 
 const DIST = join(import.meta.dirname, "../../pkg/dist");
 const PATH = "/my/agent";
@@ -41,6 +42,19 @@ function inMemory() {
 function onSqlite() {
   const file = join(temporaryFolder(), "agent.sqlite");
   return inNode(() => sqliteStorage(new DatabaseSync(file)));
+}
+
+async function onPostgres() {
+  const server = await startPostgres();
+  const running = await inNode(() => postgresStorage(server.newPool()));
+  const { close } = running;
+  return Object.assign(running, { close: () => close().then(server.close) });
+}
+
+/** A storage that was written for version 0.1, which had no `scan`. */
+function withoutScan() {
+  const { get, list, commit } = memoryStorage();
+  return inNode(() => ({ get, commit, list: (prefix, limit) => list(prefix, limit).toReversed() }));
 }
 
 async function inWorkerd() {
@@ -91,4 +105,9 @@ async function inWorkerd() {
 }
 
 export const DEPLOYED = { "Node with SQLite": onSqlite, "a Durable Object": inWorkerd };
-export const RUNTIMES = { "Node with memory": inMemory, ...DEPLOYED };
+export const RUNTIMES = {
+  "Node with memory": inMemory,
+  "Node with PostgreSQL": onPostgres,
+  "Node with a storage that cannot scan": withoutScan,
+  ...DEPLOYED,
+};

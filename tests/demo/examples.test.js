@@ -51,6 +51,22 @@ test("a late relationship.created does not undo the revocation", async () => {
   );
 });
 
+test("the store reminds a customer before a relationship expires, and notes that it has", async () => {
+  const expires_at = "2030-01-07T10:00:00.000Z";
+  const relationship = {
+    relationship_id: "rel_old",
+    customer_id: "cus_a",
+    state: "active",
+    expires_at,
+  };
+  const scene = () => call(`${demo.page}/scenes/store?relationship=rel_old`);
+  await postToStore("relationship.created", relationship);
+  await postToStore("relationship.expiring", relationship);
+  assert.match(JSON.stringify((await scene()).text), /Mon, Jan 7.*\/connect/);
+  await postToStore("relationship.expired", { ...relationship, state: "expired" });
+  assert.equal((await scene()).relationship.state, "expired");
+});
+
 test("the store finds a customer however the phone is typed, and describes only their orders", async () => {
   for (const value of ["+12025550142", "12025550142", "2025550142"]) {
     const found = await postToStore("customers.find", { contact: { kind: "phone", value } });

@@ -31,6 +31,18 @@ test("it tells a proof's story, and what that leaves open", async (t) => {
   );
 });
 
+test("it shows a request's title, labels and language", async (t) => {
+  const { company, verify } = await start(t);
+  const content = {
+    title: "Elegir vuelo",
+    locale: "es",
+    options: ["a", "b"],
+    option_labels: { a: "Vuelo 102" },
+  };
+  const run = await verify([await company.sign("request", { claims: { content } })]);
+  exited(run, 0, /Title +Elegir vuelo/, /Options +“Vuelo 102” \(a\) or b/, /Language +es/);
+});
+
 test("it takes an argument or standard input, and --json gives the verdicts", async (t) => {
   const { company, verify } = await start(t);
   const [input, receipt] = [JSON.stringify(await company.entry()), await company.sign("receipt")];
