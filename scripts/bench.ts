@@ -19,6 +19,8 @@ const TARGETS: Record<string, ["≤" | "≥", number]> = {
   verify_vs_jose: ["≥", 1],
   latency_at_10x: ["≤", 1.2],
   agent_tick_at_10x: ["≤", 1.2],
+  list_at_10x: ["≤", 1.2],
+  batch_vs_single: ["≥", 1],
 };
 
 function verdict(name: string, value: number): string {
@@ -83,6 +85,14 @@ const PARTS: Record<string, () => Promise<Figures>> = {
   async agent() {
     const result = await (await import("../tests/bench/agent.ts")).tickGrowth();
     return compared("agent_tick_at_10x", ["agent_tick_10x_ms", "agent_tick_ms"], result);
+  },
+  async list() {
+    const result = await (await import("../tests/bench/across.ts")).listGrowth();
+    return compared("list_at_10x", ["list_10x_ms", "list_ms"], result);
+  },
+  async batch() {
+    const result = await (await import("../tests/bench/across.ts")).batchThroughput();
+    return compared("batch_vs_single", ["batched_per_second", "singles_per_second"], result);
   },
   async rows() {
     const { delivered, answered } = await (await edge()).rowsWritten();
