@@ -38,13 +38,15 @@ function retryAfterOf({ headers }: Response): number | undefined {
 
 /** The company's refusal. Where a wrong clock can be the cause, and the clocks differ, it says so. */
 export function refusalIn(response: Response, body: ErrorBody): AgentError {
-  const error = refusal(response.status, { ...body, retry_after: retryAfterOf(response) });
+  const { retry_after: _, ...members } = body;
+  const retry_after = retryAfterOf(response);
+  const error = refusal(response.status, retry_after ? { ...members, retry_after } : members);
   const skew = Math.round((Date.now() - Date.parse(response.headers.get("date") ?? "")) / 1000);
   if (!TIMED_CREDENTIALS.includes(error.code) || !(Math.abs(skew) > MAX_SKEW_SECONDS)) return error;
   const side = skew < 0 ? "behind" : "ahead of";
   const cause = `the agent's clock is about ${Math.abs(skew)} seconds ${side} the company's`;
-  const members = { ...error.body, clock_skew: skew };
-  return new AgentError(error.status, error.code, `${error.message}; ${cause}`, members);
+  const named = { ...error.body, clock_skew: skew };
+  return new AgentError(error.status, error.code, `${error.message}; ${cause}`, named);
 }
 
 /** The JSON object of a success. Anything else is thrown. */

@@ -5,7 +5,7 @@ import type { Context } from "./context.ts";
 import { deleteIdlePseudonym, deleteLink, deleteMessage } from "./forget.ts";
 import { handOverIfDue } from "./handover.ts";
 import { timeOf, timePart } from "./indexes.ts";
-import type { Target } from "./kinds.ts";
+import type { Index, Pointer, Target } from "./kinds.ts";
 import { endLink, publicLink } from "./links.ts";
 import { poll } from "./polling.ts";
 import { releaseIfDue } from "./release.ts";
@@ -43,6 +43,18 @@ async function discard(context: Context, target: Target): Promise<void> {
   await records.transact((tx) => deleteMessage(tx, linkId, id, link?.company.issuer ?? ""));
 }
 
+/**
+ * A process of version 0.1 changes records and not the indexes. An entry that it left behind would be
+ * due for ever, so one that is still there after its job is made again from its record.
+ */
+async function mendIndex({ records }: Context, index: Index, { at, to: [kind, ...key] }: Pointer) {
+  if (!(await records.get(index, at))) return;
+  await records.transact(async (tx) => {
+    await tx.put(index, at, undefined);
+    await tx.put(kind, key, await tx.get(kind, key));
+  });
+}
+
 export async function nextTick(context: Context): Promise<number | undefined> {
   if (!(await isUpgraded(context))) return now();
   const firstIn = async (index: "due" | "aged") => {
@@ -63,7 +75,7 @@ export async function tick(context: Context, options: TickOptions): Promise<Tick
   await upgradeSome(context);
   const jobsIn = async (index: "due" | "aged", until: number, most: number, run: typeof tend) => {
     const rows = await context.records.scan(index, { through: timePart(until), limit: most });
-    return rows.map(({ value: { to } }) => ({ to, run }));
+    return rows.map(({ value }) => ({ index, pointer: value, run }));
   };
   const jobs = await jobsIn("due", exactNow(), limit, tend);
   const { retentionSeconds } = context;
@@ -75,9 +87,11 @@ export async function tick(context: Context, options: TickOptions): Promise<Tick
   const failures: Tick["failures"] = [];
   const queue = jobs.values();
   async function work(): Promise<void> {
-    for (const { to, run } of queue) {
+    for (const { index, pointer, run } of queue) {
+      const { to } = pointer;
       const link_id = to[0] === "acquaintance" ? undefined : to[1];
       await run(context, to).catch((error) => failures.push({ link_id, error }));
+      await mendIndex(context, index, pointer);
     }
   }
   await Promise.all(Array.from({ length: Math.min(concurrency, jobs.length) }, work));

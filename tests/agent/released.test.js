@@ -121,9 +121,16 @@ test("the released library completes every flow, and today's goes on from its re
   ok(await company.delete(native.path));
   await agent.tick();
   await edge.advance(2 * DAY);
+  // The edge fetches the new key for this call, and until then refuses calls that overlap it.
+  assert.equal((await agent.check(spoken.id)).state, "active");
   assert.deepEqual((await agent.tick()).failures, []);
   const ends = await Promise.all(
     [native, spoken].map(async ({ id }) => (await agent.link(id)).state),
   );
   assert.deepEqual(ends, ["revoked", "active"]);
+
+  // A server that is still on the release deletes a link, and knows nothing of its indexes.
+  await old.forget(spoken.id);
+  await edge.advance(2 * DAY);
+  assert.equal((await agent.tick()).next_at, undefined);
 });

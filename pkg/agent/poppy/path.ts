@@ -54,7 +54,9 @@ async function release(context: Context, link: StoredLink): Promise<void> {
   if (conversationOf(link).id) {
     const closing = post(context, link, "close", { id: crypto.randomUUID() });
     const failure = await closing.then(() => drain(context, link)).catch(asRefusal);
-    if (failure && isPassing(failure)) throw failure;
+    // Without its sign-in the conversation can no longer be closed, but a revocation must not wait.
+    const isRevocation = link.relationship && !link.own.release?.keeps_grant;
+    if (failure && isPassing(failure) && !isRevocation) throw failure;
   }
   if (link.own.release?.keeps_grant) return;
   const { tokens = link.own.tokens } = (await loadLink(context.records, link.id)).own;
