@@ -14,7 +14,7 @@ type Question = OfKind<"question">;
 
 /** Notes what a refusal shows of the question. R17 has one code for expired and for withdrawn. */
 async function noteClosed({ records }: Context, question: Question, code: string): Promise<void> {
-  if (code !== "alert_expired" && code !== "alert_not_found") return;
+  if (!["alert_expired", "alert_not_found", "already_answered"].includes(code)) return;
   const hasRunOut = Date.now() >= Date.parse(String(question.content.expires_at));
   const closed = hasRunOut ? "expired" : "cancelled";
   const reported = code === "alert_expired" ? closed : code;
@@ -28,10 +28,12 @@ async function reply(context: Context, link: StoredLink, question: Question, dec
     return { decision, receipt } as Answer;
   } catch (error) {
     const { code, body } = asRefusal(error);
-    await noteClosed(context, question, code);
-    await releaseIfDue(context, link.id).catch(asRefusal);
     const hasReceipt = typeof body.decision === "string" && typeof body.receipt === "string";
-    if (code !== "already_answered" || !hasReceipt) throw error;
+    if (code !== "already_answered" || !hasReceipt) {
+      await noteClosed(context, question, code);
+      await releaseIfDue(context, link.id).catch(asRefusal);
+      throw error;
+    }
     return question.answer ?? ({ decision: body.decision, receipt: body.receipt } as Answer);
   }
 }

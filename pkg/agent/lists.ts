@@ -50,6 +50,12 @@ export async function listLinks(
   };
 }
 
+/** A proposal that seems to have run out may have a later revision, which was not read. */
+function isClosedForGood(message: Message): boolean {
+  if (message.kind !== "proposal" || message.state !== "expired") return message.state !== "open";
+  return message.review?.state !== "proposed";
+}
+
 /** A person's messages over all of their links, newest first. */
 export async function listMessages(
   context: Context,
@@ -62,7 +68,8 @@ export async function listMessages(
     throw invalid(`state must be one of ${STATES.join(", ")}`);
   if (kind !== undefined && !KINDS.includes(kind))
     throw invalid(`kind must be one of ${KINDS.join(", ")}`);
-  let { limit, after } = pageOf(filter);
+  const { limit, after: start } = pageOf(filter);
+  let after = start;
   await upgradePerson(context, person);
   const index = state === "open" ? "open" : "inbox";
   const links = new Map<string, StoredLink | undefined>();
@@ -78,16 +85,9 @@ export async function listMessages(
       const [link, stored] = [links.get(linkId), await records.get("message", [linkId, id])];
       if (!link || !stored) continue;
       const message = publicMessage(stored, link);
-      // A proposal that has run out may yet turn out to have a later revision.
-      const isForGood =
-        message.state !== "open" &&
-        !(
-          message.kind === "proposal" &&
-          message.state === "expired" &&
-          message.review?.state === "proposed"
-        );
-      if (index === "open" && isForGood)
+      if (index === "open" && isClosedForGood(message)) {
         await changeMessage(records, stored, () => ({ closed: true as const }));
+      }
       if ((state ?? message.state) === message.state && (kind ?? message.kind) === message.kind) {
         messages.push(message);
       }

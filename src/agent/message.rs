@@ -106,9 +106,10 @@ impl PresentMessage {
             }
             ("expired", _) => (State::Expired, "not_answered_in_time"),
             ("cancelled", Some("cancelled_by_agent")) => (State::Answered, "declined"),
-            ("cancelled" | "undeliverable" | "alert_not_found", _) => {
-                (State::Withdrawn, reason.unwrap_or("cancelled_by_company"))
-            }
+            ("cancelled", Some(why @ "relationship_expired")) => (State::Ended, why),
+            ("cancelled", _) => (State::Withdrawn, reason.unwrap_or("cancelled_by_company")),
+            (why @ ("undeliverable" | "alert_not_found"), _) => (State::Withdrawn, why),
+            (why @ "already_answered", _) => (State::Answered, why),
             ("failed", _) => (State::Answered, reason.unwrap_or("failed")),
             ("accepted" | "waiting_human" | "executing" | "pending_verification", _) => {
                 (State::Answered, "accepted")

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::company::{CheckPage, Discover};
 use super::inbox::{Arrival, TakeMessage};
+use super::message::PresentMessage;
 use super::{Refusal, Rule};
 use crate::clock::{DAY, HOUR, MINUTE};
 
@@ -56,6 +57,30 @@ fn a_logged_message_arrived_between_the_last_read_and_now() {
     ] {
         let input = json!({"created_at": stated, "last_read": 2000, "now": 9000});
         assert_eq!(apply::<Arrival>(input), Ok(json!(counted)));
+    }
+}
+
+#[test]
+fn a_message_has_one_state_whatever_else_is_true_of_it() {
+    let ended_at = |seconds: u64| json!(["revoked_by_person", seconds * 1000]);
+    let review = |state: &str, reason: &str| json!({"state": state, "reason": reason});
+    for (facts, expected) in [
+        (json!({"now": 0}), "open"),
+        (json!({}), "expired"),
+        (json!({"ended": ended_at(4)}), "ended"),
+        (json!({"ended": ended_at(6)}), "expired"),
+        (json!({"reported": "cancelled", "ended": ended_at(4)}), "withdrawn"),
+        (json!({"reported": "cancelled", "is_replaced": true}), "replaced"),
+        (json!({"has_receipt": true, "is_replaced": true, "ended": ended_at(4)}), "answered"),
+        (json!({"reported": "already_answered"}), "answered"),
+        (json!({"review": review("failed", "review_denied")}), "answered"),
+        (json!({"review": review("cancelled", "relationship_revoked")}), "ended"),
+    ] {
+        let content = json!({"expires_at": "1970-01-01T00:00:05Z"});
+        let usual =
+            json!({"content": content, "has_receipt": false, "is_replaced": false, "now": 9000});
+        let shown = apply::<PresentMessage>(crate::json::merged(usual, facts.clone())).unwrap();
+        assert_eq!(shown["state"], expected, "{facts}");
     }
 }
 

@@ -13,6 +13,11 @@ fn a_file_as_editors_save_it_reads_like_a_clean_one() {
 
 #[test]
 fn a_mistake_is_named_by_its_field() {
+    let notice_with = |name: &str, value| {
+        let mut notice = config_json()["actions"][1].clone();
+        notice[name] = value;
+        notice
+    };
     for (pointer, value, message) in [
         ("/company", json!({"nmae": "Shop"}), "company.nmae: unknown field"),
         ("/issuer", json!("https://Shop.example/"), "issuer: write it as https://shop.example"),
@@ -21,6 +26,12 @@ fn a_mistake_is_named_by_its_field() {
         ("/actions/0/options", json!([]), "actions[0].options: a question needs"),
         ("/actions/1/id", json!("order.confirm"), "actions[1].id: order.confirm appears twice"),
         ("/actions/1/wording", json!({"es": "Avisar"}), "actions[1].wording: needs text for"),
+        ("/actions/1", notice_with("open_options", json!(true)), "actions[1].open_options: only a"),
+        (
+            "/actions/1",
+            notice_with("reserved_per_day", json!(10)),
+            "actions[1].reserved_per_day: must be less",
+        ),
         (
             "/actions/2/capability",
             json!("order.missing"),

@@ -13,6 +13,7 @@ use crate::operation::execute::FinishStep;
 use crate::operation::quote::Quote;
 use crate::operation::staff::Settle;
 use crate::outbox::initiate::Initiated;
+use crate::relationship::record::Relationship;
 use crate::seal::Place;
 use crate::store::{BATCH, Order, PageRequest, Store};
 use crate::testing::{NOTICE, PROPOSAL, QUESTION};
@@ -166,7 +167,10 @@ fn an_unsettled_operation_keeps_its_lock_and_all_that_led_to_it_and_holds_up_era
 #[test]
 fn an_abandoned_event_can_be_replayed_until_its_period_is_over() {
     let mut world = world();
-    world.relate(&[NOTICE], 1, DAY);
+    let key = world.relate(&[NOTICE], 1, DAY);
+    // Without the timer of its expiry, the relationship has one event to follow.
+    let unwatched = world.transact(|tx| Relationship::load(tx, &key)?.set_expiry_timer(tx, None));
+    unwatched.unwrap();
     refuse_events(&mut world, 4 * DAY);
     assert_eq!(undelivered(&mut world)[0]["state"], "abandoned");
     assert_eq!(refuse_events(&mut world, 8 * DAY), 0);

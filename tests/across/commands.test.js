@@ -48,6 +48,16 @@ test("a file gives the same request however it was saved", async () => {
   );
 });
 
+test("a row may give a locale, data, and the request that it replaces", async () => {
+  const { customer, user, send } = await establish();
+  const { outbox_id } = ok(await send({ action: NOTICE }), 201);
+  const row = `${customer},${NOTICE},P-1,Gate C3,en-GB,"{""gate"":""C3""}",${outbox_id}`;
+  exited(await batch("gate.csv", `${HEADER},locale,data,replaces\n${row}`), 0, /1 of 1 accepted/);
+  const [first, second] = await eventually(() => user.messages[1] && user.messages);
+  const expected = { locale: "en-GB", data: { gate: "C3" }, replaces: first.claims.jti };
+  assert.partialDeepStrictEqual(second.claims.content, expected);
+});
+
 test("each bad row is named by its line, and nothing is sent", async () => {
   const { customer, user } = await establish();
   const good = `${customer},${NOTICE},P-1,"Two\nlines"`;

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { memoryStorage } from "vxp-relationship/agent";
-import { DAY, HOUR, MINUTE } from "../support/clock.js";
+import { clock, DAY, HOUR, MINUTE } from "../support/clock.js";
 import { eventually } from "../support/eventually.js";
 import { lending } from "../support/history.js";
 import { atOnce, ok, refused, request } from "../support/http.js";
@@ -217,6 +217,17 @@ test("a person's calls reach nothing of anyone else's", async (t) => {
 });
 
 // The rest move the clock of the edge and of this process.
+
+test("with a clock 90 seconds slow, the company's record names it and goes on trying", async (t) => {
+  t.mock.method(console, "error", () => {});
+  const agent = await unhinted(t);
+  const { send } = await relate(agent);
+  clock.offsetMs -= 90_000;
+  t.after(() => (clock.offsetMs += 90_000));
+  const { delivery, attempts } = ok(await send(), 201);
+  assert.deepEqual([delivery, attempts[0].error], ["pendiente", "clock_behind"]);
+  await assert.rejects(relate(agent), { code: "invalid_client", message: /clock/ });
+});
 
 test("a question expires by itself, and a tick finds a revocation that no hint told of", async (t) => {
   const agent = await unhinted(t);

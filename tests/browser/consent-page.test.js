@@ -202,3 +202,11 @@ test("the server's own card and every setback are accessible in both themes", as
   await page.goto(link);
   await state("expired", "has expired");
 });
+
+test("the page that invites a customer is accessible on a phone", async (t) => {
+  const page = await newPage(t, { viewport: { width: 375, height: 700 } });
+  await page.goto(`${world.edge.issuer}/connect`);
+  await heading(page, "Hear from Alder Library through your assistant");
+  await assertAccessible(page);
+  await screenshot(page, "connect");
+});

@@ -348,6 +348,8 @@ test("each status that a route lists as its own was answered", () => {
 });
 
 test("each type of post was sent as described, and the mock backend's answers are allowed", async () => {
+  // Only a relationship that runs out sends the two events of its expiry.
+  await establish({ limits: { duration_seconds: 8 } });
   for (const type of contract.postTypes) await backend.next(type);
   backend.posts.forEach(contract.checkPost);
   for (const { id, type, data } of backend.posts) {

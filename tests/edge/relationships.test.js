@@ -32,6 +32,7 @@ test("the company reads a relationship with its owner and what remains", async (
     expires_at: granted.expires_at,
     created_at: relationship.created_at,
     remaining: 2,
+    locale: "en",
     customer_id: customer,
     client_id: agent.clientId,
     delegation_id: decided.delegation_id,

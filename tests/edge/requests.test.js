@@ -31,7 +31,10 @@ test("R7: a question reaches the inbox signed, and the outbox records it", async
       order_ref: loanOf(customer),
       summary: requestBody(customer).summary,
       alert_id: content.alert_id,
+      locale: "en",
+      title: "Ask whether you want to keep a book",
       options: ["keep", "return"],
+      option_labels: { keep: "Keep it", return: "Return it" },
       reply_url: `${edge.endpoint}/relationships/${id}/replies`,
       expires_at: content.expires_at,
     },
@@ -67,7 +70,8 @@ test("R7: a notice has no question, and its text arrives as it was written", asy
   const record = ok(await send({ action: NOTICE, summary }), 201);
   assert.equal(record.question ?? null, null);
   const { content } = await agent.verify(user.messages[0].jws, REQUEST);
-  assert.deepEqual(content, { order_ref: loanOf(customer), summary });
+  const title = "Tell you that a book was recalled";
+  assert.deepEqual(content, { order_ref: loanOf(customer), summary, locale: "en", title });
 });
 
 test("R6: the checks come in order, and a refusal sends nothing", async () => {

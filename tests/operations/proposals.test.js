@@ -26,6 +26,8 @@ test("R8: a proposal delivers the quoted terms, and executes nothing", async () 
     proposal_id: view.proposal.id,
     operation_id: view.operation_id,
     summary: `Keep Middlemarch until ${LATER}`,
+    locale: "en",
+    title: PROPOSAL,
     terms_digest: termsDigest(edge.issuer, view),
   });
   const message = await agent.verify(user.messages[0].jws, "vxp-company-request+jwt");
@@ -42,6 +44,7 @@ test("R8: a proposal delivers the quoted terms, and executes nothing", async () 
     capability: CAPABILITY,
     identifier: loan.identifier,
     initiator: "company",
+    locale: "en",
     parameters: { due: LATER },
   });
   assert.deepEqual([loan.executions(), loan.due, await remaining()], [0, DUE, 19]);

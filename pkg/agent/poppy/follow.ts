@@ -93,7 +93,8 @@ async function take(context: Context, id: string, event: ConversationEvent): Pro
  * company writes to the newest conversation.
  */
 export async function drain(context: Context, link: StoredLink): Promise<void> {
-  let { id, cursor }: { id?: string; cursor?: string | null } = conversationOf(link);
+  const { id } = conversationOf(link);
+  let cursor: Read["cursor"] = conversationOf(link).cursor;
   for (let reads = 0, hasMore = true; hasMore && reads < PATIENCE.reads; reads++) {
     const page = await read(context, link, reading(id!, cursor, 0));
     for (const event of page.events) await take(context, link.id, event);

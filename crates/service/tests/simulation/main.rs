@@ -35,6 +35,7 @@ const MUST_HAPPEN: &[&str] = &[
     "dropped work",
     "late alarm",
     "redelivery",
+    "hint",
     "send: repeat",
     "send: idempotency_key_reused",
     "send: relationship_limit_exceeded",

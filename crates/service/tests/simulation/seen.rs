@@ -197,6 +197,8 @@ pub struct Seen {
     /// Each with the outbox record that it names.
     pub cancellations: Vec<(Value, Call)>,
     pub attempts: Vec<Attempt>,
+    /// When each status hint was posted, and its body.
+    pub hints: Vec<(u64, Value)>,
     /// The claims of the messages that reached the agent, in its inbox or in a conversation.
     pub inbox: Vec<Value>,
     pub replies: Vec<Reply>,

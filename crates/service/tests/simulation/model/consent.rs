@@ -105,9 +105,8 @@ impl Model<'_> {
         assert!(time(&view["created_at"]) >= started);
         self.owed_event("relationship.created", "relationship_id", view, true);
         self.owed_event("relationship.revoked", "relationship_id", view, is_revoked);
-        if view["state"] != "expired" {
-            self.owed_event("relationship.expired", "relationship_id", view, false);
-        }
+        let was_told = self.event("relationship.expired", "relationship_id", &id).is_some();
+        assert!(!was_told || view["state"] == "expired", "an expiry of {view}");
     }
 
     fn judge_stops(&self) {

@@ -7,6 +7,7 @@
 mod across;
 mod authority;
 mod consent;
+mod hints;
 mod operations;
 mod poppy;
 mod requests;
@@ -36,6 +37,7 @@ pub fn judge(seen: &mut Seen, platform: &Platform, events: Vec<Value>, rest: AtR
     let model = Model { seen, platform, events, rest };
     model.judge_consents();
     model.judge_requests();
+    model.judge_hints();
     model.judge_operations();
     model.judge_conversations();
     model.judge_audit();

@@ -10,6 +10,7 @@ use crate::world::{World, form_text, json_text, request};
 
 pub const CLIENT_ID: &str = "https://agent.example/agent.json";
 pub const INBOX_URL: &str = "https://agent.example/inbox";
+pub const STATUS_URL: &str = "https://agent.example/status";
 /// The member that holds VXP's part, in metadata and in a conversation's messages.
 pub const VXP: &str = "vxpprotocol.org/relationship";
 pub const PERSON: &str = "person";
@@ -24,7 +25,7 @@ pub fn metadata() -> Value {
         "client_id": CLIENT_ID,
         "token_endpoint_auth_method": "private_key_jwt",
         "jwks": {"keys": [public_key(CLIENT_KEY)]},
-        "extensions": {VXP: {"inbox_uri": INBOX_URL}},
+        "extensions": {VXP: {"inbox_uri": INBOX_URL, "status_uri": STATUS_URL}},
     })
 }
 

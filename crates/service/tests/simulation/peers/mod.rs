@@ -30,6 +30,7 @@ impl Internet for Peers {
         let seen = &mut self.seen.borrow_mut();
         match fetch.url.as_str() {
             agent::INBOX_URL => inbox::note_start(seen, platform.now(), &fetch.body),
+            agent::STATUS_URL => seen.hints.push((platform.now(), fetch.body.clone())),
             BACKEND_URL => backend::note_start(seen, platform.now(), &fetch.body),
             url => assert_eq!(url, agent::CLIENT_ID, "a fetch to a stranger"),
         }
@@ -39,6 +40,7 @@ impl Internet for Peers {
         let seen = &mut self.seen.borrow_mut();
         match fetch.url.as_str() {
             agent::INBOX_URL => inbox::answer(seen, platform, &fetch.body),
+            agent::STATUS_URL => (if platform.fails(4) { 503 } else { 202 }, Value::Null),
             BACKEND_URL => self.backend.borrow_mut().answer(seen, platform, fetch),
             _ => (200, agent::metadata()),
         }
