@@ -29,13 +29,16 @@ export class Customers {
   }
 
   signInCalls(sendText: SendText): Calls {
-    // People type a phone with its country code or without, and with the plus or without.
+    // People type a phone with its country code or without, and with a plus, 00 or neither.
     const find = this.#database.prepare(`SELECT id FROM customers
       WHERE email = :value OR phone IN (:value, '+' || :value, :country || :value)`);
     return {
       "customers.find": ({ contact }) => ({
         customer_ids: find
-          .all({ value: contact.value, country: COUNTRY_CODE })
+          .all({
+            value: contact.kind === "phone" ? contact.value.replace(/^00/, "+") : contact.value,
+            country: COUNTRY_CODE,
+          })
           .map(({ id }) => String(id)),
       }),
       // The code goes to the channel on file, never to what the visitor typed.

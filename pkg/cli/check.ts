@@ -44,8 +44,8 @@ Names any mistake or development setting in CONFIG (${CONFIG}), and any secret
 of FILE that is missing, malformed, or also in ${LOCAL_SECRETS}. When "wrangler dev"
 runs it, development settings are allowed.
 
-It warns, and still passes, if a ceiling is above the draft's, or if Poppy's approval
-page would be off the company's domain.`,
+It warns, and still passes, if a ceiling is above the draft's, if Poppy's approval
+page would be off the company's domain, or if a language lacks texts.`,
 
   async run(args) {
     const options = { secrets: { type: "string" } } as const;

@@ -3,6 +3,7 @@
 
 import manifest from "../../package.json" with { type: "json" };
 import { agent } from "./agent.ts";
+import { catalog } from "./catalog.ts";
 import { check } from "./check.ts";
 import { Exit, UsageError, type Command, type ExitCode } from "./command.ts";
 import { doctor } from "./doctor.ts";
@@ -21,6 +22,7 @@ import { verify } from "./verify.ts";
 const COMMANDS: Record<string, Command> = {
   init,
   check,
+  catalog,
   keys,
   agent,
   doctor,

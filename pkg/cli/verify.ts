@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { inspect, materialFor, type Inspection } from "../explain/inspect.ts";
 import { joinedFiles, MAX_INPUT_SIZE, TOO_LARGE } from "../explain/recognise.ts";
 import { HEADINGS, InputError, type Report, type Step } from "../explain/report.ts";
+import { tally } from "../explain/tally.ts";
 import { fileText } from "../explain/values.ts";
 import { Exit, UsageError, type Command } from "./command.ts";
 import { print, printJson } from "./terminal.ts";
@@ -24,8 +25,8 @@ operation, is checked against it.
   --at TIME          Judge as of 2027-01-20T09:00:00Z, or of Unix seconds
   --json             Print an array of verdicts, each with its kind and status
 
-The exit code is 0 when all are valid, 1 when one is invalid or has expired,
-and 2 when one could not be checked.`;
+The exit code is 0 when all are valid, 1 when one is invalid or no longer in
+force, and 2 when one could not be checked.`;
 
 const OPTIONS = {
   company: { type: "string" },
@@ -62,7 +63,7 @@ async function read(source: string): Promise<{ name: string; text: string }> {
 }
 
 /**
- * Saves the company's keys. keys saved earlier may be the only copy of one that the company has since
+ * Saves the company's keys. Keys saved earlier may be the only copy of one that the company has since
  * withdrawn.
  */
 async function saveKeys(path: string, inspection: Inspection): Promise<string> {
@@ -114,12 +115,18 @@ function reportLines(report: Report): string[] {
   return [
     `${report.headline}.`,
     report.summary,
+    ...(report.alone ? [report.alone] : []),
     "",
     ...report.facts.map(([label, value]) => `  ${label.padEnd(width)}  ${value}`),
     ...section(HEADINGS.chain, report.chain.flatMap(stepLines)),
     ...points("establishes"),
     ...points("leavesOpen"),
   ];
+}
+
+function allLines(reports: Report[]): string[] {
+  const lines = reports.flatMap((report) => ["", "---", "", ...reportLines(report)]);
+  return reports.length > 1 ? [tally(reports), ...lines] : lines.slice(3);
 }
 
 export const verify: Command = {
@@ -147,9 +154,13 @@ export const verify: Command = {
 
     if (values.json)
       printJson(reports.map(({ kind, status, verdict }) => ({ kind, status, ...verdict })));
-    else print(...reports.flatMap((report) => ["", "---", "", ...reportLines(report)]).slice(3));
+    else print(...allLines(reports));
     const any = (...statuses: Report["status"][]) =>
       reports.some(({ status }) => statuses.includes(status));
-    return any("invalid", "expired") ? Exit.refused : any("unchecked") ? Exit.unable : Exit.done;
+    return any("invalid", "expired", "revoked")
+      ? Exit.refused
+      : any("unchecked")
+        ? Exit.unable
+        : Exit.done;
   },
 };

@@ -236,9 +236,10 @@ export class CompanyClient {
     userCode: string,
     customerId: string,
     locale?: string,
+    options?: { account_name?: string },
   ): Promise<ConsentView & { client_id: string }> {
     return this.#call("GET", ["consents", userCode], {
-      query: { customer_id: customerId, locale },
+      query: { customer_id: customerId, locale, account_name: options?.account_name },
     });
   }
 

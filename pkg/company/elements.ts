@@ -14,6 +14,8 @@ const FOR_THE_PERSON = [400, 404, 409, 410, 429];
 
 export interface SignedInCustomer {
   id: string | number;
+  /** What they know their account by, such as its email address. The card shows it, or else `id`. */
+  name?: string;
   /** How you authenticated them. It is kept with their decisions. */
   evidence?: NewDecision["evidence"];
 }
@@ -65,13 +67,14 @@ async function readPost(request: Request): Promise<JsonObject> {
 
 function customerOf(
   found: MaybeCustomer,
-): { id: string; evidence: NewDecision["evidence"] } | null {
+): { id: string; name?: string; evidence: NewDecision["evidence"] } | null {
   if (!found && found !== 0) return null;
-  const { id, evidence } = typeof found === "object" ? found : { id: found, evidence: undefined };
+  const { id, name, evidence }: SignedInCustomer =
+    typeof found === "object" ? found : { id: found };
   if (!(typeof id === "string" && id) && !Number.isSafeInteger(id)) {
     throw new TypeError("getCustomer must give a customer's id, {id, evidence}, or null");
   }
-  return { id: String(id), evidence: evidence ?? { method: "company_login" } };
+  return { id: String(id), name, evidence: evidence ?? { method: "company_login" } };
 }
 
 /**
@@ -140,7 +143,10 @@ export function createElementsHandler(
       return Response.json(await client.overview(customer.id, locale, WHOLE_AGENT));
     }
     const userCode = decodedUserCode(route.userCode);
-    if (!post) return Response.json(await client.consentView(userCode, customer.id, locale));
+    if (!post) {
+      const shown = { account_name: customer.name };
+      return Response.json(await client.consentView(userCode, customer.id, locale, shown));
+    }
     const { approved, relationship } = await client.decide(userCode, {
       customer_id: customer.id,
       evidence: customer.evidence,

@@ -21,7 +21,7 @@ export class RelationshipsElement extends ViewElement<Overview, Revocation> {
     // The pressed button is the form's only field.
     const [[field, id] = []] = fields;
     if (!field) return;
-    const button = this.find(`[value="${CSS.escape(String(id))}"]`);
+    const button = [...this.screen.querySelectorAll("button")].find((it) => it.value === id);
     this.#problem = button?.parentElement?.querySelector("[part=problem]");
     this.#problem?.replaceChildren();
     this.choose(new RevocationEvent({ [field]: id } as Revocation));

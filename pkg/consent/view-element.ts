@@ -2,20 +2,28 @@ import cardCss from "../../www/hosted/card.css";
 import { loadWasm, WasmLoadError } from "../shared/wasm.ts";
 import elementCss from "./element.css";
 import { accepted, ConsentError, getJson, postJson } from "./exchange.ts";
+import { setMarkup } from "./markup.ts";
 import type { ChoiceEvent } from "./types.ts";
-import { failureOf, waitingScreen } from "./waiting.ts";
+import { failureOf, type Waiting, waitingScreen } from "./waiting.ts";
 
-const PROPERTIES = ["src", "view", "locale", "name"] as const;
+const PROPERTIES = ["src", "view", "locale", "name", "signInUrl"] as const;
 
 // A server that renders the page imports this module too, and has no `HTMLElement`.
 const Base = globalThis.HTMLElement ?? Object;
 
+/** The nearest `lang`, looking out through the shadow roots that the element is in. */
+function inheritedLanguage(element: Element): string | null | undefined {
+  const { host } = element.getRootNode() as Partial<ShadowRoot>;
+  return element.closest("[lang]")?.getAttribute("lang") ?? (host && inheritedLanguage(host));
+}
+
 /** What both elements do: load a view, show it, and send the person's choice. */
 export abstract class ViewElement<View, Choice> extends Base {
   static readonly formAssociated = true;
-  static readonly observedAttributes = ["src", "view", "locale"];
+  static readonly observedAttributes = ["src", "view", "locale", "sign-in-url"];
 
-  readonly #internals = this.attachInternals();
+  /** jsdom and happy-dom, in which teams test their pages, have only parts of this. */
+  readonly #internals: Partial<ElementInternals> = this.attachInternals?.() ?? {};
   readonly #root = this.attachShadow({ mode: "open" });
   protected readonly screen = document.createElement("form");
   /** The JSON of the view on the screen. */
@@ -37,12 +45,12 @@ export abstract class ViewElement<View, Choice> extends Base {
     super();
     // Unlike a <style>, a constructed sheet passes `style-src 'self'`.
     const styles = new CSSStyleSheet();
-    styles.replaceSync(cardCss + elementCss);
+    styles.replaceSync?.(cardCss + elementCss);
     this.#root.adoptedStyleSheets = [styles];
     this.#root.append(this.screen);
     this.screen.addEventListener("submit", (event) => this.#onSubmit(event));
     this.screen.addEventListener("change", () => {
-      this.#internals.setFormValue(null);
+      this.#internals.setFormValue?.(null);
       this.say("");
     });
   }
@@ -67,8 +75,7 @@ export abstract class ViewElement<View, Choice> extends Base {
 
   /** The language to ask `src` for. By default the page's, then the browser's. */
   get locale(): string {
-    const inherited = this.closest("[lang]")?.getAttribute("lang");
-    return this.getAttribute("locale") || inherited || navigator.language;
+    return this.getAttribute("locale") || inheritedLanguage(this) || navigator.language;
   }
 
   set locale(tag: string | null | undefined) {
@@ -82,6 +89,14 @@ export abstract class ViewElement<View, Choice> extends Base {
 
   set name(name: string | null | undefined) {
     this.#reflect("name", name);
+  }
+
+  /** Where the person signs in again, or to another account. Without it, "Sign in" reloads the page. */
+  get signInUrl(): string {
+    return this.getAttribute("sign-in-url") ?? "";
+  }
+  set signInUrl(url: string | null | undefined) {
+    this.#reflect("sign-in-url", url);
   }
 
   connectedCallback(): void {
@@ -122,8 +137,9 @@ export abstract class ViewElement<View, Choice> extends Base {
     this.#outdated = false;
     this.#wait("loading");
     if (!given && !this.src) return;
+    if (!given && this.lacksUserCode) return this.#showWaiting("user_code");
     try {
-      const [view] = await Promise.all([given || accepted(getJson(this.#url())), loadWasm()]);
+      const [view] = await Promise.all([given || accepted(getJson(this.url())), loadWasm()]);
       if (turn !== this.#turn) return;
       this.showView(view);
       this.shown = view;
@@ -132,12 +148,28 @@ export abstract class ViewElement<View, Choice> extends Base {
       const isKnown = cause instanceof ConsentError || cause instanceof WasmLoadError;
       const error = isKnown ? cause : new ConsentError("invalid_view", cause);
       if (error instanceof WasmLoadError) this.#wait("failed");
-      else this.paint(waitingScreen(failureOf(error), this.locale));
+      else this.#showWaiting(failureOf(error));
       this.#report(error);
     }
   }
 
-  #url(): URL {
+  /** Whether `src` has a place for a user code that the person types. */
+  protected get takesUserCode(): boolean {
+    return false;
+  }
+
+  protected get lacksUserCode(): boolean {
+    return false;
+  }
+
+  #showWaiting(state: Waiting): void {
+    this.paint(waitingScreen(state, this.locale, this.takesUserCode));
+    // A link to a fragment of this page would not load it again.
+    const page = location.href.replace(/#.*/, "");
+    this.find("[part~=sign-in]")?.setAttribute("href", this.signInUrl || page);
+  }
+
+  protected url(): URL {
     const url = new URL(this.src, document.baseURI);
     url.searchParams.set("locale", this.locale);
     return url;
@@ -148,20 +180,23 @@ export abstract class ViewElement<View, Choice> extends Base {
     const hasFallback = [...this.childNodes].some((node) =>
       node instanceof Element ? !node.slot : node instanceof Text && node.data.trim(),
     );
-    if (!hasFallback) this.paint(waitingScreen(state, this.locale));
+    if (!hasFallback) this.#showWaiting(state);
     else if (!this.find("slot:not([name])")) this.paint("<slot></slot>");
   }
 
   protected get outerForm(): HTMLFormElement | null {
-    return this.#internals.form;
+    return this.#internals.form ?? null;
   }
 
   protected paint(html: string): void {
     const hadFocus = this.#root.activeElement;
-    this.screen.innerHTML = html;
+    setMarkup(this.screen, html);
     this.screen.ariaBusy = null;
-    this.#internals.setFormValue(null);
-    const start = this.find("[autofocus]") ?? this.find("[part=title]") ?? this.find("[part=card]");
+    this.#internals.setFormValue?.(null);
+    const start =
+      this.find("[autofocus], [name=user_code]") ??
+      this.find("[part=title]") ??
+      this.find("[part=card]");
     if (!hadFocus || !start) return;
     start.tabIndex = -1;
     start.focus();
@@ -190,10 +225,10 @@ export abstract class ViewElement<View, Choice> extends Base {
     const choice = event.detail;
     if (event.response) return void this.#send(choice, event.response);
     if (!goesOn) return;
-    if (this.src) return void this.#send(choice, postJson(this.#url(), choice));
+    if (this.src) return void this.#send(choice, postJson(this.url(), choice));
     const fields = new FormData();
     fields.set(this.name, JSON.stringify(choice));
-    this.#internals.setFormValue(fields);
+    this.#internals.setFormValue?.(fields);
     this.outerForm?.requestSubmit();
   }
 
@@ -209,7 +244,7 @@ export abstract class ViewElement<View, Choice> extends Base {
     }
     this.#report(answer);
     if (!isCurrent) return;
-    if (failureOf(answer) === "signed_out") this.paint(waitingScreen("signed_out", this.locale));
+    if (failureOf(answer) === "signed_out") this.#showWaiting("unchanged");
     else await this.showRefused(answer);
   }
 

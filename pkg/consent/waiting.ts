@@ -1,46 +1,39 @@
 // The screens that come before any view, and so before the wasm and the company's wording.
 
 import type { ConsentError } from "./exchange.ts";
+import { type Texts, textsFor } from "./texts.ts";
 
-const ENGLISH = {
-  lang: "en",
-  loading: "Loading…",
-  failed: "We could not load this. Check your connection.",
-  unknown: "We could not find that code. Check it, or ask your agent for a new one.",
-  signed_out: "You are not signed in. Sign in, then try again.",
-  limited: "There have been too many attempts. Wait a few minutes.",
-  retry: "Try again",
-};
+/** `unchanged`: the person made a choice, and turned out to be signed out. */
+export type Waiting = Exclude<keyof Texts, "retry" | "sign_in" | "continue">;
 
-const SPANISH: typeof ENGLISH = {
-  lang: "es",
-  loading: "Cargando…",
-  failed: "No pudimos cargar esto. Revisa tu conexión.",
-  unknown: "No encontramos ese código. Revísalo o pide uno nuevo a tu agente.",
-  signed_out: "No has iniciado sesión. Iníciala e inténtalo de nuevo.",
-  limited: "Hubo demasiados intentos. Espera unos minutos.",
-  retry: "Intentar de nuevo",
-};
-
-type State = Exclude<keyof typeof ENGLISH, "lang" | "retry">;
-
-const FAILURES = new Map<string, State>([
+const FAILURES = new Map<string, Waiting>([
   ["consent_not_found", "unknown"],
   ["sign_in_required", "signed_out"],
   ["http_401", "signed_out"],
   ["rate_limited", "limited"],
 ]);
 
-export const failureOf = ({ code }: ConsentError): State => FAILURES.get(code) ?? "failed";
+export const failureOf = ({ code }: ConsentError): Waiting => FAILURES.get(code) ?? "failed";
 
 /** Each text is a slot's default, so that a page can put its own language there. */
-export function waitingScreen(state: State, locale: string): string {
-  const words = /^es(?![a-z])/i.test(locale) ? SPANISH : ENGLISH;
-  const slot = (name: State | "retry") => `<slot name="${name}">${words[name]}</slot>`;
+export function waitingScreen(state: Waiting, locale: string, takesCode: boolean): string {
+  const [language, texts] = textsFor(locale);
+  const slot = (name: keyof Texts) => `<slot name="${name}">${texts[name]}</slot>`;
+  const alert = (...names: Waiting[]) => `<p role="alert">${names.map(slot).join(" ")}</p>`;
   const retry = `<button part="button retry" name="retry">${slot("retry")}</button>`;
-  const content =
-    state === "loading"
-      ? `<div part="spinner"></div><p part="note" role="status">${slot(state)}</p>`
-      : `<p role="alert">${slot(state)}</p>${state === "unknown" ? "" : retry}`;
-  return `<div part="card" lang="${words.lang}"><div part="notice">${content}</div></div>`;
+  const signIn = `<a part="link sign-in">${slot("sign_in")}</a>${retry}`;
+  const askForCode = `<label part="title" for="code">${slot("user_code")}</label>
+    <input part="field" id="code" name="user_code" placeholder="BCDF-GHJK" dir="ltr" required
+      autocomplete="off" autocapitalize="characters" spellcheck="false">
+    <button part="button">${slot("continue")}</button>`;
+  const content = {
+    loading: `<div part="spinner"></div><p part="note" role="status">${slot("loading")}</p>`,
+    user_code: askForCode,
+    unknown: alert("unknown") + (takesCode ? askForCode : ""),
+    signed_out: alert("signed_out") + signIn,
+    unchanged: alert("unchanged", "signed_out") + signIn,
+    failed: alert("failed") + retry,
+    limited: alert("limited") + retry,
+  }[state];
+  return `<div part="card" lang="${language}" dir="auto"><div part="notice">${content}</div></div>`;
 }

@@ -1,7 +1,9 @@
 // Which check failed, in plain words.
 
 import type { InvalidProof, Verdict } from "vxp-relationship/verify";
+import { isForeign, type JsonDocument, type Lookalike } from "./recognise.ts";
 import { NO_DETAILS, type Report } from "./report.ts";
+import { textOf } from "./values.ts";
 
 /** Each sentence with the codes that it explains. */
 const CAUSES: Record<string, string> = {
@@ -97,5 +99,30 @@ export function reportUnchecked(
     summary: `The company's keys could not be had, which says nothing about the ${kind}. Check the company's name, or try again later.`,
     facts: [["Cause", verdict.description ?? ""]],
     verdict,
+  };
+}
+
+export function reportLookalike(found: Lookalike): Report {
+  const kind = found.resembles ?? "message";
+  if (found.typ === undefined) {
+    const description = "its header cannot be read";
+    return reportFailure(kind, { valid: false, error: "malformed_message", description });
+  }
+  const description = `it is signed as “${textOf(found.typ)}”`;
+  if (!isForeign(found)) {
+    return reportFailure(kind, { valid: false, error: "wrong_type", description });
+  }
+  return {
+    ...reportUnchecked(kind, { error: "other_type", description }),
+    summary: "It is not an agreement, a request, a receipt or a proof.",
+  };
+}
+
+export function reportLoneOperation({ value }: JsonDocument): Report {
+  const description = `no proof here is about ${textOf(value.operation_id)}`;
+  return {
+    ...reportUnchecked("operation", { error: "no_proof", description }),
+    summary: "An operation is not signed. Only its proof can vouch for it.",
+    alone: "It stands alone: its proof is not among these documents.",
   };
 }

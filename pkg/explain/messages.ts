@@ -71,17 +71,21 @@ export function reportMessage(
   verdict: Verdict<unknown>,
   compared: boolean,
 ): Report {
+  const isExpired = !verdict.valid || entry?.state === "expired";
   const words = {
-    agreement: () => agreement(claims as AgreementClaims, verdict.valid),
+    agreement: () => agreement(claims as AgreementClaims, !isExpired && entry?.state !== "revoked"),
     request: () => request(claims as CompanyRequestClaims, compared),
     receipt: () => receipt(claims as ReceiptClaims),
   }[kind]();
-  const marked = entry?.state === "revoked" ? ", but it is marked as revoked" : "";
+  const status = entry?.state === "revoked" ? "revoked" : isExpired ? "expired" : "valid";
+  const ending = status === "revoked" ? "it is marked as revoked" : "it has expired";
+  const isOver = status !== "valid";
   return {
     kind,
-    status: verdict.valid ? "valid" : "expired",
-    headline: `This ${kind} is genuine${verdict.valid ? marked : ", but it has expired"}`,
+    status,
+    headline: `This ${kind} is ${isOver ? `no longer in force: ${ending}` : "genuine"}`,
     ...words,
+    summary: (isOver ? "The company did sign it. " : "") + words.summary,
     facts: [
       ["Company", claims.iss],
       ["Agent", claims.aud],

@@ -2,7 +2,7 @@
 
 import type { RelationshipEntry } from "vxp-relationship/verify";
 import { InputError, type MessageKind } from "./report.ts";
-import { entryOf, headerOf, isObject, parsed, textOf, type Json } from "./values.ts";
+import { entryOf, headerOf, isObject, parsed, payloadOf, textOf, type Json } from "./values.ts";
 
 export const MAX_INPUT_SIZE = 2 ** 21;
 export const TOO_LARGE = "That is larger than 2 MB, which no agreement or proof is.";
@@ -18,11 +18,18 @@ const KINDS: Record<string, MessageKind> = {
 /** What terminals, mail quoting and shells put where a long line breaks. */
 const GAP = /(?:\\[nr]|[\s>\\\u00ad\u200b])+/g;
 const LINE_BREAK = /[\r\n]+(?:>[> ]*)?/g;
+/** A gap, unless another message's header starts after it. */
+const SPACE = String.raw` (?!eyJ(?:hbGci|0eXAi|raWQi))`;
 /**
  * Matches a JWS that may have gaps anywhere. Only its length, 86 characters, tells an ES256 signature
  * from prose. A truncated one matches too, so that it is reported.
  */
-const JWS = /(?<![\w-])e ?y ?J[\w -]{1,400}\.[\w -]*(?:\.(?: ?[\w-]){0,86}[\w-]*)?/g;
+const JWS = String.raw`(?<![\w-])e ?y ?J[\w -]{1,400}\.(?:[\w-]|${SPACE})*(?:\.(?:(?:${SPACE})?[\w-]){0,86}[\w-]*)?`;
+/** Matches from a header or a payload onwards, whatever became of the segments before it. */
+const REMAINS = new RegExp(String.raw`e ?y ?J(?:[\w.-]|${SPACE})*`, "g");
+/** A dot with base64 on both sides, which the end of a sentence is not. */
+const SEGMENTS = /[\w-] ?\.(?: ?[\w-]+)? ?[\w-]{20}/;
+const STATEMENT = "vxp-stmt+sd-jwt";
 
 export interface Message {
   kind: MessageKind;
@@ -36,7 +43,25 @@ export interface JsonDocument {
   text: string;
 }
 
-export type Found = Message | ({ kind: "proof" } & JsonDocument);
+/** Something that looks like a signed message, and whose header names none of the three kinds. */
+export interface Lookalike {
+  kind: "lookalike";
+  /** The kind that its claims suggest. */
+  resembles?: MessageKind;
+  /** The type that its header names, if that can be read. */
+  typ: unknown;
+}
+
+export type Found = Message | Lookalike | ({ kind: "proof" } & JsonDocument);
+
+function kindOfClaims({ rel, actions, action, alert }: Json): MessageKind | undefined {
+  if (!rel) return undefined;
+  return actions ? "agreement" : action ? "request" : alert ? "receipt" : undefined;
+}
+
+/** Whether it is whole, and made for another purpose. */
+export const isForeign = (found: Found) =>
+  found.kind === "lookalike" && found.typ !== undefined && !found.resembles;
 
 /** The outermost balanced `{…}`, as `[start, end]`. */
 function objectSpans(text: string): [number, number][] {
@@ -71,7 +96,7 @@ function readable(json: string): { value: unknown; text: string } | undefined {
 class Search {
   readonly documents = new Map<string, Found>();
   readonly operations: JsonDocument[] = [];
-  readonly otherTypes = new Set<unknown>();
+  hasLooseStatements = false;
 
   inText(text: string, depth: number): void {
     const whole = readable(text.trim());
@@ -87,13 +112,34 @@ class Search {
     this.#inProse(text.slice(from));
   }
 
-  #inProse(text: string): void {
-    for (const [spaced] of text.replace(GAP, " ").matchAll(JWS)) {
+  #inProse(prose: string): void {
+    const text = prose.replace(GAP, " ");
+    const pattern = new RegExp(JWS, "g");
+    let from = 0;
+    for (let match; (match = pattern.exec(text));) {
+      const jws = match[0].replaceAll(" ", "");
+      const kind = entryOf(KINDS, headerOf(jws).typ);
+      // A match that is no message may run into one.
+      if (!kind) {
+        pattern.lastIndex = match.index + 1;
+        continue;
+      }
+      this.#inRemains(text.slice(from, match.index));
+      this.#add(jws, { kind, jws });
+      from = pattern.lastIndex;
+    }
+    this.#inRemains(text.slice(from));
+  }
+
+  #inRemains(text: string): void {
+    for (const [spaced] of text.matchAll(REMAINS)) {
       const jws = spaced.replaceAll(" ", "");
-      const { typ } = headerOf(jws);
-      const kind = entryOf(KINDS, typ);
-      if (kind) this.#add(jws, { kind, jws });
-      else if (typ) this.otherTypes.add(typ);
+      const { typ, alg } = headerOf(jws);
+      if (typ === STATEMENT) this.hasLooseStatements = true;
+      else if (SEGMENTS.test(spaced)) {
+        const resembles = kindOfClaims(payloadOf(jws)) ?? kindOfClaims(headerOf(jws));
+        this.#add(jws, { kind: "lookalike", resembles, typ: typ ?? (alg && "JWS") });
+      }
     }
   }
 
@@ -119,7 +165,7 @@ class Search {
       return { ...value, statements: null, log: null };
     }
     const jws = typeof value.agreement === "string" ? value.agreement.replace(GAP, "") : "";
-    if (jws.startsWith("eyJ")) {
+    if (entryOf(KINDS, headerOf(jws).typ)) {
       const entry = { ...value, agreement: jws };
       this.#add(textOf(entry), { kind: "agreement", jws, entry });
       return { ...value, agreement: null };
@@ -136,17 +182,17 @@ class Search {
   }
 }
 
-function whyNothing({ operations, otherTypes }: Search, text: string): string {
+function whyNothing({ documents, operations, hasLooseStatements }: Search, text: string): string {
   if (text.trim() === "") return "Give an agreement, a request, a receipt or a proof to check.";
-  if (otherTypes.has("vxp-stmt+sd-jwt")) {
+  if (hasLooseStatements) {
     return "These are statements of a proof, but the JSON around them is missing or cut short. Give the whole proof, from its first { to its last }.";
   }
   if (operations.length > 0) {
     return "This is an operation, which is not signed. Give its proof too, from its proof_url.";
   }
-  const [other] = otherTypes;
-  return other
-    ? `This is signed as “${textOf(other)}”, which is not an agreement, a request, a receipt or a proof.`
+  const [other] = documents.values();
+  return other?.kind === "lookalike"
+    ? `This is signed as “${textOf(other.typ)}”, which is not an agreement, a request, a receipt or a proof.`
     : "No agreement, request, receipt or proof is in this text. The first three begin with “eyJ” and have two dots; a proof is JSON with “statements”.";
 }
 
@@ -158,17 +204,17 @@ function searched(text: string): Search {
 }
 
 /**
- * Joins the files' texts. A file that holds no document is refused, so that it cannot pass because
+ * Joins the files' texts, after any `earlier` text. A file that holds no document is refused, so that it cannot pass because
  * another is valid.
  */
-export function joinedFiles(files: { name: string; text: string }[]): string {
-  for (const { name, text } of files.length > 1 ? files : []) {
+export function joinedFiles(files: { name: string; text: string }[], earlier = ""): string {
+  for (const { name, text } of files.length > 1 || earlier ? files : []) {
     const search = searched(text);
     if (search.documents.size + search.operations.length === 0) {
       throw new InputError("document", `${name}: ${whyNothing(search, text)}`);
     }
   }
-  return files.map(({ text }) => text).join("\n");
+  return [earlier, ...files.map(({ text }) => text)].filter(Boolean).join("\n");
 }
 
 /**
@@ -179,7 +225,7 @@ export function joinedFiles(files: { name: string; text: string }[]): string {
 export function recognise(text: string): { documents: Found[]; operations: JsonDocument[] } {
   const search = searched(text);
   // A proof that is cut short must not go unnoticed beside something that is valid.
-  if (search.documents.size === 0 || search.otherTypes.has("vxp-stmt+sd-jwt")) {
+  if ([...search.documents.values()].every(isForeign) || search.hasLooseStatements) {
     throw new InputError("document", whyNothing(search, text));
   }
   return { documents: [...search.documents.values()], operations: search.operations };

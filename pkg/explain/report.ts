@@ -16,16 +16,22 @@ export interface Step {
 }
 
 export interface Report {
-  kind: MessageKind | "proof";
-  /** `unchecked`: the company's keys could not be had, which says nothing about the document. */
-  status: "valid" | "expired" | "invalid" | "unchecked";
+  /** `message`: it looks signed, but is of no kind that can be told. */
+  kind: MessageKind | "proof" | "operation" | "message";
+  /** `unchecked` says nothing about the document: the company's keys could not be had, say. */
+  status: "valid" | "expired" | "revoked" | "invalid" | "unchecked";
   headline: string;
   summary: string;
+  /** What it would have been compared with, if that was not given. */
+  alone?: string;
   facts: Fact[];
   chain: Step[];
   establishes: string[];
   leavesOpen: string[];
-  verdict: Verdict<unknown> | ProofVerdict | { error: "keys_unavailable"; description: string };
+  verdict:
+    | Verdict<unknown>
+    | ProofVerdict
+    | { error: "keys_unavailable" | "other_type" | "no_proof"; description: string };
 }
 
 export const HEADINGS = {

@@ -89,10 +89,11 @@ async function bundleEdge(): Promise<void> {
   cpSync("pkg/wasm/edge_bg.wasm", "pkg/dist/edge.wasm");
 }
 
-function bundleCompany(): Promise<unknown> {
+/** Bundles the entries that have no wasm of their own. */
+function bundlePlainEntries(): Promise<unknown> {
   return build({
     ...common,
-    entryPoints: entries("company"),
+    entryPoints: entries("{company,react}"),
     outdir: "pkg/dist",
     packages: "external",
   });
@@ -105,7 +106,7 @@ async function bundleCommand(): Promise<void> {
     entryPoints: ["pkg/cli/main.ts"],
     outfile: "pkg/dist/node/vxp.js",
     platform: "node",
-    external: ["dotenv", "standardwebhooks", "vxp-relationship/agent"],
+    external: ["dotenv", "standardwebhooks", "vxp-relationship/agent", "vxp-relationship/verify"],
   });
 }
 
@@ -121,6 +122,8 @@ async function bundleAgent(): Promise<void> {
       conditions: [condition],
       outdir: `pkg/dist/${condition}`,
       packages: "external",
+      platform: condition === "node" ? "node" : "browser",
+      loader: { ".wasm": "binary" },
       external: ["../agent.wasm"],
     });
   }
@@ -138,7 +141,7 @@ export async function bundle(): Promise<void> {
   rmSync("pkg/dist", { recursive: true, force: true });
   await bundleBrowserBuild();
   await bundleEdge();
-  await bundleCompany();
+  await bundlePlainEntries();
   await bundleAgent();
   await bundleCommand();
   await bundlePage("www/verify", "pkg/dist/verify-page");

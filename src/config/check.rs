@@ -47,6 +47,7 @@ pub(super) fn check(config: &Config) -> Checked {
         check_wording(config, &format!("capabilities[{index}].wording"), &capability.wording)?;
     }
     super::poppy::check(config)?;
+    config.theme.check_colors()?;
     crate::config::language::check(config)
 }
 
@@ -74,6 +75,9 @@ fn check_urls(config: &Config) -> Checked {
     require(Url::parse(&config.backend.url).is_ok(), "backend.url", "is not an absolute URL")?;
     if let Some(consent_url) = &config.consent_url {
         guarded("consent_url", consent_url)?;
+    }
+    if let Some(url) = &config.theme.logo_url {
+        guarded("theme.logo_url", url)?;
     }
     if let Some(url) = &config.relationships_url {
         guarded("relationships_url", url)?;
@@ -197,7 +201,7 @@ fn check_wording(config: &Config, field: &str, wording: &Wording) -> Checked {
 }
 
 impl Config {
-    /// Settings that work but depart from the draft. Each line starts with its field.
+    /// Settings that work but depart from the draft, or leave texts untranslated. Each line starts with its field.
     #[doc(hidden)]
     pub fn warnings(&self) -> Vec<String> {
         // R1: the default ceilings are the draft's.
@@ -207,7 +211,11 @@ impl Config {
             advise_ceiling("duration_seconds", ours.duration_seconds, draft.duration_seconds),
             advise_approval_url(self),
         ];
-        checks.into_iter().filter_map(Result::err).collect()
+        checks
+            .into_iter()
+            .filter_map(Result::err)
+            .chain(super::translation::warnings(self))
+            .collect()
     }
 }
 

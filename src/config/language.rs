@@ -13,12 +13,18 @@ const PLURAL_CATEGORIES: [&str; 6] = ["zero", "one", "two", "few", "many", "othe
 const MAX_TEXT_CHARS: usize = 300;
 const MAX_WANTED_TAGS: usize = 20;
 
-static BUILT_IN: LazyLock<[(&str, Catalog); 2]> = LazyLock::new(|| {
-    [(ENGLISH, include_str!("languages/en.json")), ("es", include_str!("languages/es.json"))]
-        .map(|(tag, json)| (tag, crate::json::parse_own(json.as_bytes()).unwrap_or_default()))
+static BUILT_IN: LazyLock<[(&str, Catalog); 5]> = LazyLock::new(|| {
+    [
+        (ENGLISH, include_str!("languages/en.json")),
+        ("es", include_str!("languages/es.json")),
+        ("pt", include_str!("languages/pt.json")),
+        ("fr", include_str!("languages/fr.json")),
+        ("de", include_str!("languages/de.json")),
+    ]
+    .map(|(tag, json)| (tag, crate::json::parse_own(json.as_bytes()).unwrap_or_default()))
 });
 
-fn built_in(tag: &str) -> Option<&'static Catalog> {
+pub(super) fn built_in(tag: &str) -> Option<&'static Catalog> {
     BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(tag)).map(|(_, catalog)| catalog)
 }
 
@@ -38,24 +44,59 @@ pub(crate) fn same_language(one: &str, other: &str) -> bool {
     primary(one).eq_ignore_ascii_case(primary(other))
 }
 
+/// The script that a tag names, or else implies in a language that is written in several.
+fn script(tag: &str) -> String {
+    let tag = tag.to_ascii_lowercase();
+    let subtags: Vec<_> = tag.split('-').collect();
+    let script = match subtags.as_slice() {
+        [_, named, ..] if named.len() == 4 => named,
+        ["zh", "tw" | "hk" | "mo", ..] => "hant",
+        ["zh", ..] => "hans",
+        ["sr", "me", ..] => "latn",
+        ["sr", ..] => "cyrl",
+        _ => "",
+    };
+    script.to_owned()
+}
+
+/// Whether a reader of one can read the other: `zh-TW` and `zh-Hant`, but not `zh-Hans`.
+pub(crate) fn same_writing(one: &str, other: &str) -> bool {
+    same_language(one, other) && script(one) == script(other)
+}
+
 fn configured(config: &Config) -> impl Iterator<Item = &str> {
     std::iter::once(&config.company.locale).chain(config.languages.keys()).map(String::as_str)
 }
 
-/// One locale for each language, the company's first.
+/// One locale for each language and script, the company's first.
 pub fn offered(config: &Config) -> Vec<&str> {
     let mut seen = BTreeSet::new();
-    let built_in = BUILT_IN.iter().map(|(tag, _)| *tag);
+    // A company that had to bring its own `pt-BR` to version 0.1 keeps it in the place of `pt`.
+    let gives_way = |tag| {
+        ![ENGLISH, "es"].contains(&tag) && configured(config).any(|own| same_writing(own, tag))
+    };
+    let built_in = BUILT_IN.iter().map(|(tag, _)| *tag).filter(|tag| !gives_way(*tag));
     let all = configured(config).take(1).chain(built_in).chain(configured(config));
-    all.filter(|tag| seen.insert(widening(tag).last())).collect()
+    all.filter(|tag| seen.insert((widening(tag).last(), script(tag)))).collect()
+}
+
+/// A language's name for itself. Its tag stands in, since another language's name would mislead.
+#[doc(hidden)]
+pub fn own_name<'a>(config: &'a Config, locale: &'a str) -> &'a str {
+    widening(locale).find_map(|tag| lookup(config, tag, "language.name")).unwrap_or(locale)
 }
 
 /// The available locale nearest to a tag (`es-CL`, `es_cl`) or an `Accept-Language` header.
 pub fn negotiate(config: &Config, wanted: Option<&str>) -> String {
     let nearest = |wanted: &String| {
+        let first_offered = |is_near: fn(&str, &str) -> bool| {
+            offered(config).into_iter().find(|known| is_near(known, wanted))
+        };
         widening(wanted)
+            .filter(|tag| same_writing(tag, wanted))
             .find_map(|tag| configured(config).find(|known| known.eq_ignore_ascii_case(tag)))
-            .or_else(|| offered(config).into_iter().find(|known| same_language(known, wanted)))
+            .or_else(|| first_offered(same_writing))
+            .or_else(|| first_offered(same_language))
     };
     let tags = by_preference(wanted.unwrap_or_default());
     tags.iter().find_map(nearest).unwrap_or(&config.company.locale).to_owned()
@@ -128,11 +169,30 @@ mod tests {
     }
 
     #[test]
-    fn spanish_has_every_text_with_the_same_placeholders() {
+    fn spanish_has_every_text() {
         let (english, spanish) = (built_in("en").unwrap(), built_in("es").unwrap());
         assert!(!english.is_empty() && english.keys().eq(spanish.keys()));
-        for (key, text) in spanish {
-            assert_eq!(check_text(key, text), Ok(()), "{key}");
+    }
+
+    #[test]
+    fn every_built_in_text_has_the_placeholders_of_the_english_one() {
+        for (tag, catalog) in BUILT_IN.iter() {
+            assert!(catalog.contains_key("language.name"), "{tag}");
+            for (key, text) in catalog {
+                assert_eq!(check_text(key, text), Ok(()), "{tag} {key}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_script_is_chosen_by_its_name_or_its_region() {
+        for simplified in ["zh", "zh-Hans", "zh-CN"] {
+            let config = with_languages(json!({simplified: {}, "zh-Hant": {}})).unwrap();
+            assert!(offered(&config).ends_with(&[simplified, "zh-Hant"]));
+            for wanted in ["zh-TW", "zh-hk", "zh-Hant-CN"] {
+                assert_eq!(negotiate(&config, Some(wanted)), "zh-Hant", "{wanted}");
+            }
+            assert_eq!(negotiate(&config, Some("zh-SG")), simplified);
         }
     }
 
@@ -144,8 +204,8 @@ mod tests {
             (" ES_cl ", "es"),
             ("es_ar", "es-AR"),
             ("pt", "pt-BR"),
-            ("fr, en;q=0.5, es-419;q=0.8", "es"),
-            ("es;q=0, de", "en"),
+            ("it, en;q=0.5, es-419;q=0.8", "es"),
+            ("es;q=0, nl", "en"),
             ("*;q=NaN,;,-", "en"),
             ("", "en"),
         ] {

@@ -7,6 +7,9 @@ pub mod path;
 mod poppy;
 mod scale;
 mod secrets;
+mod theme;
+#[doc(hidden)]
+pub mod translation;
 
 use std::collections::BTreeMap;
 
@@ -16,6 +19,7 @@ use crate::clock::DAY;
 pub use poppy::{Phrases, Poppy};
 pub use scale::{Admission, Agents, Batches, Index};
 pub use secrets::{Secrets, SigningKeys};
+pub use theme::{Colors, Theme};
 
 /// Text by language tag. It must have the company's locale.
 pub type Wording = BTreeMap<String, String>;
@@ -57,6 +61,8 @@ pub struct Config {
     /// Text by language tag and text key. It adds a language or rewords one.
     #[serde(default)]
     pub languages: BTreeMap<String, BTreeMap<String, String>>,
+    #[serde(default)]
+    pub theme: Theme,
     #[serde(default)]
     pub rate_limits: RateLimits,
     #[serde(default)]

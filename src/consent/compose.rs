@@ -1,8 +1,10 @@
 //! Turns a request into the view that the person decides on (R3).
 
+use super::decision::Answered;
 use super::request::ConsentRequest;
 use super::view::{
-    Capabilities, CapabilityLine, Choice, ChoiceOption, Outcome, Prompt, Relationship, Status, View,
+    Account, Asides, Capabilities, CapabilityLine, Choice, ChoiceOption, Outcome, Prompt,
+    Relationship, ReviewLink, Status, View,
 };
 use super::words::{Intl, Words, plain_line};
 use crate::clock::{DAY, HOUR, Instant};
@@ -12,6 +14,7 @@ use crate::oauth::details::{CapabilityEntry, Details};
 use crate::oauth::terms::Terms;
 
 const MAX_AGENT_NAME_CHARS: usize = 60;
+const MAX_ACCOUNT_CHARS: usize = 100;
 const MAX_RESOURCE_CHARS: usize = 200;
 const LOWER_LIMITS: [u64; 10] = [500, 200, 100, 50, 20, 10, 5, 3, 2, 1];
 const SHORTER_DURATIONS: [u64; 7] = [365 * DAY, 180 * DAY, 90 * DAY, 30 * DAY, 7 * DAY, DAY, HOUR];
@@ -52,6 +55,34 @@ pub fn already_connected(words: &Words, view: View) -> View {
     let asks_for_contact = view.prompt.as_ref().is_some_and(|it| it.relationship.is_some());
     let note = words.text(if asks_for_contact { "pending.replaces" } else { "pending.adds" });
     identified(View { message: format!("{note} {}", view.message), ..view })
+}
+
+/// The view of a decided request, for the customer who decided it. It says what they did, and not what
+/// is allowed now, since they may have revoked it.
+#[doc(hidden)]
+pub fn as_answered(words: &Words, view: View, answered: Answered) -> View {
+    let message = words.text(match answered {
+        Answered::Denied => "decided.denied",
+        Answered::Approved => "decided.approved",
+        Answered::ApprovedWithContact => "decided.approved_with_contact",
+    });
+    identified(View { message, ..view })
+}
+
+/// `account_name` is what the person knows the signed-in account by.
+#[doc(hidden)]
+pub fn asides(words: &Words, status: Status, account_name: Option<&str>) -> Asides {
+    let account = account_name.filter(|_| status != Status::Expired).map(|name| Account {
+        label: words.text("account.label"),
+        name: plain_line(name, MAX_ACCOUNT_CHARS),
+        other: words.text("contact.other_account"),
+    });
+    let review = (status == Status::Decided).then(|| ReviewLink {
+        note: words.text("decided.how_to_stop"),
+        text: words.text("relationship.stop_link"),
+        url: relationships_url(words),
+    });
+    Asides { account, review }
 }
 
 /// Sets the view's id, which is a digest of everything that it shows.
@@ -144,7 +175,6 @@ fn capabilities(
 fn relationship(words: &Words, terms: &Terms, from: Instant) -> Relationship {
     let text = |key: &str| words.text(&format!("relationship.{key}"));
     let action = |id: &String| ChoiceOption { value: id.clone(), text: action_text(words, id) };
-    let own_page = words.config.relationships_url.clone();
     let limits = asked_then_less(terms.limits.max_per_day.into(), &LOWER_LIMITS, |count| {
         words.count("messages", count)
     });
@@ -162,7 +192,7 @@ fn relationship(words: &Words, terms: &Terms, from: Instant) -> Relationship {
         duration_seconds: Choice { label: text("validity"), options: durations },
         how_to_stop: text("how_to_stop"),
         stop_link: text("stop_link"),
-        stop_url: own_page.unwrap_or_else(|| hosted_relationships_url(words)),
+        stop_url: relationships_url(words),
         unchecked: text("unchecked"),
         no_actions: text("no_actions"),
         granted: text("granted"),
@@ -170,8 +200,9 @@ fn relationship(words: &Words, terms: &Terms, from: Instant) -> Relationship {
     }
 }
 
-fn hosted_relationships_url(words: &Words) -> String {
-    format!("{}?locale={}", words.config.url(path::RELATIONSHIPS), words.locale)
+fn relationships_url(words: &Words) -> String {
+    let hosted = || format!("{}?locale={}", words.config.url(path::RELATIONSHIPS), words.locale);
+    words.config.relationships_url.clone().unwrap_or_else(hosted)
 }
 
 fn asked_then_less(asked: u64, steps: &[u64], say: impl Fn(u64) -> String) -> Vec<ChoiceOption> {

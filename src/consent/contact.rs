@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::request::narrow;
 use super::words::is_hidden;
+use crate::unicode::{ascii_digit, is_invisible};
 
 pub const CODE_DIGITS: usize = 6;
 /// RFC 5321 §4.5.3.1.3.
@@ -54,7 +55,10 @@ fn email(text: &str) -> Option<String> {
 }
 
 fn phone(text: &str) -> Option<String> {
-    let number = without_separators(text.trim_start_matches("tel:"));
+    let text = text.trim_start_matches("tel:");
+    // In "+44 (0)7700 900123" the zero is dialled only within the country.
+    let has_country = ["+", "00"].iter().any(|it| without_separators(text).starts_with(it));
+    let number = without_separators(&text.replacen("(0)", if has_country { "" } else { "0" }, 1));
     let digits = number.strip_prefix('+').unwrap_or(&number);
     (PHONE_DIGITS.contains(&digits.len()) && all_digits(digits)).then_some(number)
 }
@@ -75,13 +79,10 @@ fn without_separators(text: &str) -> String {
     text.replace(is_separator, "")
 }
 
-/// Removes the direction marks that address books add, and turns other scripts' digits into ASCII.
+/// Removes the invisible characters that address books add, and turns other scripts' digits into ASCII.
 fn plain(typed: &str) -> String {
-    let latin = |c: char| match c {
-        '٠'..='٩' | '۰'..='۹' => char::from_digit(u32::from(c) % 16, 10).unwrap_or(c),
-        _ => narrow(c),
-    };
-    typed.chars().filter(|c| !is_hidden(*c)).map(latin).collect()
+    let visible = typed.chars().filter(|c| !is_hidden(*c) && !is_invisible(*c));
+    visible.map(|c| ascii_digit(c).unwrap_or(narrow(c))).collect()
 }
 
 #[cfg(test)]
@@ -96,6 +97,10 @@ mod tests {
             ("mailto:ana+shop@example.com", "ana+shop@example.com"),
             ("\u{202a}(+56) 9\u{a0}1234\u{2011}5678\u{202c}", "+56912345678"),
             ("９１２３４ ٥٦۷۸", "912345678"),
+            ("+1 202\u{fe0e} 555\u{200d} 0142", "+12025550142"),
+            ("+९१ ९८७६५ ৪৩২ ๑๐", "+919876543210"),
+            ("+44 (0)7700 900123", "+447700900123"),
+            ("(0)7700 900123", "07700900123"),
         ] {
             assert_eq!(Contact::parse(typed).unwrap().value, value);
         }

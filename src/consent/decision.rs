@@ -18,7 +18,7 @@ use crate::config::{Capability, Config, Effect};
 use crate::error::{Code, Error, Result, parse_body, require_small, require_text};
 use crate::oauth::details::Details;
 use crate::oauth::terms::Terms;
-use crate::seal::Address;
+use crate::seal::{Address, Sealer};
 use crate::store::{PageRequest, Record, Shaped, Tx};
 
 const MAX_EVIDENCE_KILOBYTES: usize = 2;
@@ -70,6 +70,16 @@ impl NewDecision {
     }
 }
 
+/// Ties a view to the customer who is shown it, by ending its id with a mark of their account.
+#[doc(hidden)]
+pub fn shown_to(sealer: &Sealer, customer_id: &str, view: View) -> View {
+    View { view_id: format!("{}{}", view.view_id, account_mark(sealer, customer_id)), ..view }
+}
+
+fn account_mark(sealer: &Sealer, customer_id: &str) -> String {
+    format!(".{}", sealer.hash("shown to", &[customer_id]))
+}
+
 impl Submission {
     pub fn parse(body: &[u8]) -> Result<Self> {
         parse_body::<Self>(body)?.checked()
@@ -86,6 +96,18 @@ impl Submission {
     /// The language that the person read, which starts the `view_id`.
     pub fn locale(&self) -> Option<&str> {
         Some(self.view_id.as_deref()?.split_once('.')?.0)
+    }
+
+    /// Refuses a decision on a view that another account was shown (O1).
+    #[doc(hidden)]
+    pub fn require_same_account(&self, sealer: &Sealer) -> Result<()> {
+        let mark = account_mark(sealer, &self.customer_id);
+        if self.view_id.as_ref().is_some_and(|view_id| !view_id.ends_with(&mark)) {
+            return Err(
+                Code::ViewChanged.because("this customer was not shown that view; show it again")
+            );
+        }
+        Ok(())
     }
 
     fn terms(&self, asked: Option<&Terms>) -> Result<Option<Terms>> {
@@ -167,6 +189,15 @@ pub struct Decision {
     pub(crate) cause: Option<Cause>,
 }
 
+/// What a request remembers of its decision, to tell the customer who made it.
+#[doc(hidden)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Answered {
+    Denied,
+    Approved,
+    ApprovedWithContact,
+}
+
 impl Record for Decision {
     const KIND: &'static str = "decision";
 }
@@ -219,6 +250,14 @@ impl Decision {
 
     pub fn terms(&self) -> Option<&Terms> {
         self.granted.as_ref()?.relationship.as_ref()
+    }
+
+    pub(crate) fn answered(&self) -> Answered {
+        match (self.granted(), self.terms()) {
+            (None, _) => Answered::Denied,
+            (Some(_), None) => Answered::Approved,
+            (Some(_), Some(_)) => Answered::ApprovedWithContact,
+        }
     }
 
     /// Stores the decision with its customer, and records it in the audit trail.

@@ -13,6 +13,13 @@ impl Fields {
         self.0.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
     }
 
+    /// The fields that hold how much the person allows, without their decision.
+    #[doc(hidden)]
+    pub fn choices(&self) -> Self {
+        let names = ["relationship", "action", "max_per_day", "duration_seconds"];
+        Self(self.0.iter().filter(|(name, _)| names.contains(&name.as_str())).cloned().collect())
+    }
+
     /// Whether the person kept this action. A form that offered no choice has no `action` field, and
     /// keeps them all.
     pub(super) fn keeps_action(&self, id: &str) -> bool {

@@ -11,6 +11,8 @@ pub mod contact;
 pub mod decision;
 #[cfg(feature = "company")]
 pub mod device;
+#[doc(hidden)]
+pub mod direction;
 pub mod form;
 #[cfg(feature = "company")]
 pub(crate) mod meaning;

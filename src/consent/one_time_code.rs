@@ -44,6 +44,11 @@ impl Ticket {
         Self { key: challenge_id.into(), seed: challenge_id.into(), has_own_tries: true }
     }
 
+    /// A name for the code that does not reveal it.
+    pub(super) fn code_id(&self, sealer: &Sealer) -> String {
+        sealer.hash("id of a code", &[&self.seed])
+    }
+
     /// Derives the code from the seed with the sealing key. The code itself is stored nowhere.
     pub fn code(&self, sealer: &Sealer) -> Result<String> {
         let hash = from_base64url(&sealer.hash("digits of a code", &[&self.seed]));
@@ -133,15 +138,20 @@ impl UseCase for ShareTry {
 }
 
 /// Uses up a code that was typed correctly, and starts its contact's limits anew. The output is false if
-/// it was used before.
+/// another browser has used it. The same browser may send it twice: by a double click, or from two tabs
+/// that were sent the same code.
 #[derive(Serialize, Deserialize)]
-pub struct UseCode(pub Ticket);
+pub struct UseCode {
+    pub ticket: Ticket,
+    /// A keyed hash of the browser's cookie.
+    pub browser: String,
+}
 
 impl UseCase for UseCode {
     type Output = bool;
 
     fn run(self, tx: &mut Tx) -> Result<bool> {
-        let Ticket { key, seed, .. } = self.0;
+        let Ticket { key, seed, .. } = self.ticket;
         if let Some((current, until)) = tx.get_expiring::<CurrentCode>(&key)?
             && current.seed == seed
         {
@@ -149,6 +159,11 @@ impl UseCase for UseCode {
             shared_tries(tx.company, &key).reset(tx)?;
         }
         let until = tx.now.plus_seconds(LIFETIME_SECONDS);
-        Spend::new(tx.company, "sign-in code", &[&seed], until).run(tx)
+        let code = Spend::new(tx.company, "sign-in code", &[&seed], until);
+        let in_this_browser = code.spent_on(tx.company, &self.browser);
+        if code.run(tx)? {
+            return in_this_browser.run(tx);
+        }
+        Spend::is_spent(tx, &in_this_browser.key)
     }
 }

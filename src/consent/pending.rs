@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::decision::Decision;
+use super::decision::{Answered, Decision};
 use super::request::{ConsentRequest, UserCode};
 use super::view::Status;
 use crate::clock::{HOUR, Instant, MINUTE};
@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::oauth::details::Details;
 use crate::oauth::device::{INTERVAL_SECONDS, LIFETIME_SECONDS};
 use crate::retry::LEASE_SECONDS;
-use crate::seal::Place;
+use crate::seal::{Address, Place};
 use crate::store::{Job, Record, Tx, UseCase};
 
 /// An approval at the last moment can still be redeemed at the next poll.
@@ -71,6 +71,8 @@ struct Pending {
     next_poll: Instant,
     wrong_account_tried: bool,
     outcome: Option<Outcome>,
+    #[serde(default)]
+    answered: Option<Answered>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -138,8 +140,14 @@ impl UseCase for OpenConsent {
         if Pending::load(tx)?.is_some() {
             return Ok(false);
         }
-        Pending { asked: self.0, next_poll: tx.now, wrong_account_tried: false, outcome: None }
-            .save(tx)?;
+        Pending {
+            asked: self.0,
+            next_poll: tx.now,
+            wrong_account_tried: false,
+            outcome: None,
+            answered: None,
+        }
+        .save(tx)?;
         Ok(true)
     }
 }
@@ -157,6 +165,20 @@ impl UseCase for ReadConsent {
     }
 }
 
+/// Gives what was decided, if the customer at this address decided it.
+#[doc(hidden)]
+#[derive(Serialize, Deserialize)]
+pub struct ReadAnswered(pub Address);
+
+impl UseCase for ReadAnswered {
+    type Output = Option<Answered>;
+
+    fn run(self, tx: &mut Tx) -> Result<Option<Answered>> {
+        let Pending { outcome, answered, .. } = Pending::load(tx)?.ok_or_else(not_found)?;
+        Ok(answered.filter(|_| outcome.is_some_and(|it| it.place.address == self.0)))
+    }
+}
+
 /// Records the decision. A request takes only one.
 #[derive(Serialize, Deserialize)]
 pub struct Decide(pub Decision);
@@ -169,6 +191,7 @@ impl UseCase for Decide {
         require_pending(pending.status(tx))?;
         self.0.note_meanings(&tx.company.config);
         self.0.cause = tx.context.as_ref().map(|context| context.cause.clone());
+        pending.answered = Some(self.0.answered());
         let place = Place { address: self.0.address(tx.company), key: tx.new_key() };
         let outcome =
             Outcome { place, approved: self.0.granted().is_some(), uncopied: Some(self.0) };
@@ -191,7 +214,7 @@ pub(crate) fn retry_copy(tx: &mut Tx) -> Result<Option<Outcome>> {
 pub enum NoteConsent {
     /// The Customer object has the decision.
     Copied,
-    /// The agent is told (O2), and the request stays open for the right account.
+    /// Another account tried to approve. The agent is told (O2), and the request stays open for the right account.
     WrongAccount,
 }
 

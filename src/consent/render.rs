@@ -4,8 +4,9 @@
 
 use maud::{Markup, html};
 
+use super::direction::direction;
 use super::form::Fields;
-use super::view::{Capabilities, Choice, Prompt, Relationship, View};
+use super::view::{Account, Asides, Capabilities, Choice, Prompt, Relationship, View};
 
 #[derive(Clone, Copy)]
 pub enum Mark {
@@ -16,18 +17,36 @@ pub enum Mark {
 
 /// `fields` are the person's choices so far, and `problem` is why they were not taken.
 pub fn screen(view: &View, fields: &Fields, problem: &str) -> Markup {
+    screen_with(view, &Asides::default(), None, fields, problem)
+}
+
+/// A [`screen`] with its asides. `sign_in_url` is where the person can change accounts.
+#[doc(hidden)]
+pub fn screen_with(
+    view: &View,
+    asides: &Asides,
+    sign_in_url: Option<&str>,
+    fields: &Fields,
+    problem: &str,
+) -> Markup {
+    let account = html! { @if let Some(it) = &asides.account { (account(it, sign_in_url)) } };
     let Some(prompt) = &view.prompt else {
-        return notice(&view.locale, Mark::Attention, &view.title, &[&view.message]);
+        let content = html! {
+            p part="note" { (view.message) }
+            @if let Some(link) = &asides.review { (stop_link(&link.note, &link.text, &link.url)) }
+            (account)
+        };
+        return marked(&view.locale, Mark::Attention, &view.title, content);
     };
     let content = html! {
-        (title(&view.title))
+        div { (title(&view.title)) (account) }
         div part="agent" {
             h3 part="label" { (prompt.agent_label) }
             (agent_identity(prompt.agent_name.as_deref(), &prompt.agent_host))
         }
         div part="warning" {
             p { (view.message) }
-            @if let Some(code) = &prompt.user_code { bdi part="user-code" translate="no" { (code) } }
+            @if let Some(code) = &prompt.user_code { bdi part="user-code" dir="ltr" translate="no" { (code) } }
         }
         @if let Some(asked) = &prompt.capabilities { (capabilities(asked)) }
         @if let Some(asked) = &prompt.relationship { (relationship(asked, fields)) }
@@ -67,19 +86,29 @@ pub fn agent_identity(name: Option<&str>, host: &str) -> Markup {
     }
 }
 
-/// The link to the page for revoking. It opens in a new tab, so that this page keeps the person's
-/// choices.
-fn how_to_stop(asked: &Relationship) -> Markup {
+fn account(account: &Account, sign_in_url: Option<&str>) -> Markup {
     html! {
-        p part="note" {
-            (asked.how_to_stop) " "
-            a part="link" href=(asked.stop_url) target="_blank" rel="noreferrer" { (asked.stop_link) }
+        p part="account" {
+            (account.label) " " bdi part="account-name" { (account.name) }
+            @if let Some(url) = sign_in_url { " " a part="link sign-in" href=(url) { (account.other) } }
         }
     }
 }
 
+fn how_to_stop(asked: &Relationship) -> Markup {
+    stop_link(&asked.how_to_stop, &asked.stop_link, &asked.stop_url)
+}
+
+/// The link to the page for revoking. It opens in a new tab, so that this page keeps the person's
+/// choices.
+fn stop_link(note: &str, text: &str, url: &str) -> Markup {
+    html! {
+        p part="note" { (note) " " a part="link" href=(url) target="_blank" rel="noreferrer" { (text) } }
+    }
+}
+
 pub fn card(locale: &str, content: Markup) -> Markup {
-    html! { div part="card" lang=(locale) dir="auto" { (content) } }
+    html! { div part="card" lang=(locale) dir=(direction(locale)) { (content) } }
 }
 
 /// A screen's heading. It can take the focus, so that a screen reader announces a screen that replaced

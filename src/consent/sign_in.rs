@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::contact::{CODE_DIGITS, ContactKind};
 use super::one_time_code::Ticket;
 use crate::clock::{Instant, MINUTE};
+use crate::company::Company;
 use crate::config::Config;
 use crate::error::Result;
+use crate::guard::Spend;
 use crate::seal::{Sealer, same_secret};
 
 /// How long a code, and then a sign-in, lasts. A counter must outlive the code whose tries it counts.
@@ -50,6 +52,14 @@ pub struct Challenge {
     code_hash: String,
     #[serde(default)]
     ticket: Option<Ticket>,
+    /// The phone or email that the person typed.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub contact: String,
+    /// The name and value of the button that the person pressed after their last sign-in had ended.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub errand: Option<(String, String)>,
 }
 
 impl Challenge {
@@ -69,6 +79,12 @@ impl Challenge {
 pub struct SignedIn {
     pub customer_id: String,
     channel: ContactKind,
+    /// The phone or email that the person typed, by which the pages name the account.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub contact: String,
+    #[serde(default)]
+    code_id: String,
 }
 
 impl SignedIn {
@@ -118,14 +134,35 @@ impl SignIn<'_> {
         channel: ContactKind,
         code: &str,
     ) -> Challenge {
-        Challenge { code_hash: self.code_hash(&id, code), id, customer_id, channel, ticket: None }
+        Challenge {
+            code_hash: self.code_hash(&id, code),
+            id,
+            customer_id,
+            channel,
+            ticket: None,
+            contact: String::new(),
+            errand: None,
+        }
     }
 
     /// Checks a typed code. The caller must count the try before this, and use the code up after it.
     pub fn answer(&self, challenge: &Challenge, code: &str) -> Option<SignedIn> {
         let is_right = same_secret(&challenge.code_hash, &self.code_hash(&challenge.id, code));
         let customer_id = challenge.customer_id.clone().filter(|_| is_right)?;
-        Some(SignedIn { customer_id, channel: challenge.channel })
+        Some(SignedIn {
+            customer_id,
+            channel: challenge.channel,
+            contact: challenge.contact.clone(),
+            code_id: challenge.ticket().code_id(self.sealer),
+        })
+    }
+
+    /// The mark that signing out leaves, so that a copy of the cookie stops working too. It outlasts
+    /// a sign-in made by sending the same code again.
+    #[doc(hidden)]
+    pub fn sign_out_mark(&self, company: &Company, person: &SignedIn) -> Spend {
+        let until = self.now.plus_seconds(2 * LIFETIME_SECONDS);
+        Spend::new(company, "signed out", &[self.browser, &person.code_id], until)
     }
 
     pub fn seal(&self, progress: Progress) -> Result<String> {

@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 use crate::clock::{DAY, Instant};
 use crate::config::Config;
 use crate::consent::compose::compose;
+use crate::consent::direction::direction;
 use crate::consent::form::{ConsentChoice, Fields};
 use crate::consent::render::screen;
 use crate::consent::request::{ConsentRequest, UserCode};
@@ -85,14 +86,14 @@ fn the_company_rewords_and_adds_languages() {
     config["company"]["name"] = json!("{count} & Co");
     config["languages"] = json!({
         "es": {"decision.deny": "No, gracias"},
-        "pt": {"days.other": "{count} dias em {company}"},
+        "gl": {"days.other": "{count} dias em {company}"},
     });
     let config = Config::parse(&config.to_string()).unwrap();
     let words = |locale| Words { config: &config, intl: &PlainIntl, locale };
     assert_eq!(words("es-CL").text("decision.deny"), "No, gracias");
     assert_eq!(words("es-CL").text("decision.approve"), "Aprobar");
-    assert_eq!(words("pt").count("days", 1), "1 dias em {count} & Co");
-    assert_eq!(words("pt").text("decision.approve"), "Approve");
+    assert_eq!(words("gl").count("days", 1), "1 dias em {count} & Co");
+    assert_eq!(words("gl").text("decision.approve"), "Approve");
 }
 
 #[test]
@@ -164,4 +165,14 @@ fn approving_nothing_is_not_an_answer() {
     let no_actions = answer(true, "decision=approve&relationship=on&action=");
     assert!(no_actions.unwrap_err().starts_with("Choose at least one"));
     assert!(answer(true, "relationship=on").is_err());
+}
+
+#[test]
+fn a_card_runs_the_way_of_its_script() {
+    for locale in ["ar", "he-IL", "FA", "pa-Arab", "ckb"] {
+        assert_eq!(direction(locale), "rtl", "{locale}");
+    }
+    for locale in ["en", "arn", "ar-Latn", "zh-Hant", ""] {
+        assert_eq!(direction(locale), "ltr", "{locale}");
+    }
 }

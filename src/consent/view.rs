@@ -17,7 +17,7 @@ pub enum Status {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ConsentView"))]
 pub struct View {
-    /// `{locale}.{digest}`. A decision names it, to say what was on the screen.
+    /// It starts with the locale and a dot. A decision names it, to say what was on the screen, and for whom.
     pub view_id: String,
     pub status: Status,
     pub locale: String,
@@ -102,4 +102,35 @@ pub struct ChoiceOption {
 pub struct Outcome {
     pub title: String,
     pub message: String,
+}
+
+/// What a card says beside its view: whose account it is about, and where to stop what was approved.
+#[doc(hidden)]
+#[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Asides {
+    /// The account that a decision would be made for.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::shape::Object>"))]
+    pub account: Option<Account>,
+    /// Present once the request is decided.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::shape::Object>"))]
+    pub review: Option<ReviewLink>,
+}
+
+#[doc(hidden)]
+#[derive(Serialize, Deserialize)]
+pub struct Account {
+    pub label: String,
+    pub name: String,
+    /// The text of the link that signs in to another account.
+    pub other: String,
+}
+
+/// The link to the page for reviewing and revoking, and the sentence that introduces it.
+#[doc(hidden)]
+#[derive(Serialize, Deserialize)]
+pub struct ReviewLink {
+    pub note: String,
+    pub text: String,
+    pub url: String,
 }

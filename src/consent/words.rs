@@ -1,7 +1,7 @@
 //! Sentences in one locale, for every screen that the person sees.
 
 use crate::clock::{DAY, HOUR, Instant, MINUTE};
-use crate::config::language::{ENGLISH, lookup, same_language, widening};
+use crate::config::language::{ENGLISH, lookup, same_language, same_writing, widening};
 use crate::config::{Config, Wording};
 
 #[derive(Clone, Copy)]
@@ -66,10 +66,14 @@ impl<'a> Words<'a> {
 
     /// The company's own words for an action or a capability.
     pub fn wording<'w>(&self, wording: &'w Wording) -> Option<&'w str> {
-        let related = || wording.iter().find(|(tag, _)| same_language(tag, self.locale));
+        let related = |is_near: fn(&str, &str) -> bool| {
+            wording.iter().find(|(tag, _)| is_near(tag, self.locale)).map(|(_, text)| text)
+        };
         widening(self.locale)
+            .filter(|tag| same_writing(tag, self.locale))
             .find_map(|tag| wording.get(tag))
-            .or_else(|| related().map(|(_, text)| text))
+            .or_else(|| related(same_writing))
+            .or_else(|| related(same_language))
             .or_else(|| wording.get(&self.config.company.locale))
             .map(String::as_str)
     }

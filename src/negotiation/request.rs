@@ -18,6 +18,7 @@ use crate::operation::open::Share;
 use crate::operation::quote::{Quote, Subject, require_bounded};
 use crate::operation::record::{Draft, Lock, Operation, Origin, sign_in_required};
 use crate::operation::shapes::ReadOutcome;
+use crate::operation::state::CANCELLED_BY_AGENT;
 use crate::operation::state::History;
 use crate::operation::total::{no_total_warning, total_term};
 use crate::relationship::delegation::Delegation;
@@ -301,7 +302,7 @@ impl UseCase for FollowRequest {
             Inquiry::Events => (200, operation.history.events(&operation.request_id)),
             Inquiry::Cancel => {
                 operation.note_received(tx)?;
-                operation.cancel(tx, "cancelled_by_agent")?;
+                operation.cancel(tx, CANCELLED_BY_AGENT)?;
                 if !operation.state().is_final() {
                     operation.cancellation_requested_at.get_or_insert(tx.now);
                     operation.save(tx)?;

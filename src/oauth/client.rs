@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::jose::KeySet;
+use crate::jose::{JwsError, KeySet, from_base64url};
 use crate::unicode::Url;
 use crate::url_guard::GuardedUrl;
 
@@ -104,6 +104,9 @@ pub struct Client {
     pub keys: KeySet,
     #[serde(default)]
     has_foreign_keys: bool,
+    /// Why a published key was skipped, if its maker is likely to want to know.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    skipped_key: Option<String>,
 }
 
 /// A document that is in order, and may still lack its keys.
@@ -142,10 +145,10 @@ impl<'a> Metadata<'a> {
 
     /// `fetched_keys` is the document at [`Self::jwks_uri`], if there is one.
     pub fn into_client(self, fetched_keys: Option<&Value>) -> Result<Client, DocumentError> {
-        let mut keys =
-            fetched_keys.or(self.document.get("jwks")).and_then(KeySet::read).ok_or_else(|| {
-                DocumentError::new("malformed", "neither jwks_uri nor jwks gives a JWK Set")
-            })?;
+        let jwks = fetched_keys.or(self.document.get("jwks"));
+        let mut keys = jwks.and_then(KeySet::read).ok_or_else(|| {
+            DocumentError::new("malformed", "neither jwks_uri nor jwks gives a JWK Set")
+        })?;
         keys.0.truncate(MAX_KEYS);
         let text = |pointer, max| {
             Some(self.document.pointer(pointer)?.as_str()?.chars().take(max).collect())
@@ -157,9 +160,23 @@ impl<'a> Metadata<'a> {
             // used.
             inbox_uri: text("/extensions/vxpprotocol.org~1relationship/inbox_uri", 1024),
             keys,
+            skipped_key: jwks.and_then(coordinate_fault),
             has_foreign_keys: self.jwks_uri().is_some_and(|url| !same_domain(url, self.client_id)),
         })
     }
+}
+
+/// Some libraries drop a coordinate's leading zero, which RFC 7518 §6.2.1.2 forbids.
+fn coordinate_fault(jwks: &Value) -> Option<String> {
+    let keys = jwks.get("keys")?.as_array()?.iter();
+    keys.filter(|key| key.get("crv").is_some_and(|curve| curve == "P-256")).find_map(|key| {
+        ["x", "y"].into_iter().find_map(|name| {
+            let length = from_base64url(key.get(name)?.as_str()?)?.len();
+            (length != 32).then(|| {
+                format!("a P-256 key's {name} has a length of {length} bytes, and must have 32, with any leading zeros")
+            })
+        })
+    })
 }
 
 /// Whether the two are the same host, or a host and its subdomain.
@@ -170,6 +187,15 @@ fn same_domain(one: &str, other: &str) -> bool {
 }
 
 impl Client {
+    /// Why a signature of this agent's was refused.
+    #[doc(hidden)]
+    pub fn explain(&self, error: &JwsError) -> String {
+        match (error, &self.skipped_key) {
+            (JwsError::UnknownKey, Some(fault)) => format!("{}: {fault}", error.cause()),
+            _ => error.cause().to_owned(),
+        }
+    }
+
     /// Requires the agent's keys to be on its own domain (Poppy §3.4).
     pub fn require_own_keys(&self) -> Result<()> {
         if self.has_foreign_keys {

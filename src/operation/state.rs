@@ -65,6 +65,8 @@ impl State {
     }
 }
 
+pub(crate) const CANCELLED_BY_AGENT: &str = "cancelled_by_agent";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Transition {
     to: State,
@@ -100,6 +102,11 @@ impl History {
         }
         self.0.push(Transition { to, at, reason: reason.into() });
         Ok(())
+    }
+
+    /// Whether the agent called a proposal off before anyone had accepted it.
+    pub(crate) fn was_declined(&self) -> bool {
+        matches!(self.0.as_slice(), [.., offer, end] if offer.to == Proposed && end.reason == CANCELLED_BY_AGENT)
     }
 
     fn has_operation(&self) -> bool {

@@ -10,6 +10,7 @@ use crate::clock::Instant;
 use crate::consent::compose::{action_text, agent_name, capability_lines, host};
 use crate::consent::words::{Words, plain_line};
 use crate::lifecycle::stop::StoppedAgent;
+use crate::oauth::terms::Terms;
 use crate::operation::state::State as Proposal;
 use crate::outbox::entry::Delivery;
 use crate::outbox::question::QuestionState;
@@ -93,6 +94,7 @@ impl Writer<'_> {
         let in_force = card.iter().filter_map(|it| self.in_force(it));
         let contact = in_force.flat_map(|it| [self.actions(it), self.limit(it)]);
         let mut terms: Vec<Section> = contact.collect();
+        terms.extend(card.iter().flat_map(|it| self.awaited_contact(it)));
         terms.extend(card.iter().filter_map(|it| self.capabilities(it)));
         // Each relationship of one Poppy sign-in brings the same sign-in along.
         terms.dedup();
@@ -186,19 +188,51 @@ impl Writer<'_> {
         }
     }
 
+    /// The terms of a relationship that was approved, and starts once the agent has connected.
+    fn awaited_contact(&self, connection: &Connection) -> Vec<Section> {
+        let is_waiting = self.standing(connection) == Standing::WaitingWithContact;
+        let terms = connection.delegation.granted.relationship.as_ref().filter(|_| is_waiting);
+        let Some(Terms { actions, limits }) = terms else { return Vec::new() };
+        let actions = Section {
+            label: self.words.text("relationship.actions"),
+            lines: actions.iter().map(|id| plain(action_text(&self.words, id))).collect(),
+            note: self.once_connected(limits.duration_seconds),
+        };
+        let limit = Section {
+            label: self.words.text("relationship.limit"),
+            lines: vec![plain(self.words.count("messages", limits.max_per_day.into()))],
+            note: String::new(),
+        };
+        vec![actions, limit]
+    }
+
+    fn once_connected(&self, seconds: u64) -> String {
+        self.words
+            .text_with("overview.once_connected", &[("duration", &self.words.duration(seconds))])
+    }
+
     fn capabilities(&self, connection: &Connection) -> Option<Section> {
         let delegation = &connection.delegation;
-        let until = delegation.redeemed.as_ref()?.capabilities_until;
+        let (are_granted, note) = match &delegation.redeemed {
+            Some(redeemed) => (
+                !delegation.capabilities(self.now).is_empty(),
+                self.until(redeemed.capabilities_until),
+            ),
+            None => (
+                delegation.is_open(self.now),
+                self.once_connected(self.words.config.capability_seconds),
+            ),
+        };
         let lines = capability_lines(&self.words, &delegation.granted, &connection.resources);
         let lines = lines.into_iter().map(|line| Line {
             text: line.text,
             detail: line.resource,
             note: line.spending_limit.unwrap_or_default(),
         });
-        (!delegation.capabilities(self.now).is_empty()).then(|| Section {
+        (are_granted && lines.len() > 0).then(|| Section {
             label: self.words.text("capabilities.heading"),
             lines: lines.collect(),
-            note: self.until(until),
+            note,
         })
     }
 
@@ -230,6 +264,7 @@ impl Writer<'_> {
             };
         }
         self.words.text(match (message.delivery, message.question, message.proposal) {
+            _ if message.was_declined => "outcome.declined",
             (Delivery::Failed(_), ..) => "outcome.undelivered",
             (Delivery::Pending | Delivery::Stopping(_), ..) => "outcome.sending",
             (_, None, None) => "outcome.delivered",

@@ -45,6 +45,8 @@ pub(super) struct Message {
     pub question: Option<QuestionState>,
     pub answer: Option<String>,
     pub proposal: Option<State>,
+    #[serde(default)]
+    pub was_declined: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -116,6 +118,7 @@ fn message(tx: &mut Tx, entry: Entry) -> Result<Message> {
         delivery: entry.delivery,
         question: entry.question.as_ref().map(|question| question.state),
         answer: entry.question.and_then(|question| question.decision),
+        was_declined: operation.as_ref().is_some_and(|it| it.history.was_declined()),
         proposal: operation.map(|it| it.state()),
     })
 }

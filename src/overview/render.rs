@@ -19,9 +19,14 @@ pub fn screen(view: &Overview, revoked: Option<&str>) -> Markup {
 pub fn after_stop(view: &Overview, stopped: &Stopped) -> Markup {
     let cards = view.agents.iter().filter(|it| it.host == stopped.host && it.name == stopped.name);
     if cards.flat_map(|it| &it.stops).any(|stop| stop.field == stopped.field) {
-        return with_news(view, news("problem", &view.unsent));
+        return with_problem(view, &view.unsent);
     }
     screen(view, Some(&stopped.field))
+}
+
+#[doc(hidden)]
+pub fn with_problem(view: &Overview, problem: &str) -> Markup {
+    with_news(view, news("problem", problem))
 }
 
 fn news(part: &str, text: &str) -> Markup {

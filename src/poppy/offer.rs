@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::respond::Respond;
 use crate::clock::{HOUR, MINUTE};
 use crate::config::path;
-use crate::consent::decision::Decision;
+use crate::consent::decision::{Answered, Decision};
 use crate::consent::pending::{Asked, require_pending};
 use crate::consent::request::ConsentRequest;
 use crate::consent::view::Status;
@@ -32,6 +32,9 @@ pub struct Offer {
     sign_in_key: String,
     conversation_id: String,
     is_decided: bool,
+    #[doc(hidden)]
+    #[serde(default)]
+    pub answered: Option<Answered>,
 }
 
 impl Record for Offer {
@@ -63,6 +66,7 @@ impl Offer {
             sign_in_key: sign_in.key,
             conversation_id: to.conversation_id.clone(),
             is_decided: false,
+            answered: None,
         };
         let key = tx.new_key();
         offer.save(tx, &key)?;
@@ -127,7 +131,8 @@ impl UseCase for DecideOffer {
         if decision.address(tx.company) != place.address {
             return Err(not_found());
         }
-        Offer { is_decided: true, ..offer.clone() }.save(tx, &place.key)?;
+        Offer { is_decided: true, answered: Some(decision.answered()), ..offer.clone() }
+            .save(tx, &place.key)?;
 
         let place = Place { key: tx.new_key(), ..place };
         let mut sign_in = Delegation::live(tx, &offer.sign_in_key)?.ok_or_else(not_found)?;

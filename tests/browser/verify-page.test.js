@@ -151,4 +151,39 @@ test("files can be chosen or dropped, and a link fills the form", async (t) => {
   }, issued.receipt);
   await page.dispatchEvent("body", "drop", { dataTransfer });
   await page.getByRole("heading", { name: "This receipt is genuine" }).waitFor();
+  await page.getByRole("heading", { name: "This proof is genuine" }).waitFor();
+});
+
+test("one line counts every verdict, worst first, and says what stands alone", async (t) => {
+  const page = await open(t, PHONE);
+  const { entry, request, receipt } = issued;
+  const damaged = request.replace("eyJ", "eyK");
+  await check(page, JSON.stringify([receipt, { ...entry, state: "revoked" }, damaged]), domain);
+  assert.equal(
+    await page.locator(".tally.invalid:focus").innerText(),
+    "3 documents: 1 not valid, 1 no longer in force, 1 genuine. 1 stands alone.",
+  );
+  await page.locator(".report.caution h2", { hasText: "is no longer in force" }).waitFor();
+  await look(page, "tally");
+});
+
+test("a second proof is not held to the first one's operation", async (t) => {
+  const [page, company] = [await open(t), await ProofCompany.start(t)];
+  const other = await company.proof(SUCCESS, { op: "op_other" });
+  const text = JSON.stringify([await company.proof(), company.operation(), other]);
+  const [first, second] = await check(page, text, company.issuer);
+  assert.match(first, /is genuine[^]*Approved terms/);
+  assert.match(second, /is genuine[^]*It stands alone/);
+});
+
+test("a link that is opened in the same tab replaces the verdict", async (t) => {
+  const page = await open(t);
+  const { agreement } = issued.entry;
+  assert.match((await check(page, agreement, domain))[0], /is genuine/);
+  const [header, payload] = agreement.split(".");
+  const document = [header, payload, issued.receipt.split(".")[2]].join(".");
+  await page.goto(`${page.url()}#${new URLSearchParams({ document })}`);
+  await page.getByRole("heading", { name: "What you can check" }).waitFor();
+  await page.getByRole("button", { name: "Check" }).click();
+  assert.match((await reports(page))[0], /is not valid/);
 });

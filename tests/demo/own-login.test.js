@@ -74,7 +74,7 @@ test("the short link asks for the code, and signing out closes the elements' rou
   const { consent } = await askForConsent();
   const page = await open(t, consent.url.split("?")[0]);
   await signIn(page, "bruno@example.com");
-  await page.getByLabel("The code").fill(` ${consent.user_code.toLowerCase()} `);
+  await page.getByLabel("Enter the code").fill(` ${consent.user_code.toLowerCase()} `);
   await press(page, "Continue");
   await press(page, "Deny");
   await shows(page, "Nothing was allowed");
@@ -85,4 +85,37 @@ test("the short link asks for the code, and signing out closes the elements' rou
   await press(page, "Sign out");
   await page.getByLabel("Password").waitFor();
   assert.equal(await status(), 401);
+});
+
+test("an ended session leads to the sign-in and back, and the card names the account", async (t) => {
+  const { consent } = await askForConsent();
+  const page = await open(t, consent.url);
+  await signIn(page, "bruno@example.com");
+  await shows(page, "Signed in as bruno@example.com");
+  await page.getByRole("link", { name: "Use another account" }).click();
+  await signIn(page, "ana@example.com");
+  await shows(page, "Signed in as ana@example.com");
+  await page.context().clearCookies();
+  await press(page, "Deny");
+  await page.getByRole("link", { name: "Sign in" }).click();
+  await signIn(page, "ana@example.com");
+  await shows(page, consent.user_code);
+});
+
+test("the site follows the browser's language, and without scripts says what to do", async (t) => {
+  for (const [options, expected] of [
+    [{ locale: "es-CL" }, "Agentes conectados a tu cuenta"],
+    [{ locale: "de-DE" }, "verbundene Agenten"],
+    [{ locale: "es-CL", javaScriptEnabled: false }, "necesita JavaScript"],
+  ]) {
+    const page = await browser.newPage(options);
+    t.after(() => page.close());
+    await page.goto(demo.site);
+    await page.locator("[name=email]").fill("ana@example.com");
+    await page.locator("[name=password]").fill("oak-and-iron");
+    await page.keyboard.press("Enter");
+    await page.locator("[action$=sign-out]").waitFor();
+    if (options.javaScriptEnabled ?? true) await shows(page, expected);
+    else assert.match(await page.locator("main").innerText(), new RegExp(expected));
+  }
 });

@@ -145,7 +145,7 @@ async function play(page, { name, api, answer, field, storedDay, ...cast }) {
   await step("8-refusal", `The ${name} tries again`);
   await press(moved, cast.question);
 
-  await sees(moved, "relationship_revoked");
+  await sees(moved, "the relationship was revoked");
   await sees(agent, "Revoked");
   await step("9-end", "No agreement, no message");
 
@@ -229,10 +229,56 @@ test("an action that the person leaves out is refused, and the demo says why", a
   await hosted.getByRole("checkbox", { name: "confirm or block" }).uncheck();
   await hosted.locator("[name=decision][value=approve]:visible").click();
   await press(page.getByRole("article", { name: "Order P-1042" }), "Ask: confirm or block?");
-  await sees(page, "action_not_authorized");
+  await sees(page, "the agreement does not allow this");
   await sees(page, "What Ana allowed binds");
   await press(page, "Play again");
   await sees(page, "Start with the agent");
+});
+
+test("with every booking released, the hotel's story goes on, and ticks only what was played", async (t) => {
+  const page = await open(t, new URL("/hotel", demo.page).href, { viewport: DESKTOP });
+  await press(page, "Ask for a relationship");
+  const hosted = await signInToConsent(page);
+  await hosted.locator("[name=relationship]:visible").check();
+  await hosted.locator("[name=decision][value=approve]:visible").click();
+  for (const id of ["R-501", "R-502"]) {
+    const booking = page.getByRole("article", { name: `Booking ${id}` });
+    if (id === "R-502") await booking.getByText("Send something else").click();
+    await press(booking, HOTEL.question);
+    await press(page, "Release");
+    await sees(booking, "Released");
+  }
+  await press(page, "Restore the bookings");
+  await page.locator(".next", { hasText: "Propose" }).waitFor();
+
+  const verifier = await follow(page, "Open the agreement and its messages");
+  await press(verifier, "Check");
+  await sees(verifier, "5 documents: 5 genuine.");
+
+  await press(region(page, "Ana's phone"), "Revoke");
+  await press(page.getByRole("article", { name: "Booking R-501" }), HOTEL.question);
+  await picture(page, "skipped-chapter", "No agreement, no message");
+  const ticked = await page.locator(".chapters .done strong").allInnerTexts();
+  assert.deepEqual(ticked, ["Agree", "Question", "Revoke"]);
+  await press(page, "Play again");
+  await sees(page, "Start with the agent");
+});
+
+test("the warning that the server is down goes once it is back", async (t) => {
+  const page = await open(t, demo.page, { viewport: DESKTOP });
+  await sees(page, "Start with the agent");
+  await page.context().setOffline(true);
+  await press(page, "Ask for a relationship");
+  await page.locator("main[aria-busy=false] .toast", { hasText: "does not answer" }).waitFor();
+  await page.context().setOffline(false);
+  await page.getByRole("alert").waitFor({ state: "detached" });
+});
+
+test("the store finds a phone that is dialled with 00", async (t) => {
+  const page = await open(t, demo.page, { viewport: DESKTOP });
+  await sees(page, "Start with the agent");
+  const hosted = await signIn(page, "The hosted relationships page", "001 202 555 0142");
+  await sees(hosted, "Agents connected to your Roble Tools account");
 });
 
 test("the agent's own page asks for the secret, then verifies, answers and revokes", async (t) => {

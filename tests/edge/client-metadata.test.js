@@ -80,6 +80,13 @@ test("keys may be inside the document", async () => {
   assert.equal(keyFetches(agent), 0);
 });
 
+test("a key whose x lost its leading zero is refused for that coordinate's length", async () => {
+  const agent = await newAgent();
+  const [key] = agent.keys;
+  agent.keys = [{ ...key, x: Buffer.from(key.x, "base64url").subarray(1).toString("base64url") }];
+  refused(await agent.requestConsent(), 401, "invalid_client", /x has a length of 31 bytes/);
+});
+
 test("a document needs private_key_jwt and keys", async () => {
   for (const [member, value] of [
     ["token_endpoint_auth_method", "none"],

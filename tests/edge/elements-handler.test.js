@@ -62,7 +62,7 @@ test("a code is found as typed, in the language asked for", async () => {
   const { call, device } = await pending();
   const path = `/consents/${encodeURIComponent(device.user_code.toLowerCase().replace("-", " "))}`;
   assert.equal(ok(await call(`${path}/?locale=es-CL`)).locale, "es");
-  assert.equal(ok(await call(path, undefined, { "accept-language": "fr, es;q=0.5" })).locale, "es");
+  assert.equal(ok(await call(path, undefined, { "accept-language": "it, es;q=0.5" })).locale, "es");
 });
 
 test("nothing is decided for another site, a form, or nobody", async () => {

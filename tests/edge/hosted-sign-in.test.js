@@ -20,6 +20,8 @@ const world = await startWorld({ config: { rate_limits: LIMITS } });
 await world.edge.newWindow();
 const { ask, newCustomer, directory } = hostedCustomers(world);
 
+const ACCOUNT_PAGE = `${world.edge.issuer}/relationships`;
+const SIGNED_IN = /No agent is connected/;
 const DECISION_FORM = /name="decision"/;
 const stranger = () => `${unique("stranger")}@example.com`;
 const otherThan = (code) => String((Number(code) + 1) % 1e6).padStart(6, "0");
@@ -42,7 +44,7 @@ test("the link shows nothing personal and decides nothing, even after the person
   pages.push(await holder.submit({ code: await customer.code() }));
   await holder.submit({ contact: stranger() });
   pages.push(await holder.submit({ code: await customer.code() }), await holder.submit(decision));
-  holder.cookies.set("vxp_sign_in", person.cookies.get("vxp_sign_in"));
+  holder.cookies.set(...[...person.cookies].find(([name]) => name.startsWith("vxp_sign_in")));
   pages.push(await holder.open(link), await holder.submit(decision));
 
   for (const { body } of pages) assert.doesNotMatch(body, /Middlemarch|customer-|name="decision"/);
@@ -80,7 +82,10 @@ test("a customer, a stranger and a shared contact get the same answer, and one g
       }),
     );
     seen.push({
-      pages: pages.map(({ status, body }) => [status, body.replace(visitor.hidden.csrf, "")]),
+      pages: pages.map(({ status, body }) => [
+        status,
+        body.replace(visitor.hidden.csrf, "").replace(contact, ""),
+      ]),
       cookies: [...visitor.cookies].map(([name, value]) => [name, value.length]),
     });
   }
@@ -109,13 +114,16 @@ test("a code allows five tries, however fast they come", async () => {
   assert.match((await person.submit({ code })).body, /can no longer be used/);
 });
 
-test("a code works once", async () => {
-  const { link, customer } = await ask();
-  const person = new Visitor();
-  await person.askForCode(link, customer.email);
-  const [before, code] = [new Map(person.cookies), await customer.code()];
-  assert.match(ok(await person.submit({ code })), DECISION_FORM);
-  person.cookies = before;
+test("after signing out, neither the cookie nor the code signs in again", async () => {
+  const [customer, person] = [newCustomer(), new Visitor()];
+  await person.askForCode(ACCOUNT_PAGE, customer.email);
+  const [challenged, code] = [new Map(person.cookies), await customer.code()];
+  assert.match(ok(await person.submit({ code })), SIGNED_IN);
+  const signedIn = new Map(person.cookies);
+  await person.submit({ sign_out: "" });
+  person.cookies = signedIn;
+  assert.match(ok(await person.open(ACCOUNT_PAGE)), /name="contact"/);
+  person.cookies = challenged;
   assert.match((await person.submit({ code })).body, /can no longer be used/);
 });
 
@@ -142,8 +150,6 @@ test("past a request's limit no code is sent again, but each person gets a first
   );
 });
 
-const ACCOUNT_PAGE = `${world.edge.issuer}/relationships`;
-const SIGNED_IN = /No agent is connected/;
 const newestCode = (customer) => customer.sent().at(-1).data.code;
 
 /** Asks for the customer's code from a new address, and spends all of its tries. */

@@ -80,7 +80,7 @@ test("someone else's resource is not shown, and the right account can still appr
   const page = (await person.signIn(link, newCustomer())).body;
   assert.match(page, /not for this account/);
   assert.doesNotMatch(page, /Middlemarch|name="decision"/);
-  refused(await redeem(), 400, "invalid_authorization_details");
+  refused(await redeem(), 400, "authorization_pending");
   await person.signIn(`${link}&restart=1`, customer);
   ok(await person.submit(APPROVE_ALL));
   ok(await redeem());
@@ -88,7 +88,7 @@ test("someone else's resource is not shown, and the right account can still appr
 
 test("the language follows the link, then the browser, through to the message", async () => {
   const { link, customer } = await ask();
-  const headers = { "accept-language": "fr, es-CL;q=0.9, en;q=0.8" };
+  const headers = { "accept-language": "it, es-CL;q=0.9, en;q=0.8" };
   const person = new Visitor();
   assert.match(ok(await person.open(`${link}&locale=en`, { headers })), /<html lang="en"/);
   assert.match(ok(await person.open(link, { headers })), /<html lang="es"/);

@@ -20,7 +20,7 @@ test("each proposal shows its latest terms and what came of them", async () => {
   ok(await accept(ok(await counter(first, { due: "2027-01-20" }))));
   assert.equal(await newest(), "Keep Middlemarch until 2027-01-20: Accepted and done");
   ok(await cancel(await propose()));
-  assert.match(await newest(), /: Cancelled$/);
+  assert.match(await newest(), /: Declined by your agent$/);
   await propose();
   await edge.advance(HOUR);
   assert.match(await newest(), /: Not answered in time$/);

@@ -28,14 +28,17 @@ const DISABLED_FEATURES = [
   "SpareRendererForSitePerProcess",
 ];
 
-export function findChromium() {
+/** The path in this environment variable, or else that of the first of these programs on PATH. */
+export function findBrowser(variable, names) {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const found = process.env.VXP_CHROMIUM || onPath.find(existsSync);
+  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const found = process.env[variable] || onPath.find(existsSync);
   if (!found)
-    throw new Error("Chromium is not on PATH. Install it, or set VXP_CHROMIUM to its path.");
+    throw new Error(`${names[0]} is not on PATH. Install it, or set ${variable} to its path.`);
   return found;
 }
+
+export const findChromium = () => findBrowser("VXP_CHROMIUM", NAMES);
 
 /** A headless Chromium that makes no connection of its own. The caller closes it. */
 export function launchBrowser() {

@@ -86,3 +86,16 @@ test("a company's words cannot steer the terminal", async (t) => {
   const output = exited(await verify([await company.sign("request", { claims: { content } })]), 0);
   assert.ok(output.includes("a\\u001b[2J\\u000aThis proof"));
 });
+
+test("a damaged header and a revoked agreement fail, under one line that counts them", async (t) => {
+  const { company, verify } = await start(t);
+  const [agreement, request] = [await company.sign("agreement"), await company.sign("request")];
+  const damaged = await verify([agreement, request.replace("eyJhbGci", "eyJhbGcj")]);
+  exited(damaged, 1, /^2 documents: 1 not valid, 1 genuine\./, /This request is not valid/);
+  const revoked = JSON.stringify(await company.entry({ state: "revoked" }));
+  exited(
+    await verify([revoked]),
+    1,
+    /^This agreement is no longer in force: it is marked as revoked/,
+  );
+});

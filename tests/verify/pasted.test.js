@@ -84,11 +84,58 @@ test("only a message whose one fault is its age is called expired", async (t) =>
   assert.equal(await judge(`${jws} ${agreement}`), "invalid request, valid agreement");
 });
 
-test("a revoked agreement is genuine, and says that it is marked so", async (t) => {
+test("a message with any one character changed gets a verdict, and so do its neighbours", async (t) => {
+  const { company, judge } = await start(t);
+  const [agreement, request] = [await company.sign("agreement"), await company.sign("request")];
+  const keys = JSON.stringify(company.jwks);
+  for (const [at, original] of [...request].entries()) {
+    for (const other of [original === "A" ? "Q" : "A", "!"]) {
+      const text = `${request.slice(0, at)}${other}${request.slice(at + 1)}\n${agreement}`;
+      assert.match(await judge(text, { keys }), /^(invalid \w+, )+valid agreement$/, text);
+    }
+  }
+});
+
+test("a message of another purpose is not passed over", async (t) => {
+  const { company, judge } = await start(t);
+  const foreign = await company.sign("receipt", { header: { typ: "JWT" }, payload: '{"a":1}' });
+  const agreement = await company.sign("agreement");
+  assert.equal(await judge(`${agreement} ${foreign}`), "valid agreement, unchecked message");
+  await assert.rejects(judge(foreign), /signed as “JWT”/);
+});
+
+test("documents are paired only by their ids, and the rest stand alone", async (t) => {
   const { company } = await start(t);
-  const text = JSON.stringify(await company.entry({ state: "revoked" }));
-  const [{ headline }] = await inspect({ text, company: company.issuer, now: NOW });
-  assert.equal(headline, "This agreement is genuine, but it is marked as revoked");
+  async function judge(...documents) {
+    const text = JSON.stringify(await Promise.all(documents));
+    const reports = await inspect({ text, company: company.issuer, now: NOW });
+    return reports.map(({ kind, status, alone }) => `${status} ${kind}${alone ? " alone" : ""}`);
+  }
+  const [agreement, request, receipt] = ["agreement", "request", "receipt"].map((it) =>
+    company.sign(it),
+  );
+  assert.deepEqual(await judge(agreement, request, receipt), [
+    "valid agreement",
+    "valid request",
+    "valid receipt",
+  ]);
+  const others = [
+    company.sign("request", { claims: { rel: "rel_2" } }),
+    company.sign("receipt", { claims: { alert: "alr_2" } }),
+  ];
+  assert.deepEqual(await judge(agreement, ...others), [
+    "valid agreement",
+    "valid request alone",
+    "valid receipt alone",
+  ]);
+  const [proof, operation] = [company.proof(), company.operation()];
+  assert.deepEqual(await judge(proof, { ...operation, operation_id: "op_2" }), [
+    "valid proof alone",
+    "unchecked operation alone",
+  ]);
+  assert.deepEqual(await judge(proof, operation, company.operation({ summary: "Free." })), [
+    "invalid proof",
+  ]);
 });
 
 test("the company is read as people type it", async (t) => {
@@ -112,7 +159,6 @@ test("text with nothing to check says what is missing", async (t) => {
     [" ", /Give an agreement/],
     ["hello", /No agreement, request, receipt or proof/],
     [JSON.stringify(company.operation()), /operation, which is not signed/],
-    [await company.sign("receipt", { header: { typ: "JWT" } }), /signed as “JWT”/],
     ["x".repeat(2 ** 21 + 1), /larger than 2 MB/],
   ]) {
     await assert.rejects(judge(text), message);

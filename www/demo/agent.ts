@@ -41,9 +41,21 @@ function wishCard({ scene, owner, screen }: Stage) {
   </article>`;
 }
 
+/** Opens all that the company signed for this agent in the verification page. */
+function verifierLink({ verified, scene }: Stage) {
+  if (!verified?.link.relationship) return nothing;
+  const { relationship, messages, state } = verified.link;
+  const signed = messages.flatMap((it) => [it.jws, it.kind === "question" && it.answer?.receipt]);
+  const documents = [{ agreement: relationship.agreement, state }, ...signed.filter(Boolean)];
+  const form = new URLSearchParams({ company: scene.issuer, document: JSON.stringify(documents) });
+  return html`<a href="/verify/#${form}" target="_blank">
+    Open the agreement${messages.length > 0 ? " and its messages" : ""} in the verifier
+  </a>`;
+}
+
 export function agentView(stage: Stage) {
   const { step, verified, owner, screen } = stage;
-  return html`${verified ? linkView(verified, owner, screen) : nothing}
+  return html`${verified ? linkView(verified, owner, screen, verifierLink(stage)) : nothing}
   ${step.name === "ask" ? (via === "poppy" ? wordsCard : wishCard)(stage) : nothing}
   ${verified?.messages.length ? nothing : html`<p class="empty">The inbox is empty.</p>`}`;
 }

@@ -5,6 +5,7 @@ import type { Operation } from "vxp-relationship/company";
 import { badge, inWords, stateBadge } from "../../examples/agent/page/link-view.ts";
 import type { SentRequest } from "../../examples/company/records.ts";
 import { play } from "./plays.ts";
+import { reasonInWords } from "./reasons.ts";
 import type { Item } from "./scene.ts";
 import { nextIf, type Stage } from "./stage.ts";
 
@@ -22,8 +23,8 @@ function requestLine({ kind, state, outcome }: SentRequest) {
     return html`<p>The agent answered: <strong>${inWords(outcome ?? "")}</strong></p>`;
   if (state === "succeeded") return html`<p class="good">Moved once, and read back.</p>`;
   if (state === "refused")
-    return html`<p class="bad"><strong>Refused:</strong> <code>${outcome}</code></p>`;
-  return html`<p class="muted">The ${kind} ended: <code>${outcome ?? state}</code></p>`;
+    return html`<p class="bad"><strong>Refused:</strong> ${reasonInWords(outcome ?? state)}.</p>`;
+  return html`<p class="muted">The ${kind} ended: ${reasonInWords(outcome ?? state)}.</p>`;
 }
 
 function askButton({ screen, post }: Stage, item: Item, isNext: boolean) {
@@ -102,6 +103,13 @@ function reviewCard({ step, screen, post }: Stage, operation: Operation) {
   </article>`;
 }
 
+function restockButton({ step, screen, post }: Stage) {
+  if (step.name !== "restock") return nothing;
+  return html`<button class="next" @click=${screen.act(() => post("restock"))}>
+    Restore the ${play.item.toLowerCase()}s
+  </button>`;
+}
+
 export function companyView(stage: Stage) {
   const { customer, items, relationship, reviews } = stage.scene;
   const active = relationship?.state === "active";
@@ -114,6 +122,6 @@ export function companyView(stage: Stage) {
         ${active ? `Takes up to ${relationship.limits.max_per_day} requests a day.` : "Cannot be contacted."}
       </p>
     </article>
-    ${reviews.map((operation) => reviewCard(stage, operation))}
+    ${restockButton(stage)} ${reviews.map((operation) => reviewCard(stage, operation))}
     ${items.map((item) => itemCard(stage, item))}`;
 }

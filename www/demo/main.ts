@@ -49,16 +49,21 @@ function showActor(): void {
   (turn?.querySelector(".next, [data-option]") ?? turn)?.scrollIntoView({ block: "center" });
 }
 
-function chapter({ title, gist }: (typeof CHAPTERS)[number], index: number, step: Step) {
+function chapter(
+  { title, gist, wasPlayed }: (typeof CHAPTERS)[number],
+  index: number,
+  { step, scene }: Stage,
+) {
   return html`<li
-    class=${index < step.chapter ? "done" : ""}
+    class=${wasPlayed(scene) ? "done" : ""}
     aria-current=${index === step.chapter ? "step" : nothing}
   >
     <strong>${title}</strong> <span>${gist}</span>
   </li>`;
 }
 
-function guide({ step }: Stage) {
+function guide(shown: Stage) {
+  const { step } = shown;
   const again = html`<button
     class=${step.name === "end" ? "next" : "plain"}
     @click=${screen.act(playAgain)}
@@ -66,7 +71,7 @@ function guide({ step }: Stage) {
     ${step.name === "end" ? "Play again" : "Start over"}
   </button>`;
   return html`<ol class="chapters">
-      ${CHAPTERS.map((it, index) => chapter(it, index, step))}
+      ${CHAPTERS.map((it, index) => chapter(it, index, shown))}
     </ol>
     <section class="guide" aria-label="What to do next">
       <div role="status">

@@ -11,12 +11,34 @@ const thing = play.item.toLowerCase();
 /** Accepting a proposal takes the native profile, so a conversation's story has none. */
 const hasProposal = via === "inbox";
 
+const hasEnded = ({ requests }: Scene, state: string) => requests.some((it) => it.state === state);
+
+/** A chapter counts as played only if the company's own records show it. */
 export const CHAPTERS = [
-  { title: "Agree", gist: "The agent asks, the person consents" },
-  { title: "Question", gist: `The ${company} asks, the agent answers` },
-  ...(hasProposal ? [{ title: "Proposal", gist: "A change runs once, with a proof" }] : []),
-  { title: "Revoke", gist: `The person ends it, the ${company} is refused` },
-];
+  {
+    title: "Agree",
+    gist: "The agent asks, the person consents",
+    wasPlayed: ({ relationship }: Scene) => relationship !== undefined,
+  },
+  {
+    title: "Question",
+    gist: `The ${company} asks, the agent answers`,
+    wasPlayed: (scene: Scene) => hasEnded(scene, "answered"),
+  },
+  {
+    title: "Proposal",
+    gist: "A change runs once, with a proof",
+    wasPlayed: (scene: Scene) => hasEnded(scene, "succeeded"),
+  },
+  {
+    title: "Revoke",
+    gist: `The person ends it, the ${company} is refused`,
+    wasPlayed: ({ requests }: Scene) =>
+      requests.some(
+        ({ state, outcome }) => state === "refused" && outcome === "relationship_revoked",
+      ),
+  },
+].filter(({ title }) => hasProposal || title !== "Proposal");
 
 export interface Step {
   name:
@@ -24,6 +46,7 @@ export interface Step {
     | "consent"
     | "question"
     | "answer"
+    | "restock"
     | "propose"
     | "accept"
     | "review"
@@ -41,9 +64,13 @@ export interface Step {
 
 type Chapter = (scene: Scene, verified: VerifiedLink | undefined) => Step | undefined;
 
-/** An item that nothing has happened to, if there is any. */
-function freshItem({ items }: Scene): string | undefined {
-  return (items.find(({ status }) => status === "placed" || status === "booked") ?? items[0])?.id;
+/** The items whose dates can still be changed. An earlier story may have released some. */
+const movable = ({ items }: Scene) => items.filter(({ status }) => status !== "released");
+
+/** An item that nothing has happened to, or else one that can still be moved. */
+function freshItem(scene: Scene): string | undefined {
+  const untouched = scene.items.find(({ status }) => status === "placed" || status === "booked");
+  return (untouched ?? movable(scene)[0] ?? scene.items[0])?.id;
 }
 
 const agreeing: Chapter = ({ customer: { name, email } }, verified) => {
@@ -102,7 +129,9 @@ const asking: Chapter = (scene) => {
   if (states.includes("answered")) return undefined;
   if (states.includes("open")) {
     const advice =
-      scene.items.length > 1 ? question.advice : `Keep the ${thing}, for the next chapter.`;
+      movable(scene).length > 1 || !hasProposal
+        ? question.advice
+        : `Keep the ${thing}, for the next chapter.`;
     return {
       name: "answer",
       chapter: 1,
@@ -151,6 +180,15 @@ const proposing: Chapter = (scene) => {
       actor: "agent",
       title: "The proposal goes to the agent",
       text: `Nothing has moved yet. The terms come from the ${company}'s own system, and only ${name}'s acceptance carries them out.`,
+    };
+  }
+  if (movable(scene).length === 0) {
+    return {
+      name: "restock",
+      chapter: 2,
+      actor: "company",
+      title: `No ${thing} is left to move`,
+      text: `Every ${thing} of ${name}'s was released. Have the ${company} restore them.`,
     };
   }
   const step = { name: "propose", chapter: 2, actor: "company", item: freshItem(scene) } as const;

@@ -12,3 +12,10 @@ addEventListener("submit", (event) => {
   form.ariaBusy = "true";
   setTimeout(() => (form.ariaBusy = null), PATIENCE_MS);
 });
+
+// The element's controls are not the form's own. Post them too, so that a page in another language, or
+// one that asks to try again, has the person's choices.
+addEventListener("formdata", ({ target, formData }) => {
+  const card = (target as Element).querySelector("vxp-consent")?.shadowRoot?.querySelector("form");
+  for (const [name, value] of card ? new FormData(card) : []) formData.append(name, value);
+});

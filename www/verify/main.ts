@@ -3,7 +3,7 @@ import { inspect } from "../../pkg/explain/inspect.ts";
 import { joinedFiles, MAX_INPUT_SIZE, TOO_LARGE } from "../../pkg/explain/recognise.ts";
 import { InputError } from "../../pkg/explain/report.ts";
 import { fileText } from "../../pkg/explain/values.ts";
-import { brokenView, reportView, waitingView, welcomeView } from "./views.ts";
+import { brokenView, reportsView, waitingView, welcomeView } from "./views.ts";
 
 const form = document.querySelector("form")!;
 const reports = document.getElementById("reports")!;
@@ -40,8 +40,8 @@ async function check(): Promise<void> {
       keys: field("keys").value.trim() || undefined,
     });
     if (started !== edition) return;
-    render(found.map(reportView), reports);
-    reports.querySelector("h2")?.focus({ preventScroll: true });
+    render(reportsView(found), reports);
+    reports.querySelector<HTMLElement>(".tally, h2")?.focus({ preventScroll: true });
     reports.scrollIntoView({ block: "nearest" });
   } catch (error) {
     if (started === edition) showError(error);
@@ -58,7 +58,9 @@ async function load(files: File[], into: "document" | "keys"): Promise<void> {
       name: file.name,
       text: fileText(new Uint8Array(await file.arrayBuffer())),
     }));
-    field(into).value = joinedFiles(await Promise.all(texts));
+    const read = await Promise.all(texts);
+    // A document joins those that are there, to be checked against them. Saved keys replace others.
+    field(into).value = joinedFiles(read, into === "document" ? field(into).value.trim() : "");
   } catch (error) {
     const unreadable = new InputError(into, "That could not be read. Give files, not a folder.");
     return showError(error instanceof InputError ? error : unreadable);
@@ -91,7 +93,12 @@ for (const type of ["dragover", "dragleave", "drop"] as const) {
   });
 }
 
-// A link may fill the form. Its fragment reaches no server, and nothing is fetched until "Check".
-const linked = new URLSearchParams(location.hash.slice(1));
-for (const id of ["document", "company"]) field(id).value = linked.get(id) ?? field(id).value;
-reset();
+/** A link may fill the form. Its fragment reaches no server, and nothing is fetched until "Check". */
+function followLink(): void {
+  const linked = new URLSearchParams(location.hash.slice(1));
+  for (const id of ["document", "company"]) field(id).value = linked.get(id) ?? field(id).value;
+  reset();
+}
+
+addEventListener("hashchange", followLink);
+followLink();

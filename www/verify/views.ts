@@ -1,10 +1,12 @@
 import { html, nothing } from "lit-html";
 import { HEADINGS, type Fact, type Report } from "../../pkg/explain/report.ts";
+import { tally } from "../../pkg/explain/tally.ts";
 import { chainView } from "./chain.ts";
 
 const MARKS: Record<Report["status"], string> = {
   valid: "M6 12.5l4 4 8-9",
   expired: "M12 6v6.5l4 2.5",
+  revoked: "M7 12h10",
   invalid: "M7.5 7.5l9 9m0-9l-9 9",
   unchecked: "M12 6.5v7m0 4v.1",
 };
@@ -27,7 +29,21 @@ function pointsView(report: Report, part: "establishes" | "leavesOpen") {
   </section>`;
 }
 
-export function reportView(report: Report) {
+/** Green must not suggest success where a genuine proof records anything else. */
+function toneOf({ status, verdict }: Report): string {
+  if (status === "invalid") return status;
+  const isSuccess = !("final_state" in verdict) || verdict.final_state === "succeeded";
+  return status === "valid" && isSuccess ? status : "caution";
+}
+
+export function reportsView(reports: Report[]) {
+  const tones = reports.map(toneOf);
+  const worst = ["invalid", "caution", "valid"].find((tone) => tones.includes(tone));
+  const top = html`<p class="tally ${worst}" tabindex="-1">${tally(reports)}</p>`;
+  return [reports.length > 1 ? top : nothing, reports.map(reportView)];
+}
+
+function reportView(report: Report) {
   const { status, chain, verdict } = report;
   const steps = html`<section>
     <h3>${HEADINGS.chain}</h3>
@@ -36,13 +52,12 @@ export function reportView(report: Report) {
   const points = html`<div class="points">
     ${pointsView(report, "establishes")} ${pointsView(report, "leavesOpen")}
   </div>`;
-  // Green must not suggest success where a genuine proof records anything else.
-  const isCaution = "final_state" in verdict && verdict.final_state !== "succeeded";
-  return html`<article class="panel report ${isCaution ? "" : status}">
+  return html`<article class="panel report ${toneOf(report)}">
     <header>
       <svg viewBox="0 0 24 24" aria-hidden="true"><path d=${MARKS[status]} /></svg>
       <h2 tabindex="-1">${report.headline}</h2>
       <p>${report.summary}</p>
+      ${report.alone ? html`<p class="alone">${report.alone}</p>` : nothing}
     </header>
     ${factsView(report.facts)} ${chain.length > 0 ? steps : nothing}
     ${report.establishes.length > 0 ? points : nothing}

@@ -22,10 +22,13 @@ fn read_fields(flat: Vec<String>) -> Fields {
 #[wasm_bindgen(js_name = renderConsent)]
 pub fn render_consent(
     view: JsValue,
+    sign_in_url: Option<String>,
     fields: Vec<String>,
     problem: &str,
 ) -> Result<String, JsError> {
-    Ok(render::screen(&read_view(view)?, &read_fields(fields), problem).into_string())
+    let asides = serde_wasm_bindgen::from_value(view.clone())?;
+    let (view, fields) = (read_view(view)?, read_fields(fields));
+    Ok(render::screen_with(&view, &asides, sign_in_url.as_deref(), &fields, problem).into_string())
 }
 
 #[wasm_bindgen(js_name = renderOutcome)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_wasm_bindgen::from_value;
-use vxp_relationship::config::Secrets;
+use vxp_relationship::config::{Secrets, translation};
 use vxp_relationship::jose::PrivateKey;
 use vxp_webcrypto::intl::parse_config;
 use wasm_bindgen::prelude::*;
@@ -40,4 +40,17 @@ pub fn check_secrets(variables: JsValue) -> Result<(), JsError> {
 #[wasm_bindgen(js_name = keyId)]
 pub fn key_id(jwk: JsValue) -> Option<String> {
     Some(PrivateKey::public_part(&from_value(jwk).ok()?)?.thumbprint())
+}
+
+/// The texts of a language as JSON, or only those that it lacks. `plurals` are its CLDR categories.
+#[wasm_bindgen]
+pub fn catalog(
+    config: &str,
+    locale: &str,
+    plurals: Vec<String>,
+    only_missing: bool,
+) -> Result<String, JsError> {
+    let config = parse_config(config).map_err(|cause| JsError::new(&cause))?;
+    let catalog = translation::catalog(&config, locale, &plurals, only_missing);
+    Ok(serde_json::to_string(&catalog)?)
 }

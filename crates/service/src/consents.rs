@@ -3,10 +3,12 @@
 use futures_util::future::{try_join, try_join_all};
 use vxp_relationship::config::language::negotiate;
 use vxp_relationship::consent::calls::DescribeResource;
-use vxp_relationship::consent::compose::{already_connected, compose};
-use vxp_relationship::consent::decision::{Decision, Submission};
+use vxp_relationship::consent::compose::{already_connected, as_answered, compose};
+use vxp_relationship::consent::decision::{Decision, Submission, shown_to};
 use vxp_relationship::consent::pending;
-use vxp_relationship::consent::pending::{Asked, Decide, NoteConsent, Outcome, ReadConsent};
+use vxp_relationship::consent::pending::{
+    Asked, Decide, NoteConsent, Outcome, ReadAnswered, ReadConsent,
+};
 use vxp_relationship::consent::request::UserCode;
 use vxp_relationship::consent::view::{Status, View};
 use vxp_relationship::consent::words::Words;
@@ -56,18 +58,36 @@ impl<'a> Consent<'a> {
         Ok(try_join_all(calls).await?.into_iter().map(|described| described.description).collect())
     }
 
-    /// `wanted` is a language tag or an `Accept-Language` header.
-    pub async fn view(&self, customer_id: &str, wanted: Option<&str>) -> Result<View> {
+    /// The view of someone who has not signed in. It tells nothing of any account, so a resource is
+    /// named by its identifier. `wanted` is a language tag or an `Accept-Language` header.
+    pub fn bare_view(&self, wanted: Option<&str>) -> View {
+        self.compose(self.status, &[], &negotiate(&self.edge.company.config, wanted))
+    }
+
+    fn compose(&self, status: Status, resources: &[String], locale: &str) -> View {
+        let request = self.asked.request(Some(self.user_code.clone()));
         let config = &self.edge.company.config;
+        compose(config, self.edge.intl().as_ref(), &request, status, resources, locale)
+    }
+
+    /// What this customer is shown.
+    pub async fn view(&self, customer_id: &str, wanted: Option<&str>) -> Result<View> {
+        let (config, sealer) = (&self.edge.company.config, &self.edge.company.secrets.sealer);
         let intl = self.edge.intl();
         let words = Words { config, intl: intl.as_ref(), locale: &negotiate(config, wanted) };
-        let request = self.asked.request(Some(self.user_code.clone()));
-        let view = |status, resources| {
-            compose(config, words.intl, &request, status, resources, words.locale)
+        let address = sealer.customer_address(customer_id);
+        let view = match self.status {
+            Status::Pending => self.pending_view(&words, customer_id).await?,
+            Status::Decided => match self.object.ask(&ReadAnswered(address)).await? {
+                Some(answered) => as_answered(&words, self.bare_view(wanted), answered),
+                None => self.bare_view(wanted),
+            },
+            Status::Expired | Status::WrongAccount => self.bare_view(wanted),
         };
-        if self.status != Status::Pending {
-            return Ok(view(self.status, &[]));
-        }
+        Ok(shown_to(sealer, customer_id, view))
+    }
+
+    async fn pending_view(&self, words: &Words<'_>, customer_id: &str) -> Result<View> {
         self.edge.require_admitted(&self.asked.client_id).await?;
         let address = self.edge.company.secrets.sealer.customer_address(customer_id);
         let is_connected = IsConnected { client_id: self.asked.client_id.clone() };
@@ -76,25 +96,33 @@ impl<'a> Consent<'a> {
             self.edge.customer(&address).ask(&is_connected),
         )
         .await?;
+        let view = |status, resources| self.compose(status, resources, words.locale);
         Ok(match &resources {
             None => view(Status::WrongAccount, &[]),
-            Some(it) if is_connected => already_connected(&words, view(Status::Pending, it)),
+            Some(it) if is_connected => already_connected(words, view(Status::Pending, it)),
             Some(it) => view(Status::Pending, it),
         })
     }
 
-    pub async fn note_wrong_account(&self) -> Result<()> {
-        self.object.ask(&NoteConsent::WrongAccount).await
-    }
-
     /// Records the decision, and returns once the customer's object has it.
-    pub async fn decide(&self, submission: Submission, replace: bool) -> Result<Decision> {
-        let view = self.view(&submission.customer_id, submission.locale()).await?;
-        let decision = submission.decide(self.asked.clone(), &view, self.edge.now());
-        if decision.as_ref().is_err_and(|error| error.code == Code::InvalidAuthorizationDetails) {
-            self.note_wrong_account().await?;
+    pub async fn decide(&self, mut submission: Submission, replace: bool) -> Result<Decision> {
+        pending::require_pending(self.status)?;
+        submission.require_same_account(&self.edge.company.secrets.sealer)?;
+        let view = match self.view(&submission.customer_id, submission.locale()).await {
+            // A denial grants nothing, so it needs no backend. Its evidence says that the view is
+            // unconfirmed.
+            Err(error) if error.code == Code::BackendUnavailable && !submission.approved => {
+                let view = self.bare_view(submission.locale());
+                submission.view_id = None;
+                view
+            }
+            view => view?,
+        };
+        if view.status == Status::WrongAccount && submission.approved {
+            self.object.ask(&NoteConsent::WrongAccount).await?;
         }
-        let decision = decision?.replacing(replace);
+        let decision =
+            submission.decide(self.asked.clone(), &view, self.edge.now())?.replacing(replace);
         let outcome = self.object.ask(&Decide(decision.clone())).await?;
         Ok(copy_to_customer(self.edge, &self.object, &outcome).await?.unwrap_or(decision))
     }

@@ -47,10 +47,13 @@ export class Screen {
   }
 
   async #refresh(): Promise<void> {
+    const earlier = this.#refreshError;
     this.#refreshError = await this.#page.refresh().then(
       () => undefined,
       (error: Error) => error.message,
     );
+    // An action that failed for the same reason as the refreshes is no news once they succeed.
+    if (!this.#refreshError && this.#actionError === earlier) this.#actionError = undefined;
     this.#draw();
   }
 

@@ -1,18 +1,31 @@
 // The store's account pages. `html` escapes every value.
 
 import { html } from "hono/html";
+
 import { CUSTOMERS } from "../data.ts";
 import config from "../vxp.config.json" with { type: "json" };
 import { EXAMPLE_PASSWORD } from "./logins.ts";
+import { type Language, TEXTS } from "./texts.ts";
 
-type Html = ReturnType<typeof html>;
+export interface Visit {
+  issuer: string;
+  /** The language of the store's own words. */
+  language: Language;
+  /** The languages that the browser asks for. The elements have more of them than the store has. */
+  wanted?: string;
+  /** This page, with the sign-in form in the place of its content. */
+  signInUrl: string;
+  /** Who is signed in. */
+  name?: string;
+}
 
-export function layout(issuer: string, title: string, name: string | undefined, content: Html) {
+function layout({ issuer, language, name }: Visit, title: string, content: unknown) {
+  const texts = TEXTS[language];
   const account = html`<form method="post" action="/account/sign-out">
-    <a href="/account/agents">${name}'s agents</a> <button>Sign out</button>
+    ${name} · <a href="/account/agents">${texts.agents}</a> <button>${texts.signOut}</button>
   </form>`;
   return html`<!doctype html>
-    <html lang="en">
+    <html lang="${language}">
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
@@ -32,33 +45,47 @@ export function layout(issuer: string, title: string, name: string | undefined, 
 }
 
 /** The form posts to the page that asked for it, so the user code survives the sign-in. */
-export const signInForm = (email: string, failed: boolean) =>
-  html`<form method="post" class="panel">
-    <h2>Sign in</h2>
-    <label>Email <input name="email" value="${email}" autocomplete="username" required /></label>
+export function signInPage(visit: Visit, refusedEmail?: string) {
+  const texts = TEXTS[visit.language];
+  const form = html`<form method="post" class="panel">
+    <h2>${texts.signIn}</h2>
     <label>
-      Password <input name="password" type="password" autocomplete="current-password" required />
+      ${texts.email} <input name="email" value="${refusedEmail}" autocomplete="username" required />
     </label>
-    ${failed && html`<p role="alert">That email or password is not right.</p>`}
-    <button>Sign in</button>
+    <label>
+      ${texts.password}
+      <input name="password" type="password" autocomplete="current-password" required />
+    </label>
+    ${refusedEmail !== undefined && html`<p role="alert">${texts.wrongPassword}</p>`}
+    <button>${texts.signIn}</button>
     <p>
-      This store is an example. Sign in as ${CUSTOMERS.map((it) => it.email).join(" or ")}, with the
-      password <code>${EXAMPLE_PASSWORD}</code>.
+      ${texts.example} ${CUSTOMERS.map((it) => it.email).join(", ")};
+      <code>${EXAMPLE_PASSWORD}</code>
     </p>
   </form>`;
+  return layout(visit, texts.signIn, form);
+}
 
-/** Asks for the user code, when the person typed the agent's short link, which has none. */
-export const userCodeForm = () =>
-  html`<form class="panel">
-    <h2>Connect an agent</h2>
-    <label>The code that your agent shows <input name="user_code" required /></label>
-    <button>Continue</button>
-  </form>`;
+/** The element takes the user code from the page's address, or else asks for it. */
+export function connectPage(visit: Visit) {
+  const texts = TEXTS[visit.language];
+  const content = html`<vxp-consent
+      src="/account/vxp/consents"
+      locale="${visit.wanted}"
+      sign-in-url="${visit.signInUrl}"
+    ></vxp-consent>
+    <noscript><p class="panel">${texts.consentNeedsScripts}</p></noscript>`;
+  return layout(visit, texts.connect, content);
+}
 
-export const consent = (userCode: string) =>
-  html`<vxp-consent src="/account/vxp/consents/${encodeURIComponent(userCode)}"></vxp-consent>
-    <p><a href="/account/connect">Enter another code</a></p>`;
-
-export const agents = () =>
-  html`<vxp-relationships src="/account/vxp/relationships"></vxp-relationships>
-    <p><a href="/account/connect">Connect an agent</a></p>`;
+export function agentsPage(visit: Visit) {
+  const texts = TEXTS[visit.language];
+  const content = html`<vxp-relationships
+      src="/account/vxp/relationships"
+      locale="${visit.wanted}"
+      sign-in-url="${visit.signInUrl}"
+    ></vxp-relationships>
+    <noscript><p class="panel">${texts.agentsNeedScripts}</p></noscript>
+    <p><a href="/account/connect">${texts.connect}</a></p>`;
+  return layout(visit, texts.agents, content);
+}

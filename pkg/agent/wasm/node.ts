@@ -1,3 +1,5 @@
-import { readFileSync } from "node:fs";
+// The bytes travel inside the script, because a server's bundler moves it away from its other files.
 
-export const agentWasm = () => readFileSync(new URL("../agent.wasm", import.meta.url));
+import embedded from "../../wasm/agent_bg.wasm";
+
+export const agentWasm = () => embedded;

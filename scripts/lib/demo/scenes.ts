@@ -85,6 +85,11 @@ export function sceneRoutes({ issuer, site, backend, desk, phone }: Cast): Hono 
     return c.json({});
   });
 
+  app.post("/restock", (c) => {
+    desk.reset(customerOf(c).id);
+    return c.json({});
+  });
+
   app.post("/reset", async (c) => {
     const relationship = relationshipOf(c);
     if (relationship) await relationships.revoke(relationship);

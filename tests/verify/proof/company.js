@@ -121,14 +121,14 @@ export class ProofCompany extends MockCompany {
    * `payload` or `header`, another `key`, its `disclosures`, and functions that rewrite its payload's
    * `text` before signing and its `wire` form after.
    */
-  async proof(steps = SUCCESS) {
+  async proof(steps = SUCCESS, { op = OP } = {}) {
     const issued = [];
     for (const step of steps) {
       const [kind, changes, faults = {}] = [step].flat();
       const { text = String, wire = String, disclosures = [] } = faults;
       const role = COMPANY_KINDS.includes(kind) ? "company" : "operator";
       const body = { ...this.#usualBody(kind, issued), ...changes };
-      const parties = { company: this.issuer, op: OP, aud: CLIENT_ID, user: "usr_1" };
+      const parties = { company: this.issuer, op, aud: CLIENT_ID, user: "usr_1" };
       const place = { seq: issued.length, prev: issued.at(-1)?.digest ?? null };
       const iss = role === "company" ? this.issuer : this.operator;
       const iat = NOW + issued.length * 20;
@@ -139,7 +139,7 @@ export class ProofCompany extends MockCompany {
       const sdJwt = wire([jws, ...disclosures, ""].join("~"));
       issued.push({ kind, body, digest: digestOfText(signed), sdJwt });
     }
-    return { v: "0.1", company: this.issuer, op: OP, statements: issued.map((it) => it.sdJwt) };
+    return { v: "0.1", company: this.issuer, op, statements: issued.map((it) => it.sdJwt) };
   }
 
   checkpoint(leaves, { header, key = this.keys.log, ...changes } = {}) {

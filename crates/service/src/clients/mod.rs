@@ -158,7 +158,7 @@ impl<'a> Agent<'a> {
     async fn check(&mut self, assertion: &Assertion<'_>) -> Result<Asserted> {
         let (edge, role) = (self.edge, assertion.role);
         let verified = self.verify(async |client| assertion.verify(edge, client).await).await?;
-        let verified = verified.map_err(|error| role.refusal(error.cause()))?;
+        let verified = verified.map_err(|error| role.refusal(self.client.explain(&error)))?;
         assertion::check(&edge.company, role, &self.client.id, &verified, edge.now())
     }
 }

@@ -3,7 +3,7 @@
 
 use vxp_relationship::config::language::negotiate;
 use vxp_relationship::config::path;
-use vxp_relationship::consent::compose::compose;
+use vxp_relationship::consent::compose::{as_answered, compose};
 use vxp_relationship::consent::decision::{Decision, Submission};
 use vxp_relationship::consent::form::Fields;
 use vxp_relationship::consent::view::{Status, View};
@@ -41,18 +41,26 @@ async fn respond(visit: &Visit<'_>, id: &str) -> Result<Response> {
     let place = edge.company.secrets.sealer.locate(IdKind::Offer, id).ok_or_else(not_found)?;
     let (offer, status) = edge.customer(&place.address).ask(&ReadOffer(place.key.clone())).await?;
     let view = view(edge, &offer, status, Some(&visit.locale));
+    let steps = Steps::new(visit, id).only_for(&offer.customer_id);
     if status != Status::Pending {
-        return Ok(closed_page(visit, &view));
+        let person = steps.signed_in();
+        let view = match offer.answered.filter(|_| person.is_some()) {
+            Some(answered) => as_answered(&visit.words(), view, answered),
+            None => view,
+        };
+        return Ok(closed_page(visit, person.as_ref(), &view));
     }
     edge.require_admitted(&offer.asked.client_id).await?;
-    let steps = Steps::new(visit, id).only_for(&offer.customer_id);
-    match (steps.next(form.as_ref()).await?, form) {
-        (Step::Show(page), _) => Ok(page),
-        (Step::Done(_), None) => Ok(request_page(visit, 200, &view, &Fields::default(), "")),
-        (Step::Done(person), Some(fields)) => {
+    let person = match steps.next(form.as_ref()).await? {
+        Step::Done(person) | Step::Resumed(person, _) => person,
+        Step::Show(page) => return Ok(page),
+    };
+    match form {
+        Some(fields) => {
             let record = async |submission| record(edge, place, &offer, submission).await;
-            decide(visit, person, &view, &fields, record).await
+            decide(visit, &person, &view, &fields, record).await
         }
+        None => Ok(request_page(visit, 200, &person, &view, &Fields::default(), "")),
     }
 }
 

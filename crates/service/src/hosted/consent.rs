@@ -10,7 +10,7 @@ use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::unicode::Url;
 
 use super::page::Field;
-use super::request::{closed_page, decide, request_page};
+use super::request::{closed_page, decide, is_denial, request_page};
 use super::sign_in::{Step, Steps};
 use super::visit::Visit;
 use crate::consents::Consent;
@@ -64,24 +64,34 @@ async fn respond(visit: &Visit<'_>, typed_code: &str) -> Result<Response> {
         Consent::find(visit.edge, typed_code, misses).await?
     };
     if consent.status != Status::Pending {
-        // The view of a closed request is the same for everyone, so it needs no customer.
-        return Ok(closed_page(visit, &consent.view("", Some(&visit.locale)).await?));
+        let person = steps.signed_in();
+        let view = match &person {
+            Some(person) => consent.view(&person.customer_id, Some(&visit.locale)).await?,
+            None => consent.bare_view(Some(&visit.locale)),
+        };
+        return Ok(closed_page(visit, person.as_ref(), &view));
     }
     visit.edge.require_admitted(&consent.asked.client_id).await?;
     let person = match steps.next(form.as_ref()).await? {
-        Step::Done(person) => person,
+        Step::Done(person) | Step::Resumed(person, _) => person,
         Step::Show(page) => return Ok(page),
     };
-    let view = consent.view(&person.customer_id, Some(&visit.locale)).await?;
-    if view.status == Status::WrongAccount {
-        consent.note_wrong_account().await?;
-    }
+
+    let view = match consent.view(&person.customer_id, Some(&visit.locale)).await {
+        // A denial is taken while the backend is down. This view only words the outcome.
+        Err(error)
+            if error.code == Code::BackendUnavailable && form.as_ref().is_some_and(is_denial) =>
+        {
+            consent.bare_view(Some(&visit.locale))
+        }
+        view => view?,
+    };
     match form {
         Some(fields) => {
             let record_replacing = async |submission| consent.decide(submission, true).await;
-            decide(visit, person, &view, &fields, record_replacing).await
+            decide(visit, &person, &view, &fields, record_replacing).await
         }
-        None if view.prompt.is_none() => Ok(closed_page(visit, &view)),
-        None => Ok(request_page(visit, 200, &view, &Fields::default(), "")),
+        None if view.prompt.is_none() => Ok(closed_page(visit, Some(&person), &view)),
+        None => Ok(request_page(visit, 200, &person, &view, &Fields::default(), "")),
     }
 }

@@ -3,7 +3,8 @@
 use maud::html;
 use vxp_relationship::config::path;
 use vxp_relationship::consent::form::Fields;
-use vxp_relationship::error::{Error, Result};
+use vxp_relationship::consent::sign_in::{Progress, SignedIn};
+use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::overview::compose::stopped;
 use vxp_relationship::overview::render;
 use vxp_relationship::overview::view::{DELEGATION_FIELD, RELATIONSHIP_FIELD, Stopped};
@@ -28,25 +29,39 @@ async fn respond(visit: &Visit<'_>) -> Result<Response> {
     let form = visit.form().await?;
     let steps = Steps::for_account(visit);
     if form.as_ref().is_some_and(|fields| fields.get("sign_out").is_some()) {
-        return Ok(steps.sign_out());
+        return steps.sign_out().await;
     }
-    let signed_in = match steps.next(form.as_ref()).await? {
-        Step::Done(signed_in) => signed_in,
-        Step::Show(page) => return Ok(page),
-    };
+    match steps.next(form.as_ref()).await? {
+        Step::Show(page) => Ok(page),
+        Step::Done(signed_in) => agents_page(visit, &signed_in, &form.unwrap_or_default()).await,
+        Step::Resumed(signed_in, errand) => {
+            let page = agents_page(visit, &signed_in, &errand).await?;
+            steps.remember(page, Progress::SignedIn(signed_in))
+        }
+    }
+}
+
+async fn agents_page(visit: &Visit<'_>, signed_in: &SignedIn, form: &Fields) -> Result<Response> {
     let address = visit.edge.company.secrets.sealer.customer_address(&signed_in.customer_id);
     let person = Person { edge: visit.edge, address };
     // Revoking twice has no further effect, so it is safe to reload this answer.
-    let stopped = stop(&person, &form.unwrap_or_default()).await?;
+    let stopped = stop(&person, form).await;
     let view = person.overview(Some(&visit.locale), Extent::WholeAgent).await?;
-    let content = html! {
-        @match &stopped {
-            Some(stopped) => (render::after_stop(&view, stopped)),
-            None => (render::screen(&view, None)),
+    let (status, card) = match stopped {
+        Ok(Some(stopped)) => (200, render::after_stop(&view, &stopped)),
+        Ok(None) => (200, render::screen(&view, None)),
+        Err(error)
+            if matches!(error.code, Code::RelationshipNotFound | Code::DelegationNotFound) =>
+        {
+            (error.status, render::with_problem(&view, &visit.words().text("overview.not_yours")))
         }
+        Err(error) => return Err(error),
+    };
+    let content = html! {
+        (card)
         p.links { button name="sign_out" { (visit.words().text("overview.sign_out")) } }
     };
-    Ok(visit.page(200, &view.title, visit.post_form(content)))
+    Ok(visit.page(status, &view.title, visit.post_form(content)))
 }
 
 /// Carries out the revocation that the form names, if it names one.

@@ -11,7 +11,8 @@ use vxp_relationship::consent::sign_in::{
     Challenge, Progress, SignIn, SignedIn, TRIES_PER_CODE, sole_customer,
 };
 use vxp_relationship::error::{Code, Result};
-use vxp_relationship::guard::Count;
+use vxp_relationship::guard::{Count, IsSpent};
+use vxp_relationship::overview::view::{DELEGATION_FIELD, RELATIONSHIP_FIELD};
 
 use super::page::Field;
 use super::visit::Visit;
@@ -20,24 +21,31 @@ use crate::http::Response;
 
 /// What differs between signing in to answer one request and signing in to review an account.
 struct Goal {
-    /// The cookie's name. Each goal has its own, so that reviewing an account does not end the sign-in
-    /// for a request in another tab. The name also separates their codes, so that requests cannot use
-    /// up the codes needed to revoke.
-    cookie: &'static str,
+    /// The name separates the goals' codes, so that requests cannot use up the codes needed to revoke.
+    name: &'static str,
     /// The key of the message that carries the code.
     code_text: &'static str,
     is_one_request: bool,
 }
 
-const REQUEST: Goal = Goal { cookie: "vxp_sign_in", code_text: "code.text", is_one_request: true };
+const REQUEST: Goal = Goal { name: "vxp_sign_in", code_text: "code.text", is_one_request: true };
 const ACCOUNT: Goal =
-    Goal { cookie: "vxp_account", code_text: "overview.code_text", is_one_request: false };
+    Goal { name: "vxp_account", code_text: "overview.code_text", is_one_request: false };
 
 const CONTACT: Field = Field { name: "contact", autocomplete: "username", inputmode: "email" };
 const CODE: Field = Field { name: "code", autocomplete: "one-time-code", inputmode: "numeric" };
 
+/// Our ids are shorter. The bound keeps an errand within the cookie.
+const MAX_ID_BYTES: usize = 128;
+
+/// The name and value of a button that revokes.
+type Errand = (String, String);
+
 pub enum Step {
     Done(SignedIn),
+    /// The person has just signed in to finish what this form asked for. The caller does that, and has
+    /// its page [remember](Steps::remember) the sign-in.
+    Resumed(SignedIn, Fields),
     Show(Response),
 }
 
@@ -64,29 +72,74 @@ impl<'a> Steps<'a> {
         Self { goal: ACCOUNT, ..Self::new(visit, "relationships") }
     }
 
-    pub fn sign_out(&self) -> Response {
-        self.visit.set_cookie(self.visit.reload(), self.goal.cookie, "")
+    /// Each purpose has a cookie of its own, so that a sign-in in one tab does not end another tab's.
+    fn cookie_name(&self) -> String {
+        format!("{}_{}", self.goal.name, self.rules.sealer.hash("cookie", &[self.rules.purpose]))
+    }
+
+    pub async fn sign_out(&self) -> Result<Response> {
+        if let Some(person) = self.signed_in() {
+            let mark = self.rules.sign_out_mark(&self.visit.edge.company, &person);
+            self.visit.edge.guard(&mark.key).ask(&mark).await?;
+        }
+        Ok(self.visit.set_sign_in_cookie(self.visit.reload(), &self.cookie_name(), ""))
+    }
+
+    /// Only the page of an account has a button to sign out.
+    async fn has_signed_out(&self, person: &SignedIn) -> Result<bool> {
+        if self.goal.is_one_request {
+            return Ok(false);
+        }
+        let key = self.rules.sign_out_mark(&self.visit.edge.company, person).key;
+        self.visit.edge.guard(&key).ask(&IsSpent(key.clone())).await
     }
 
     pub fn progress(&self) -> Option<Progress> {
-        self.rules.open(&self.visit.cookie(self.goal.cookie)?)
+        self.rules.open(&self.visit.cookie(&self.cookie_name())?)
+    }
+
+    pub fn signed_in(&self) -> Option<SignedIn> {
+        match self.progress()? {
+            Progress::SignedIn(person) => Some(person),
+            Progress::Challenged(_) => None,
+        }
+    }
+
+    /// The revocation that a form asks for. It is carried through the sign-in, and then made (R10).
+    fn errand_in(&self, form: &Fields) -> Option<Errand> {
+        let revokes = |(name, id): &&Errand| {
+            [DELEGATION_FIELD, RELATIONSHIP_FIELD].contains(&name.as_str())
+                && id.len() <= MAX_ID_BYTES
+        };
+        form.0.iter().find(revokes).filter(|_| !self.goal.is_one_request).cloned()
     }
 
     pub async fn next(&self, form: Option<&Fields>) -> Result<Step> {
         let posted = |field: &Field| form.and_then(|form| form.get(field.name));
+        let errand = form.and_then(|form| self.errand_in(form));
         if let Some(typed) = posted(&CONTACT) {
-            return self.send_code(typed).await.map(Step::Show);
+            return self.send_code(typed, errand).await.map(Step::Show);
         }
-        let progress = self.progress().filter(|_| self.visit.request.query("restart").is_none());
+        let progress = match self.progress() {
+            Some(Progress::SignedIn(person)) if self.has_signed_out(&person).await? => None,
+            progress => progress,
+        };
+        let restarts = self.visit.request.query("restart").is_some();
         Ok(Step::Show(match (progress, posted(&CODE)) {
-            (Some(Progress::SignedIn(person)), None) => return Ok(Step::Done(person)),
-            (Some(Progress::SignedIn(_)), Some(_)) => self.visit.reload(),
-            (Some(Progress::Challenged(challenge)), Some(typed)) => {
-                self.check_code(&challenge, typed).await?
+            (Some(Progress::Challenged(challenge)), _) if restarts => {
+                self.contact_page(200, &challenge.contact, None, challenge.errand.as_ref())
             }
-            _ if form.is_some() => self.contact_page(403, "", Some("contact.signed_out")),
-            (Some(Progress::Challenged(_)), None) => self.code_page(200, None),
-            (None, _) => self.contact_page(200, "", None),
+            _ if restarts => self.contact_page(200, "", None, None),
+            (Some(Progress::SignedIn(_)), Some(_)) if errand.is_none() => self.visit.reload(),
+            (Some(Progress::SignedIn(person)), _) => return Ok(Step::Done(person)),
+            (Some(Progress::Challenged(challenge)), Some(typed)) => {
+                return self.check_code(&challenge, typed).await;
+            }
+            _ if form.is_some() => {
+                self.contact_page(403, "", Some("contact.signed_out"), errand.as_ref())
+            }
+            (Some(Progress::Challenged(challenge)), None) => self.code_page(200, &challenge, None),
+            (None, _) => self.contact_page(200, "", None, None),
         }))
     }
 
@@ -94,23 +147,53 @@ impl<'a> Steps<'a> {
         visit.link(&format!("{}&restart=1", visit.url()), key)
     }
 
-    fn contact_page(&self, status: u16, typed: &str, problem: Option<&str>) -> Response {
-        let form = self.visit.post_form(self.visit.ask_for(&CONTACT, typed, problem));
-        self.visit.page(status, &self.visit.words().text("contact.title"), form)
+    /// Says that a revocation waits for the sign-in, and keeps it in the form.
+    fn errand_note(&self, errand: Option<&Errand>) -> Markup {
+        html! {
+            @if let Some((name, id)) = errand {
+                p part="warning" { (self.visit.words().text("overview.not_stopped")) }
+                input type="hidden" name=(name) value=(id);
+            }
+        }
     }
 
-    fn code_page(&self, status: u16, problem: Option<&str>) -> Response {
+    fn contact_page(
+        &self,
+        status: u16,
+        typed: &str,
+        problem: Option<&str>,
+        errand: Option<&Errand>,
+    ) -> Response {
+        let card = self.visit.ask_with_note(&CONTACT, self.errand_note(errand), typed, problem);
+        self.visit.page(
+            status,
+            &self.visit.words().text("contact.title"),
+            self.visit.post_form(card),
+        )
+    }
+
+    /// The page cannot say whether a code was sent, since that would reveal who is a customer. So it
+    /// always says what to do if none comes.
+    fn code_page(&self, status: u16, challenge: &Challenge, problem: Option<&str>) -> Response {
+        let words = self.visit.words();
+        let note = html! {
+            p part="account" {
+                (words.text("code.contact")) " " bdi part="account-name" dir="ltr" { (challenge.contact) }
+            }
+            (self.errand_note(challenge.errand.as_ref()))
+        };
         let content = html! {
-            (self.visit.post_form(self.visit.ask_for(&CODE, "", problem)))
+            (self.visit.post_form(self.visit.ask_with_note(&CODE, note, "", problem)))
+            p.help { (words.text("code.help")) }
             (Self::restart_link(self.visit, "code.again"))
         };
-        self.visit.page(status, &self.visit.words().text("code.title"), content)
+        self.visit.page(status, &words.text("code.title"), content)
     }
 
-    fn advance(&self, progress: Progress) -> Result<Response> {
-        Ok(self.visit.set_cookie(
-            self.visit.reload(),
-            self.goal.cookie,
+    pub fn remember(&self, response: Response, progress: Progress) -> Result<Response> {
+        Ok(self.visit.set_sign_in_cookie(
+            response,
+            &self.cookie_name(),
             &self.rules.seal(progress)?,
         ))
     }
@@ -125,9 +208,9 @@ impl<'a> Steps<'a> {
         }
     }
 
-    async fn send_code(&self, typed: &str) -> Result<Response> {
+    async fn send_code(&self, typed: &str, errand: Option<Errand>) -> Result<Response> {
         let Some(contact) = Contact::parse(typed) else {
-            return Ok(self.contact_page(400, typed, Some("contact.malformed")));
+            return Ok(self.contact_page(400, typed, Some("contact.malformed"), errand.as_ref()));
         };
         let edge = self.visit.edge;
         let limits = &edge.company.config.rate_limits;
@@ -139,15 +222,16 @@ impl<'a> Steps<'a> {
             .filter(|id| self.only_customer.is_none_or(|only| only == id));
 
         let sealer = self.rules.sealer;
-        let ask = AskForCode::new(sealer, self.goal.cookie, &contact, customer_id.as_deref());
+        let ask = AskForCode::new(sealer, self.goal.name, &contact, customer_id.as_deref());
         let (ticket, message) = edge.guard(&ask.key).ask(&ask).await?;
         let (id, code) = (edge.random_text()?, ticket.code(sealer)?);
         let may_send = self.may_send(message, customer_id.is_some(), &id).await?;
         if let Some(customer_id) = customer_id.as_ref().filter(|_| may_send) {
             self.send_in_background(customer_id, &contact, &code)?;
         }
-        let challenge = self.rules.challenge(id, customer_id, contact.kind, &code);
-        self.advance(Progress::Challenged(challenge.with_ticket(ticket)))
+        let mut challenge = self.rules.challenge(id, customer_id, contact.kind, &code);
+        (challenge.contact, challenge.errand) = (contact.value, errand);
+        self.remember(self.visit.reload(), Progress::Challenged(challenge.with_ticket(ticket)))
     }
 
     /// Decides whether a code may be sent. The limit per request applies only to repeats, or else
@@ -176,14 +260,15 @@ impl<'a> Steps<'a> {
         self.visit.edge.in_background(async move { backend::tell(&edge, call).await })
     }
 
-    async fn check_code(&self, challenge: &Challenge, typed: &str) -> Result<Response> {
-        let Some(code) = parse_code(typed) else {
-            return Ok(self.code_page(400, Some("code.malformed")));
-        };
+    async fn check_code(&self, challenge: &Challenge, typed: &str) -> Result<Step> {
+        let ask_again = |problem| Ok(Step::Show(self.code_page(400, challenge, Some(problem))));
+        let Some(code) = parse_code(typed) else { return ask_again("code.malformed") };
         let edge = self.visit.edge;
         let limit = edge.company.config.rate_limits.guesses_per_visitor;
         edge.count(&self.visit.counter("guesses by this visitor", limit)).await?;
-        let spent = || Ok(self.contact_page(400, "", Some("code.spent")));
+        let Challenge { contact, errand, .. } = challenge;
+        let spent =
+            || Ok(Step::Show(self.contact_page(400, contact, Some("code.spent"), errand.as_ref())));
         if !self.allows("tries of this code", &challenge.id, TRIES_PER_CODE).await? {
             return spent();
         }
@@ -194,11 +279,15 @@ impl<'a> Steps<'a> {
         let share = ShareTry { ticket: ticket.clone(), visitor: self.visit.request.visitor() };
         let may_try = guard.ask(&share).await?;
         let Some(person) = self.rules.answer(challenge, &code).filter(|_| may_try) else {
-            return Ok(self.code_page(400, Some("code.wrong")));
+            return ask_again("code.wrong");
         };
-        if !guard.ask(&UseCode(ticket)).await? {
+        let use_code = UseCode { ticket, browser: self.visit.form_token() };
+        if !guard.ask(&use_code).await? || self.has_signed_out(&person).await? {
             return spent();
         }
-        self.advance(Progress::SignedIn(person))
+        match errand {
+            Some(errand) => Ok(Step::Resumed(person, Fields(vec![errand.clone()]))),
+            None => self.remember(self.visit.reload(), Progress::SignedIn(person)).map(Step::Show),
+        }
     }
 }

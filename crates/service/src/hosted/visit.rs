@@ -1,8 +1,10 @@
 //! One request to a hosted page: its browser, its language and its form.
 
+use std::cell::OnceCell;
+
 use vxp_relationship::config::language::negotiate;
 use vxp_relationship::consent::form::Fields;
-use vxp_relationship::consent::sign_in::{form_token, may_be_same_origin};
+use vxp_relationship::consent::sign_in::{LIFETIME_SECONDS, form_token, may_be_same_origin};
 use vxp_relationship::consent::words::{Intl, Words};
 use vxp_relationship::error::{Code, Result};
 use vxp_relationship::guard::Count;
@@ -23,6 +25,8 @@ pub struct Visit<'a> {
     path: &'static str,
     /// The parameter that says what the page is about. Every link and form keeps it.
     subject: Option<(&'static str, String)>,
+    /// How much the person chose to allow in the form that they posted.
+    choices: OnceCell<Fields>,
 }
 
 impl<'a> Visit<'a> {
@@ -36,7 +40,16 @@ impl<'a> Visit<'a> {
         let wanted = request.query("locale").or_else(|| request.header("accept-language"));
         let locale = negotiate(config, wanted.as_deref());
         let intl = edge.intl();
-        let visit = Self { edge, request, locale, browser: String::new(), intl, path, subject };
+        let visit = Self {
+            edge,
+            request,
+            locale,
+            browser: String::new(),
+            intl,
+            path,
+            subject,
+            choices: OnceCell::new(),
+        };
         let browser = visit.cookie(BROWSER_COOKIE).map_or_else(|| edge.random_text(), Ok)?;
         Ok(Self { browser, ..visit })
     }
@@ -87,9 +100,14 @@ impl<'a> Visit<'a> {
         if may_be_same_origin(&self.edge.company.config, site.as_deref(), origin.as_deref())
             && same_secret(fields.get("csrf").unwrap_or_default(), &self.form_token())
         {
+            self.choices.get_or_init(|| fields.choices());
             return Ok(Some(fields));
         }
         Err(Code::AccessDenied.because("the post did not come from this page"))
+    }
+
+    pub fn choices(&self) -> &[(String, String)] {
+        self.choices.get().map_or(&[], |fields| &fields.0)
     }
 
     /// Sets the browser's cookie. Another site's post comes without cookies, and must not replace the
@@ -98,7 +116,7 @@ impl<'a> Visit<'a> {
         if self.request.method == "POST" || self.cookie(BROWSER_COOKIE).is_some() {
             return response;
         }
-        self.set_cookie(response, BROWSER_COOKIE, &self.browser)
+        response.header("set-cookie", self.cookie_line(BROWSER_COOKIE, &self.browser))
     }
 
     /// The cookie's prefix and attributes. The prefix keeps a sibling host from planting a cookie, but
@@ -115,9 +133,14 @@ impl<'a> Visit<'a> {
         value.filter(|value| !value.is_empty()).map(str::to_owned)
     }
 
-    pub fn set_cookie(&self, response: Response, name: &str, value: &str) -> Response {
+    fn cookie_line(&self, name: &str, value: &str) -> String {
         let (prefix, secure) = self.cookie_security();
-        let cookie = format!("{prefix}{name}={value}; Path=/; HttpOnly; SameSite=Lax{secure}");
-        response.header("set-cookie", cookie)
+        format!("{prefix}{name}={value}; Path=/; HttpOnly; SameSite=Lax{secure}")
+    }
+
+    /// Each request has a cookie of its own, so they expire rather than pile up.
+    pub fn set_sign_in_cookie(&self, response: Response, name: &str, value: &str) -> Response {
+        let cookie = self.cookie_line(name, value);
+        response.header("set-cookie", format!("{cookie}; Max-Age={LIFETIME_SECONDS}"))
     }
 }

@@ -14,7 +14,9 @@ use vxp_relationship::batch::record::{ListBatchItems, ListBatches, ReadBatch};
 use vxp_relationship::batch::upkeep::{CancelBatch, EraseFromBatches};
 use vxp_relationship::consent::decision::ListDecisions;
 use vxp_relationship::consent::one_time_code::{AskForCode, ShareTry, UseCode};
-use vxp_relationship::consent::pending::{Decide, NoteConsent, OpenConsent, Poll, ReadConsent};
+use vxp_relationship::consent::pending::{
+    Decide, NoteConsent, OpenConsent, Poll, ReadAnswered, ReadConsent,
+};
 use vxp_relationship::customer::erase::{ConfirmErasure, Erase};
 use vxp_relationship::customer::export::Export;
 use vxp_relationship::customer::party::{EraseFromParty, NextParty, PartiesAfter};
@@ -134,7 +136,7 @@ macro_rules! calls {
 
 calls! {
     Consent {
-        one_transaction: OpenConsent, ReadConsent, Decide, NoteConsent, Poll;
+        one_transaction: OpenConsent, ReadConsent, ReadAnswered, Decide, NoteConsent, Poll;
         several_steps:;
     }
     Customer {

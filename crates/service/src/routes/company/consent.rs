@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use vxp_relationship::company::require_customer_id;
+use vxp_relationship::consent::compose::asides;
 use vxp_relationship::consent::decision::{ListDecisions, NewDecision};
 use vxp_relationship::consent::shapes::{ConsentPage, DecisionSummary};
-use vxp_relationship::consent::view::View;
+use vxp_relationship::consent::view::{Asides, View};
+use vxp_relationship::consent::words::Words;
 use vxp_relationship::error::Result;
 use vxp_relationship::guard::Count;
 
@@ -44,6 +46,8 @@ struct ViewQuery {
     customer_id: Option<String>,
     /// A language tag, or an `Accept-Language` header.
     locale: Option<String>,
+    /// What the person knows their account by, such as an email address. The card shows it, or else `customer_id`.
+    account_name: Option<String>,
 }
 
 /// What `<vxp-consent>` renders, and who is asking. Pass it on unchanged.
@@ -52,6 +56,8 @@ struct ViewQuery {
 struct ViewOfAgent {
     #[serde(flatten)]
     view: View,
+    #[serde(flatten)]
+    asides: Asides,
     client_id: String,
 }
 
@@ -64,7 +70,12 @@ async fn view(
     require_customer_id("customer_id", &customer_id)?;
     let consent = find(api, request, &customer_id).await?;
     let view = consent.view(&customer_id, query.locale.as_deref()).await?;
-    Ok(Json::of(&ViewOfAgent { view, client_id: consent.asked.client_id }))
+    let intl = api.edge.intl();
+    let words =
+        Words { config: &api.edge.company.config, intl: intl.as_ref(), locale: &view.locale };
+    let name = query.account_name.filter(|name| !name.trim().is_empty()).unwrap_or(customer_id);
+    let asides = asides(&words, view.status, Some(&name));
+    Ok(Json::of(&ViewOfAgent { view, asides, client_id: consent.asked.client_id }))
 }
 
 async fn decide(

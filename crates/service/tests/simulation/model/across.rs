@@ -40,7 +40,8 @@ impl Model<'_> {
                 .filter(|it| it["action"] == action && it["subject"] == *subject)
                 .count()
         };
-        let erasures = self.seen.stops.iter().filter(|(_, call)| call.body["erased"] == true).count();
+        let erasures =
+            self.seen.stops.iter().filter(|(_, call)| call.body["erased"] == true).count();
         assert!(count("customer.erased", &Value::Null) >= erasures, "an erasure has no entry");
         // An erasure also takes the subject off an entry that is made while it is under way.
         if self.follows_any_erasure(&self.at_rest()).is_possible() {

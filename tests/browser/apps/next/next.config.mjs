@@ -1,0 +1,2 @@
+// The test checks the types itself, with the project's own compiler.
+export default { typescript: { ignoreBuildErrors: true }, experimental: { cpus: 1 } };

@@ -1,0 +1,116 @@
+// The main paths in Firefox, which Puppeteer drives through WebDriver BiDi.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono } from "hono";
+import puppeteer from "puppeteer-core";
+import { findBrowser } from "../support/browser.js";
+import { elementsHandler } from "../support/elements.js";
+import { eventually } from "../support/eventually.js";
+import { hostedCustomers } from "../support/hosted.js";
+import { ok } from "../support/http.js";
+import { serve } from "../support/server.js";
+import { startWorld } from "../support/world.js";
+import { DIST } from "../verify/runtimes.js";
+
+const world = await startWorld({ config: { theme: { light: { background: "#eef6f0" } } } });
+const { edge, company, establish } = world;
+const { ask } = hostedCustomers(world);
+
+let signedIn;
+const elements = elementsHandler(edge, () => signedIn);
+const PAGE = `<!doctype html><html lang="en"><script type="module" src="/consent.js"></script>
+  <vxp-consent src="/vxp/consents"></vxp-consent>
+  <vxp-relationships src="/vxp/relationships"></vxp-relationships>`;
+const site = await serve(
+  new Hono()
+    .all("/vxp/*", (c) => elements(c.req.raw))
+    .get("/", (c) => c.html(PAGE))
+    .use(serveStatic({ root: DIST })).fetch,
+);
+const browser = await puppeteer.launch({
+  browser: "firefox",
+  executablePath: findBrowser("VXP_FIREFOX", ["firefox-esr", "firefox"]),
+  // With no names resolved, Firefox makes no connection of its own.
+  extraPrefsFirefox: { "network.dns.disabled": true, "intl.accept_languages": "en" },
+  timeout: 120_000,
+});
+after(() => Promise.all([browser.close(), site.close()]));
+
+async function open(t, url) {
+  const page = await browser.newPage();
+  t.after(() => page.close());
+  page.setDefaultTimeout(90_000);
+  await page.goto(url);
+  const find = (selector) => page.locator(`body >>> ${selector}`);
+  const leave = (action) => Promise.all([page.waitForNavigation(), action()]);
+  return {
+    page,
+    find,
+    shows: (text) => page.waitForSelector(`::-p-text(${text})`),
+    /** Presses a button that loads another page. */
+    submit: (selector) => leave(() => find(selector).click()),
+    upgraded: () => page.waitForFunction(() => !document.querySelector("[part=card]")),
+  };
+}
+
+async function signIn({ find, submit }, customer) {
+  const earlier = customer.sent().length;
+  await find("[name=contact]").fill(customer.email);
+  await submit("button.only");
+  await find("[name=code]").fill((await eventually(() => customer.sent()[earlier])).data.code);
+  await submit("button.only");
+}
+
+test("on the hosted pages a person signs in, allows less in another language, and revokes", async (t) => {
+  const { link, customer, redeem } = await ask();
+  const tab = await open(t, link);
+  const background = () => getComputedStyle(document.documentElement).backgroundColor;
+  assert.equal(await tab.page.evaluate(background), "rgb(238, 246, 240)");
+  await signIn(tab, customer);
+  await tab.upgraded();
+  await tab.find("[name=relationship]").click();
+  await tab.find("[name=max_per_day]").fill("1");
+  await tab.submit("button[lang=de]");
+  await tab.upgraded();
+  await tab.submit("[value=approve]");
+  await tab.shows("Zugestimmt");
+  const [{ relationship_id, limits }] = ok(await redeem()).relationships;
+  assert.equal(limits.max_per_day, 1);
+
+  await tab.page.goto(`${edge.issuer}/relationships`);
+  await signIn(tab, customer);
+  await tab.find("[part=stop] summary").click();
+  await tab.submit("[name=relationship_id]");
+  await tab.shows("will no longer contact");
+  assert.equal(ok(await company.get(`/relationships/${relationship_id}`)).state, "revoked");
+});
+
+test("in the elements a person types the user code, approves, and revokes", async (t) => {
+  const { device, customer, redeem } = await ask();
+  signedIn = customer.id;
+  const { page, find, shows } = await open(t, site.url);
+  await find("[name=user_code]").fill(device.user_code);
+  await page.keyboard.press("Enter");
+  await find("[name=relationship]").click();
+  await find("[value=approve]").click();
+  await shows("may contact your agent");
+  const [{ relationship_id }] = ok(await redeem()).relationships;
+
+  await page.$eval("vxp-relationships", (it) => it.reload());
+  await find("[part=stop] summary").click();
+  await find("[name=relationship_id]").click();
+  await shows("will no longer contact");
+  assert.equal(ok(await company.get(`/relationships/${relationship_id}`)).state, "revoked");
+});
+
+test("the verification page tells a genuine agreement from a damaged one", async (t) => {
+  const { agreement } = (await establish()).granted;
+  const document = `${agreement} ${agreement.replace("eyJ", "eyK")}`;
+  const form = new URLSearchParams({ company: edge.issuer, document });
+  const { find, shows } = await open(t, `${site.url}/verify-page/#${form}`);
+  await find("button.primary").click();
+  await shows("This agreement is genuine");
+  await shows("2 documents: 1 not valid, 1 genuine.");
+});
