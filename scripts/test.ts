@@ -20,7 +20,7 @@ const LONG_FILES = [
   "faults/*",
   "demo/story.*",
   "operations/{crash,execution,failed-writes}.*",
-  "browser/consent-*",
+  "browser/{consent-*,next.*}",
   "edge/{crash,delivery,events,panic,strangers}.*",
   "cli/package.*",
   "poppy/questions.*",

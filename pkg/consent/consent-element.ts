@@ -12,7 +12,7 @@ const OUTDATED = [
 ];
 
 /** The end of `src`, with or without a user code. */
-const ROUTE = /\/consents(?:\/([^/]*))?\/?$/;
+const ROUTE = /\/consents\/([^/]*)$/;
 /** What a template makes of a code that the page's address did not have. */
 const NO_CODE = ["", "null", "undefined"];
 

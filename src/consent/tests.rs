@@ -176,3 +176,15 @@ fn a_card_runs_the_way_of_its_script() {
         assert_eq!(direction(locale), "ltr", "{locale}");
     }
 }
+
+#[test]
+fn a_text_that_a_right_to_left_language_lacks_keeps_its_own_direction() {
+    let mut config = config_json();
+    config["languages"] = json!({"ar": {"decision.deny": "رفض"}});
+    let config = Config::parse(&config.to_string()).unwrap();
+    let words = Words { config: &config, intl: &PlainIntl, locale: "ar" };
+    assert_eq!(words.text("decision.deny"), "رفض");
+    let until = words.text_with("overview.until", &[("time", "1/2")]);
+    assert_eq!(until, "\u{2068}Until \u{2068}1/2\u{2069}\u{2069}");
+    assert!(words.text("code.text").is_ascii());
+}

@@ -1,5 +1,6 @@
 //! Sentences in one locale, for every screen that the person sees.
 
+use super::direction::direction;
 use crate::clock::{DAY, HOUR, Instant, MINUTE};
 use crate::config::language::{ENGLISH, lookup, same_language, same_writing, widening};
 use crate::config::{Config, Wording};
@@ -22,7 +23,16 @@ impl<'a> Words<'a> {
     }
 
     pub fn text_with(&self, key: &str, values: &[(&str, &str)]) -> String {
-        self.fill(self.tags().find_map(|tag| lookup(self.config, tag, key)).unwrap_or(key), values)
+        let found = self.tags().find_map(|tag| Some((tag, lookup(self.config, tag, key)?)));
+        let (tag, template) = found.unwrap_or((self.locale, key));
+        if direction(tag) == direction(self.locale) || is_message(key) {
+            return self.fill(template, values);
+        }
+        // A missing text came from a language that runs the other way. Unless it and its values are
+        // kept apart from their surroundings, its words and the parts of a date change places.
+        let apart: Vec<_> = values.iter().map(|(name, value)| (*name, isolated(value))).collect();
+        let apart: Vec<_> = apart.iter().map(|(name, value)| (*name, value.as_str())).collect();
+        isolated(&self.fill(template, &apart))
     }
 
     /// Words a count with its noun: "1 day", "2 days".
@@ -92,6 +102,16 @@ impl<'a> Words<'a> {
         }
         text
     }
+}
+
+/// Whether the text is sent to a phone or an agent, where a program may read it.
+fn is_message(key: &str) -> bool {
+    key.starts_with("poppy.") || matches!(key, "code.text" | "overview.code_text")
+}
+
+/// Lets the text take its direction from its own first letter (UAX #9 §2.4).
+fn isolated(text: &str) -> String {
+    format!("\u{2068}{text}\u{2069}")
 }
 
 /// Text from an agent or a backend as one bounded line, without the characters that hide or reorder.

@@ -100,7 +100,7 @@ test("the wrong account is offered the company's sign-in", async (t) => {
   assert.equal(await link.getAttribute("href"), "/login");
 });
 
-for (const src of ["/vxp/consents", "/vxp/consents/", "/vxp/consents/null"]) {
+for (const src of ["/vxp/consents/", "/vxp/consents/null"]) {
   test(`with ${src}, it asks for the user code, and again after a wrong one`, async (t) => {
     const { device, customer } = await ask();
     for (const code of ["BBBBBBBB", device.user_code.replace("-", "")]) {

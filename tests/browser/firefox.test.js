@@ -21,7 +21,7 @@ const { ask } = hostedCustomers(world);
 let signedIn;
 const elements = elementsHandler(edge, () => signedIn);
 const PAGE = `<!doctype html><html lang="en"><script type="module" src="/consent.js"></script>
-  <vxp-consent src="/vxp/consents"></vxp-consent>
+  <vxp-consent src="/vxp/consents/"></vxp-consent>
   <vxp-relationships src="/vxp/relationships"></vxp-relationships>`;
 const site = await serve(
   new Hono()
@@ -41,25 +41,28 @@ after(() => Promise.all([browser.close(), site.close()]));
 async function open(t, url) {
   const page = await browser.newPage();
   t.after(() => page.close());
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(20_000);
   await page.goto(url);
-  const find = (selector) => page.locator(`body >>> ${selector}`);
+  const find = (selector) => page.waitForSelector(`body >>> ${selector}`, { visible: true });
+  const click = async (selector) => (await find(selector)).click();
   const leave = (action) => Promise.all([page.waitForNavigation(), action()]);
   return {
     page,
     find,
+    click,
+    type: async (selector, text) => (await find(selector)).type(text),
     shows: (text) => page.waitForSelector(`::-p-text(${text})`),
     /** Presses a button that loads another page. */
-    submit: (selector) => leave(() => find(selector).click()),
+    submit: (selector) => leave(() => click(selector)),
     upgraded: () => page.waitForFunction(() => !document.querySelector("[part=card]")),
   };
 }
 
-async function signIn({ find, submit }, customer) {
+async function signIn({ type, submit }, customer) {
   const earlier = customer.sent().length;
-  await find("[name=contact]").fill(customer.email);
+  await type("[name=contact]", customer.email);
   await submit("button.only");
-  await find("[name=code]").fill((await eventually(() => customer.sent()[earlier])).data.code);
+  await type("[name=code]", (await eventually(() => customer.sent()[earlier])).data.code);
   await submit("button.only");
 }
 
@@ -70,8 +73,8 @@ test("on the hosted pages a person signs in, allows less in another language, an
   assert.equal(await tab.page.evaluate(background), "rgb(238, 246, 240)");
   await signIn(tab, customer);
   await tab.upgraded();
-  await tab.find("[name=relationship]").click();
-  await tab.find("[name=max_per_day]").fill("1");
+  await tab.click("[name=relationship]");
+  await (await tab.find("[name=max_per_day]")).select("1");
   await tab.submit("button[lang=de]");
   await tab.upgraded();
   await tab.submit("[value=approve]");
@@ -81,7 +84,7 @@ test("on the hosted pages a person signs in, allows less in another language, an
 
   await tab.page.goto(`${edge.issuer}/relationships`);
   await signIn(tab, customer);
-  await tab.find("[part=stop] summary").click();
+  await tab.click("[part=stop] summary");
   await tab.submit("[name=relationship_id]");
   await tab.shows("will no longer contact");
   assert.equal(ok(await company.get(`/relationships/${relationship_id}`)).state, "revoked");
@@ -90,17 +93,17 @@ test("on the hosted pages a person signs in, allows less in another language, an
 test("in the elements a person types the user code, approves, and revokes", async (t) => {
   const { device, customer, redeem } = await ask();
   signedIn = customer.id;
-  const { page, find, shows } = await open(t, site.url);
-  await find("[name=user_code]").fill(device.user_code);
+  const { page, click, type, shows } = await open(t, site.url);
+  await type("[name=user_code]", device.user_code);
   await page.keyboard.press("Enter");
-  await find("[name=relationship]").click();
-  await find("[value=approve]").click();
+  await click("[name=relationship]");
+  await click("[value=approve]");
   await shows("may contact your agent");
   const [{ relationship_id }] = ok(await redeem()).relationships;
 
   await page.$eval("vxp-relationships", (it) => it.reload());
-  await find("[part=stop] summary").click();
-  await find("[name=relationship_id]").click();
+  await click("[part=stop] summary");
+  await click("[name=relationship_id]");
   await shows("will no longer contact");
   assert.equal(ok(await company.get(`/relationships/${relationship_id}`)).state, "revoked");
 });
@@ -109,8 +112,8 @@ test("the verification page tells a genuine agreement from a damaged one", async
   const { agreement } = (await establish()).granted;
   const document = `${agreement} ${agreement.replace("eyJ", "eyK")}`;
   const form = new URLSearchParams({ company: edge.issuer, document });
-  const { find, shows } = await open(t, `${site.url}/verify-page/#${form}`);
-  await find("button.primary").click();
+  const { click, shows } = await open(t, `${site.url}/verify-page/#${form}`);
+  await click("button.primary");
   await shows("This agreement is genuine");
   await shows("2 documents: 1 not valid, 1 genuine.");
 });

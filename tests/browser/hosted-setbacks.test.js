@@ -233,8 +233,10 @@ test("a stop that is pressed after the sign-in has ended is made on signing in a
   await shows(page, "Nothing was stopped yet");
   await inspect(page, "relationships-not-stopped");
   assert.equal(ok(await company.get(path)).state, "active");
+  await press(page, "Español");
+  await shows(page, "Aún no se detuvo nada");
   await enter(page, "code", await askForCode(page, customer));
-  await shows(page, "will no longer contact that agent");
+  await shows(page, "ya no contactará a ese agente");
   assert.equal(ok(await company.get(path)).state, "revoked");
   await page.goto(AGENTS);
   await shows(page, "You stopped contact");

@@ -38,6 +38,7 @@ for (const bundler of ["--webpack", "--turbopack"]) {
     const { customer, device, redeem } = await hostedCustomers(world).ask();
     const env = {
       NEXT_TELEMETRY_DISABLED: "1",
+      NEXT_IGNORE_INCORRECT_LOCKFILE: "1",
       ISSUER: edge.issuer,
       API_KEY: edge.secrets.VXP_API_KEYS,
       CUSTOMER: customer.id,

@@ -70,7 +70,7 @@ export function signInPage(visit: Visit, refusedEmail?: string) {
 export function connectPage(visit: Visit) {
   const texts = TEXTS[visit.language];
   const content = html`<vxp-consent
-      src="/account/vxp/consents"
+      src="/account/vxp/consents/"
       locale="${visit.wanted}"
       sign-in-url="${visit.signInUrl}"
     ></vxp-consent>

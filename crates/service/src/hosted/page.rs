@@ -14,7 +14,7 @@ use crate::http::Response;
 
 /// The id of a page's form.
 const FORM: &str = "form";
-/// The name of a button that shows the request again with the person's choices, and decides nothing.
+/// The name of a button that shows the page again with the person's choices, and decides nothing.
 /// Choices travel only in a post, so that an agent's link cannot check the box (R3).
 pub const SHOW_AGAIN: &str = "show_again";
 
@@ -90,7 +90,7 @@ impl Visit<'_> {
                     @let (url, name) = (self.url_in(locale), own_name(words.config, locale));
                     @let current = (locale == self.locale).then_some("true");
                     @if has_choices {
-                        button form=(FORM) formaction=(url) name=(SHOW_AGAIN) lang=(locale)
+                        button form=(FORM) formaction=(url) formnovalidate name=(SHOW_AGAIN) lang=(locale)
                             aria-current=[current] { (name) }
                     } @else {
                         a href=(url) lang=(locale) aria-current=[current] { (name) }

@@ -14,7 +14,7 @@ use vxp_relationship::error::{Code, Result};
 use vxp_relationship::guard::{Count, IsSpent};
 use vxp_relationship::overview::view::{DELEGATION_FIELD, RELATIONSHIP_FIELD};
 
-use super::page::Field;
+use super::page::{Field, SHOW_AGAIN};
 use super::visit::Visit;
 use crate::backend;
 use crate::http::Response;
@@ -118,6 +118,9 @@ impl<'a> Steps<'a> {
         let posted = |field: &Field| form.and_then(|form| form.get(field.name));
         let errand = form.and_then(|form| self.errand_in(form));
         if let Some(typed) = posted(&CONTACT) {
+            if form.is_some_and(|form| form.get(SHOW_AGAIN).is_some()) {
+                return Ok(Step::Show(self.contact_page(200, typed, None, errand.as_ref())));
+            }
             return self.send_code(typed, errand).await.map(Step::Show);
         }
         let progress = match self.progress() {
@@ -165,11 +168,12 @@ impl<'a> Steps<'a> {
         errand: Option<&Errand>,
     ) -> Response {
         let card = self.visit.ask_with_note(&CONTACT, self.errand_note(errand), typed, problem);
-        self.visit.page(
-            status,
-            &self.visit.words().text("contact.title"),
-            self.visit.post_form(card),
-        )
+        let (heading, form) =
+            (self.visit.words().text("contact.title"), self.visit.post_form(card));
+        match errand {
+            Some(_) => self.visit.page_with_choices(status, &heading, form),
+            None => self.visit.page(status, &heading, form),
+        }
     }
 
     /// The page cannot say whether a code was sent, since that would reveal who is a customer. So it

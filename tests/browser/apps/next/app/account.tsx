@@ -10,7 +10,7 @@ export function Account() {
   return (
     <>
       <VxpConsent
-        src="/vxp/consents"
+        src="/vxp/consents/"
         signInUrl="/login"
         onDecided={({ detail }) => {
           setSeen(`approved: ${detail.approved}`);
