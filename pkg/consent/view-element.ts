@@ -194,11 +194,11 @@ export abstract class ViewElement<View, Choice> extends Base {
     this.screen.ariaBusy = null;
     this.#internals.setFormValue?.(null);
     const start =
-      this.find("[autofocus], [name=user_code]") ??
+      this.find("[autofocus], input[name=user_code]") ??
       this.find("[part=title]") ??
       this.find("[part=card]");
     if (!hadFocus || !start) return;
-    start.tabIndex = -1;
+    if (!start.matches("input")) start.tabIndex = -1;
     start.focus();
   }
 

@@ -111,6 +111,7 @@ for (const src of ["/vxp/consents/", "/vxp/consents/null"]) {
     await page.getByLabel("Enter the code from your agent").fill("BBBB-BBBB");
     await press(page, "Continue");
     await shows(page, "could not find that code");
+    assert.equal(await page.locator("input:focus").evaluate((it) => it.tabIndex), 0);
     await inspect(page, "consent-element-user-code");
     await page.getByLabel("Enter the code from your agent").fill(` ${device.user_code} `);
     await page.keyboard.press("Enter");

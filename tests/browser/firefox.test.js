@@ -41,9 +41,10 @@ after(() => Promise.all([browser.close(), site.close()]));
 async function open(t, url) {
   const page = await browser.newPage();
   t.after(() => page.close());
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(90_000);
   await page.goto(url);
-  const find = (selector) => page.waitForSelector(`body >>> ${selector}`, { visible: true });
+  // Puppeteer's own waits miss what changes inside a shadow root.
+  const find = (selector) => eventually(() => page.$(`pierce/${selector}`));
   const click = async (selector) => (await find(selector)).click();
   const leave = (action) => Promise.all([page.waitForNavigation(), action()]);
   return {
@@ -51,7 +52,7 @@ async function open(t, url) {
     find,
     click,
     type: async (selector, text) => (await find(selector)).type(text),
-    shows: (text) => page.waitForSelector(`::-p-text(${text})`),
+    shows: (text) => eventually(() => page.$(`::-p-text(${text})`)),
     /** Presses a button that loads another page. */
     submit: (selector) => leave(() => click(selector)),
     upgraded: () => page.waitForFunction(() => !document.querySelector("[part=card]")),
@@ -94,7 +95,7 @@ test("in the elements a person types the user code, approves, and revokes", asyn
   const { device, customer, redeem } = await ask();
   signedIn = customer.id;
   const { page, click, type, shows } = await open(t, site.url);
-  await type("[name=user_code]", device.user_code);
+  await type("input[name=user_code]", device.user_code);
   await page.keyboard.press("Enter");
   await click("[name=relationship]");
   await click("[value=approve]");

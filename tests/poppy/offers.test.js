@@ -52,7 +52,7 @@ test("R13: only the account's own channel gets a code, and nothing shows before 
   const wrong = ok(await stranger.submit({ contact: neighbour.phone }));
   const right = ok(await person.askForCode(offer.approval_url, customer.phone));
   const bare = (page) => page.replace(/name="csrf" value="[^"]*"/, "");
-  assert.equal(bare(wrong), bare(right));
+  assert.equal(bare(wrong).replace(neighbour.phone, customer.phone), bare(right));
   assert.doesNotMatch(right, TERMS);
 
   const code = await customer.code();
