@@ -90,10 +90,11 @@ async function bundleEdge(): Promise<void> {
   cpSync("pkg/wasm/edge_bg.wasm", "pkg/dist/edge.wasm");
 }
 
-function bundleCompany(): Promise<unknown> {
+/** Bundles the entries that have no wasm of their own. */
+function bundlePlainEntries(): Promise<unknown> {
   return build({
     ...common,
-    entryPoints: entries("company"),
+    entryPoints: entries("{company,react}"),
     outdir: "pkg/dist",
     packages: "external",
   });
@@ -129,7 +130,13 @@ async function bundleCommand(): Promise<void> {
     entryPoints: ["pkg/cli/main.ts"],
     outfile: "pkg/dist/node/vxp.js",
     platform: "node",
-    external: ["dotenv", "standardwebhooks", "vxp-relationship/agent", "vxp-relationship/console"],
+    external: [
+      "dotenv",
+      "standardwebhooks",
+      "vxp-relationship/agent",
+      "vxp-relationship/console",
+      "vxp-relationship/verify",
+    ],
   });
 }
 
@@ -145,6 +152,8 @@ async function bundleAgent(): Promise<void> {
       conditions: [condition],
       outdir: `pkg/dist/${condition}`,
       packages: "external",
+      platform: condition === "node" ? "node" : "browser",
+      loader: { ".wasm": "binary" },
       external: ["../agent.wasm"],
     });
   }
@@ -162,7 +171,7 @@ export async function bundle(): Promise<void> {
   rmSync("pkg/dist", { recursive: true, force: true });
   await bundleBrowserBuild();
   await bundleEdge();
-  await bundleCompany();
+  await bundlePlainEntries();
   await bundleConsole();
   await bundleAgent();
   await bundleCommand();

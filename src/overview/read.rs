@@ -48,6 +48,8 @@ pub(super) struct Message {
     /// The answer's label, if the request brought its own options.
     pub own_label: Option<String>,
     pub proposal: Option<State>,
+    #[serde(default)]
+    pub was_declined: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -121,6 +123,7 @@ fn message(tx: &mut Tx, entry: Entry) -> Result<Message> {
         delivery: entry.delivery,
         question: entry.question.as_ref().map(|question| question.state),
         answer: entry.question.and_then(|question| question.decision),
+        was_declined: operation.as_ref().is_some_and(|it| it.history.was_declined()),
         proposal: operation.map(|it| it.state()),
     })
 }
