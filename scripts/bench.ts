@@ -1,5 +1,5 @@
 // `npm run bench` measures everything; `-- verify size` only those parts. With `--json`, the last line
-// is one object of the figures. docs/performance.md gives the method.
+// is one object of the figures. docs/contributor/performance.md gives the method.
 
 import { parseArgs } from "node:util";
 import type { Comparison } from "../tests/bench/statistics.ts";
@@ -98,6 +98,7 @@ const PARTS: Record<string, () => Promise<Figures>> = {
     const { delivered, answered } = await (await edge()).rowsWritten();
     return { rows_per_question: delivered, rows_per_answered_question: answered };
   },
+  server: async () => (await import("../tests/bench/server.js")).oneServer(),
   async start() {
     const { first, second } = await (await edge()).coldStart();
     return { cold_start_ms: first - second, workerd_start_ms: second };

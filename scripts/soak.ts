@@ -1,4 +1,4 @@
-// `npm run soak`: the long runs, side by side. docs/reliability.md says what they check.
+// `npm run soak`: the long runs, side by side. docs/contributor/reliability.md says what they check.
 
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
@@ -7,16 +7,17 @@ import { capture, type Outcome } from "./lib/process.ts";
 import { SIMULATION } from "./lib/simulation.ts";
 import { prepareForTests } from "./lib/test-environment.ts";
 
-const USAGE = "Usage: npm run soak -- [--histories N] [--kills N]";
+const USAGE = "Usage: npm run soak -- [--histories N] [--kills N] [--no-upgrade]";
 /** A round has its own deployment, which is audited once the kills are over. */
 const KILLS_PER_ROUND = 25;
 /** A round ends by waiting for leases and retries, and the other rounds use that time. */
 const ROUNDS_PER_CORE = 2;
 
-function readOptions(): { histories: number; kills: number } {
+function readOptions(): { histories: number; kills: number; upgrade: boolean } {
   const options = {
     histories: { type: "string", default: "1000000" },
     kills: { type: "string", default: "1000" },
+    upgrade: { type: "boolean", default: true },
   } as const;
   function count(name: string, typed: string): number {
     if (!/^\d+([,_]\d{3})*$/.test(typed)) {
@@ -25,14 +26,14 @@ function readOptions(): { histories: number; kills: number } {
     return Number(typed.replaceAll(/[,_]/g, ""));
   }
   try {
-    const { histories, kills } = parseArgs({ options }).values;
-    return { histories: count("histories", histories), kills: count("kills", kills) };
+    const { histories, kills, upgrade } = parseArgs({ options, allowNegative: true }).values;
+    return { histories: count("histories", histories), kills: count("kills", kills), upgrade };
   } catch (error) {
     return fail(`${(error as Error).message}\n\n${USAGE}`);
   }
 }
 
-const { histories, kills } = readOptions();
+const { histories, kills, upgrade } = readOptions();
 if (kills > 0) await prepareForTests();
 
 const started = performance.now();
@@ -77,6 +78,14 @@ async function playRounds(): Promise<void> {
   }
 }
 
+async function upgradeFromRelease(): Promise<void> {
+  if (!upgrade) return;
+  const outcome = await capture(process.execPath, ["tests/storage/upgrade.js"]);
+  if (outcome.passed) say("the upgrade from 0.1.0 passed");
+  else reportFailure("the upgrade from 0.1.0", outcome);
+}
+
+await upgradeFromRelease();
 const players = Array.from({ length: ROUNDS_PER_CORE * availableParallelism() }, playRounds);
 await Promise.all([simulate(), ...players]);
 say(`${passed.histories} of ${histories} histories and ${passed.kills} of ${kills} kills passed`);

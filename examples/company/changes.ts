@@ -1,4 +1,4 @@
-// The backend's side of an operation (docs/operations.md), for any kind of row.
+// The backend's side of an operation (docs/company/operations.md), for any kind of row.
 
 import type { DatabaseSync } from "node:sqlite";
 import type { Calls, Execution, JsonObject, Quote, Resource } from "vxp-relationship/company";

@@ -21,3 +21,8 @@ export interface Command {
 
 /** The arguments are wrong, so the message ends by pointing to the command's help. */
 export class UsageError extends Error {}
+
+export function portOf(typed: string): number {
+  if (/^[1-9]\d*$/.test(typed) && Number(typed) <= 65_535) return Number(typed);
+  throw new UsageError(`--port takes a number from 1 to 65535, not "${typed}"`);
+}

@@ -33,6 +33,7 @@ export function readText(file: string): string {
 export interface Config {
   issuer: string;
   company?: { domain?: string };
+  backend?: { url: string; binding?: string };
   actions?: { id: string; kind: string }[];
 }
 

@@ -1,13 +1,13 @@
 // `vxp keys`
 
-import { spawnSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { Exit, UsageError, type Command } from "./command.ts";
 import { about, LOCAL_SECRETS } from "./files.ts";
+import { keepOutOfGit } from "./gitignore.ts";
 import { KEYRINGS, type Keyring } from "./keyring.ts";
 import { newSecretsText, OWNER_ONLY, readSecrets, updateSecrets } from "./secrets-file.ts";
 import type { Secrets } from "./secrets.ts";
-import { print, warn } from "./terminal.ts";
+import { print } from "./terminal.ts";
 
 const STAGE = "--stage";
 
@@ -20,15 +20,13 @@ function keyringOf(kind = ""): Keyring {
   throw new UsageError(`KIND is one of ${[...KEYRINGS.keys()].join(", ")}, not "${kind}"`);
 }
 
-function generate(file: string): void {
+export function generate(file: string): void {
   if (existsSync(file)) {
     throw new Error(`${file} exists, and replacing its sealing key would lose every relationship`);
   }
+  keepOutOfGit(file);
   about(file, () => writeFileSync(file, newSecretsText(), { mode: OWNER_ONLY, flag: "wx" }));
   print(`Wrote ${file}. Keep a copy somewhere safe: Cloudflare does not give secrets back.`);
-  if (spawnSync("git", ["check-ignore", "--quiet", "--", file]).status === 1) {
-    warn(`git does not ignore ${file}: add it to .gitignore.`);
-  }
 }
 
 function list(file: string): void {
@@ -45,7 +43,7 @@ function save(file: string, changes: Partial<Secrets>): void {
   const apply = file.endsWith(LOCAL_SECRETS)
     ? "Restart wrangler dev"
     : `Run "wrangler deploy --secrets-file ${file}"`;
-  print("", `${apply} to put this into effect.`);
+  print("", `${apply} to put this into effect, or restart "vxp serve".`);
 }
 
 function rotate(file: string, words: string[]): void {

@@ -7,8 +7,11 @@ import { catalog } from "./catalog.ts";
 import { check } from "./check.ts";
 import { Exit, UsageError, type Command, type ExitCode } from "./command.ts";
 import { doctor } from "./doctor.ts";
+import { env } from "./env.ts";
 import { init } from "./init/command.ts";
 import { keys } from "./keys.ts";
+import { backup, restore } from "./serve/backup-commands.ts";
+import { serve } from "./serve/command.ts";
 import { ask } from "./support/ask.ts";
 import { batch, cancelBatch } from "./support/batch.ts";
 import { staffConsole } from "./support/console.ts";
@@ -25,6 +28,10 @@ const COMMANDS: Record<string, Command> = {
   check,
   catalog,
   keys,
+  env,
+  serve,
+  backup,
+  restore,
   agent,
   doctor,
   verify,

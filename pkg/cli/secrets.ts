@@ -1,4 +1,4 @@
-// Makes the Worker's secrets, in the forms that docs/configuration.md gives.
+// Makes the Worker's secrets, in the forms that docs/company/configuration.md gives.
 
 import { generateKeyPairSync, randomBytes, type JsonWebKey } from "node:crypto";
 

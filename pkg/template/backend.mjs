@@ -1,5 +1,5 @@
 // Your side: the edge calls these functions. Fill them in, or point backend.url at a server of yours.
-// node_modules/vxp-relationship/docs/backend.md lists every call and event.
+// node_modules/vxp-relationship/docs/company/backend.md lists every call and event.
 
 import { WorkerEntrypoint } from "cloudflare:workers";
 import { createBackendHandler } from "vxp-relationship/company";

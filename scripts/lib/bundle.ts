@@ -123,7 +123,10 @@ async function bundleConsole(): Promise<void> {
   });
 }
 
-/** Bundles the command beside the other Node entries, so that it finds the wasm as they do. */
+/**
+ * Bundles the command beside the other Node entries, so that it finds the wasm as they do, and the
+ * Workers that `vxp serve` runs.
+ */
 async function bundleCommand(): Promise<void> {
   await build({
     ...common,
@@ -137,6 +140,12 @@ async function bundleCommand(): Promise<void> {
       "vxp-relationship/console",
       "vxp-relationship/verify",
     ],
+  });
+  await build({
+    ...common,
+    entryPoints: globSync("pkg/serve/*.ts"),
+    outdir: "pkg/dist/serve",
+    external: ["node:*"],
   });
 }
 

@@ -132,7 +132,7 @@ fn check_text(key: &str, text: &str) -> Result<(), String> {
     let plural = key.rsplit_once('.').filter(|(_, category)| PLURAL_CATEGORIES.contains(category));
     let model_key = plural.map_or_else(|| key.to_owned(), |(noun, _)| format!("{noun}.other"));
     let model = built_in(ENGLISH).and_then(|catalog| catalog.get(&model_key));
-    let expected = placeholders(model.ok_or("is not a text key; see docs/consent.md")?);
+    let expected = placeholders(model.ok_or("is not a text key; see docs/front-end/languages.md")?);
     if text.trim().is_empty() || text.chars().count() > MAX_TEXT_CHARS {
         return Err(format!("must be 1 to {MAX_TEXT_CHARS} characters"));
     }

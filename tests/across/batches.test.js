@@ -130,9 +130,9 @@ test("a batch that workerd is killed in sends each item once", async () => {
   }
 });
 
-test("the cancelled flight is the three calls of docs/batches.md", async () => {
+test("the cancelled flight is the three calls of docs/company/batches.md", async () => {
   const links = await onOneHost(3);
-  const manual = readFileSync(new URL("../../docs/batches.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../docs/company/batches.md", import.meta.url), "utf8");
   const [ask, follow] = [...manual.matchAll(/```js\n([^]*?)```/g)].map(([, code]) =>
     code.replace("flight.rebook", QUESTION),
   );

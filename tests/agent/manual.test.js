@@ -1,4 +1,4 @@
-// Runs the inbox of docs/agents.md as it is written.
+// Runs the inbox of docs/agent/guide.md as it is written.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -16,7 +16,7 @@ const ROOT = join(import.meta.dirname, "../..");
 const { company, domain, across } = await startLibrary();
 
 test("the manual's inbox has at most twenty lines, and receives a question", async (t) => {
-  const manual = readFileSync(join(ROOT, "docs/agents.md"), "utf8");
+  const manual = readFileSync(join(ROOT, "docs/agent/guide.md"), "utf8");
   const [, source] = manual.match(/```js\n(.*?)\n```/s);
   assert.ok(source.split("\n").length <= 20);
 

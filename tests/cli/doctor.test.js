@@ -75,7 +75,16 @@ const FAULTS = {
   ],
   "a private key": [KEYS, edited((it) => it.keys.push(newSigningKey())), /its private part/],
   "no key": [KEYS, edited((it) => (it.keys = [])), /no P-256 key/],
-  "a challenge": ["/agents/v1/oauth/token", status(403), /token endpoint is not the Worker's/],
+  "Bot Fight Mode": [
+    DISCOVERY,
+    status(403, { "cf-mitigated": "challenge" }),
+    /a Cloudflare challenge.*\n +Turn off Bot Fight Mode/,
+  ],
+  "a route of another server": [
+    "/agents/v1/oauth/token",
+    status(403),
+    /token endpoint is not the Worker's/,
+  ],
   "a page that can be framed": ["/agents/v1/consent", header("content-security-policy"), /framed/],
   "text for a terminal": [
     METADATA,
@@ -94,6 +103,18 @@ for (const [name, [path, spoil, message]] of Object.entries(FAULTS)) {
 test("a long cache on the keys is a warning", async () => {
   faults = { [KEYS]: header("cache-control", "public, Max-Age=86400") };
   exited(await doctor(), 0, /warning .* cached for 86400 seconds/);
+});
+
+test("Poppy's documents are checked once it is on", async () => {
+  const POPPY = "/.well-known/poppy.json";
+  await edge.restart({ config: { poppy: { enabled: true } } });
+  faults = {};
+  exited(await doctor(), 0, /ok .*poppy\.json/, /ok .*oauth-protected-resource/);
+  faults = { [POPPY]: status(404) };
+  exited(await doctor(), 1, /poppy\.json answered 404/);
+  faults = { [POPPY]: edited((it) => (it.auth.issuer = "https://old.example")) };
+  exited(await doctor(), 1, /poppy\.json does not have .* at \/auth\/issuer/);
+  await edge.restart();
 });
 
 test("a host name is found in capitals and with a final dot", async () => {

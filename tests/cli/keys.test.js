@@ -23,11 +23,12 @@ const asText = (secrets, line = (name, value) => `${name}=${value}`) =>
     .map((entry) => `${line(...entry)}\n`)
     .join("");
 
-test("generate makes a private file once, warns if git would take it, and prints no secret", async () => {
+test("generate makes a private file once, keeps it from git, and prints no secret", async () => {
   const { keys, start, path, read, variables } = folderWith();
   await start("git", ["init"]).close();
   const made = await keys("generate");
-  exited(made, 0, /git does not ignore \.prod\.vars/);
+  exited(made, 0, /\.gitignore keeps \.prod\.vars out of git/);
+  exited(await start("git", ["check-ignore", FILE]).close(), 0);
   assert.equal(statSync(path(FILE)).mode & 0o777, 0o600);
 
   const text = read(FILE);

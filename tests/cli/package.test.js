@@ -97,7 +97,7 @@ test("the guide's three terminals do the same with vxp agent", async (t) => {
   await agent.says(/agreement is verified/);
 
   const asking = vxp("ask", "cus_1", "--local", "--wait");
-  await agent.says(/This is a test.*\nType confirmar or bloquear/);
+  await agent.says(/This is a test[^]*\nType confirmar or bloquear/);
   agent.type("perhaps");
   agent.type(" Bloquear\r");
   const [, receipt] = exited(await asking, 0, /answered: bloquear/).match(/receipt +(\S+)/);
@@ -110,10 +110,7 @@ test("wrangler bundles it for production, with no development setting", async ()
   exited(await vxp("keys", "generate", ".prod.vars"), 0);
   exited(await dryRun(project.cwd, ["--secrets-file", ".prod.vars", "--outdir", "out"]), 0);
   assert.ok(readdirSync(project.path("out")).some((file) => file.endsWith("edge.wasm")));
-  assert.match(
-    project.read("out/worker.js"),
-    /settings = (false \? local : )?vxp_config_default;/,
-  );
+  assert.match(project.read("out/worker.js"), /settings = (false \? local : )?vxp_config_default;/);
 });
 
 test("a misspelt field or a development setting stops the deployment by name", async () => {

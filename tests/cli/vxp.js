@@ -36,7 +36,8 @@ export function newFolder(files = {}) {
     write: (file, content) => writeFileSync(join(cwd, file), content),
     variables: (file) => parseEnv(folder.read(file)),
     start: (program, args, options) => start(program, args, { cwd, ...options }),
-    vxp: (args, options) => folder.start(process.execPath, [VXP, ...args], options).close(),
+    launch: (args, options) => folder.start(process.execPath, [VXP, ...args], options),
+    vxp: (args, options) => folder.launch(args, options).close(),
   };
   for (const [file, content] of Object.entries(files)) folder.write(file, content);
   return folder;
@@ -46,12 +47,14 @@ export function start(program, args, { cwd, env, input } = {}) {
   const child = spawn(program, args, { cwd, env: { ...usualEnv, ...env } });
   const ended = once(child, "close").then(([code]) => Object.assign(run, { code }));
   const run = {
+    pid: child.pid,
     stdout: "",
     output: "",
     type: (line) => child.stdin.write(`${line}\n`),
     /** Ends its input, and gives the run with its `code` once it has ended. */
     close: () => (child.stdin.end(input), ended),
     stop: () => (child.kill(), ended),
+    kill: () => (child.kill("SIGKILL"), ended),
     /** Waits for a match of `pattern` in its output. */
     async says(pattern) {
       const done = () => pattern.test(run.output) || "code" in run;

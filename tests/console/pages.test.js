@@ -174,13 +174,11 @@ test("support checks a file, sends it once, and watches the answers", async (t) 
   );
   const page = await open(t, "support", "batches");
   const upload = (lines) =>
-    page
-      .getByLabel("A CSV file")
-      .setInputFiles({
-        name: "loans.csv",
-        mimeType: "text/csv",
-        buffer: Buffer.from(["customer_id;action;target_id;summary", ...lines].join("\r\n")),
-      });
+    page.getByLabel("A CSV file").setInputFiles({
+      name: "loans.csv",
+      mimeType: "text/csv",
+      buffer: Buffer.from(["customer_id;action;target_id;summary", ...lines].join("\r\n")),
+    });
   await page.button("New batch").click();
   await upload([...rows, `x;${QUESTION};y;`]);
   await page.getByRole("row", { name: "5 summary: is missing" }).waitFor();

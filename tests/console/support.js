@@ -54,7 +54,8 @@ export async function startStaff(url) {
     );
     await page.goto(`${url}#/${view}`);
     return Object.assign(page, {
-      sees: (text) => page.locator("main").getByText(text).filter({ visible: true }).first().waitFor(),
+      sees: (text) =>
+        page.locator("main").getByText(text).filter({ visible: true }).first().waitFor(),
       button: (name) => page.getByRole("button", { name, exact: true }),
       follow: (name) => page.getByRole("link", { name }).first().click(),
       /** Presses a button, and the same one in the question that it asks. Both get a double click. */

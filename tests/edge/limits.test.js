@@ -1,4 +1,4 @@
-// The limits of docs/security.md at their very edge: the largest input works, and the next is refused.
+// The limits of docs/company/security.md at their very edge: the largest input works, and the next is refused.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

@@ -1,4 +1,4 @@
-// The library's own system, answering the calls of docs/operations.md over its loans.
+// The library's own system, answering the calls of docs/company/operations.md over its loans.
 
 export const DUE = "2027-01-08";
 

@@ -1,4 +1,4 @@
-// The company's backend, as docs/backend.md describes it.
+// The company's backend, as docs/company/backend.md describes it.
 
 import { Webhook } from "standardwebhooks";
 import { eventually } from "./eventually.js";

@@ -1,4 +1,4 @@
-// A client for docs/company-api.md. Every call gives an answer, refusals included.
+// A client for docs/company/api.md. Every call gives an answer, refusals included.
 
 import { encode, override, request } from "./http.js";
 import { QUESTION, loanOf, unique } from "./setup.js";

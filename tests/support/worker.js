@@ -152,8 +152,17 @@ async function fetchTraced(request, env, context) {
   return response;
 }
 
+/** workerd has no jurisdictions. As on Cloudflare, a name leads to another object in each. */
+function addJurisdictions(env) {
+  Object.getPrototypeOf(env.VXP_CUSTOMER).jurisdiction = function (place) {
+    console.log(`an object in ${place}`);
+    return { getByName: (name) => this.getByName(`${place}/${name}`) };
+  };
+}
+
 export default {
   async fetch(request, env, context) {
+    addJurisdictions(env);
     standsAt = undefined;
     const { pathname } = new URL(request.url);
     if (pathname === "/__clock") offsetMs = await request.json();

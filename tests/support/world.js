@@ -18,15 +18,15 @@ import { loanOf, newSecrets, testConfig, unique } from "./setup.js";
 
 /**
  * `config` replaces top-level members of the test configuration. `atEnd` is given the function that
- * stops everything.
+ * stops everything. `Runtime` is the class that runs the edge.
  *
- * @param {{config?: object, atEnd?: (close: () => Promise<unknown>) => void}} [options]
+ * @param {{config?: object, Runtime?: typeof Edge, atEnd?: (close: () => Promise<unknown>) => void}} [options]
  */
-export async function startWorld({ config, atEnd = after } = {}) {
+export async function startWorld({ config, Runtime = Edge, atEnd = after } = {}) {
   const secrets = newSecrets();
   const backend = await startBackend(secrets.VXP_BACKEND_SECRETS);
   const port = await freePort();
-  const edge = new Edge({
+  const edge = new Runtime({
     port,
     secrets,
     config: {

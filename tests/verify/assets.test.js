@@ -8,7 +8,7 @@ import { hostedAssets } from "../../scripts/lib/bundle.ts";
 import { DIST, startWorker } from "./runtimes.js";
 
 const worker = await startWorker(
-  `import { serveAsset } from "../../pkg/edge/assets.ts";
+  `import { serveAsset } from "../../pkg/shared/assets.ts";
   export default {
     fetch: (request) =>
       serveAsset(new URL(request.url).pathname.slice(1), request) ?? new Response(null, { status: 404 }),

@@ -13,7 +13,7 @@ interface Question {
   tidy(typed: string): string;
 }
 
-function urlOf(typed: string): URL | undefined {
+export function urlOf(typed: string): URL | undefined {
   const spelt = typed.includes("://") ? typed : `https://${typed}`;
   return URL.canParse(spelt) ? new URL(spelt) : undefined;
 }

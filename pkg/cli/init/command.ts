@@ -1,17 +1,11 @@
 // `vxp init`
 
-import {
-  appendFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  writeFileSync,
-} from "node:fs";
+import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { parseArgs } from "node:util";
-import { Exit, UsageError, type Command } from "../command.ts";
-import { about, LOCAL_SECRETS, PRODUCTION_SECRETS } from "../files.ts";
+import { Exit, portOf, type Command } from "../command.ts";
+import { LOCAL_SECRETS, PRODUCTION_SECRETS } from "../files.ts";
+import { ignoreInGit } from "../gitignore.ts";
 import { OWNER_ONLY } from "../secrets-file.ts";
 import { print } from "../terminal.ts";
 import { askedAnswers, usualAnswers } from "./answers.ts";
@@ -28,20 +22,6 @@ function requireRoom(): void {
   if (taken.length > 0) {
     throw new Error(`nothing was written, since this folder already has ${taken.join(", ")}`);
   }
-}
-
-function ignoreInGit(): void {
-  const text = existsSync(".gitignore") ? readFileSync(".gitignore", "utf8") : "";
-  const present = text.split("\n").map((line) => line.trim());
-  const lines = IGNORED.filter((line) => !present.includes(line));
-  const unfinishedLine = /[^\n]$/.test(text) ? [""] : [];
-  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
-  appendFileSync(".gitignore", [...unfinishedLine, ...lines, ""].join(lineEnd));
-}
-
-function portOf(typed: string): number {
-  if (/^[1-9]\d*$/.test(typed) && Number(typed) <= 65_535) return Number(typed);
-  throw new UsageError(`--port takes a number from 1 to 65535, not "${typed}"`);
 }
 
 const OPTIONS = {
@@ -73,7 +53,7 @@ overwrites nothing, and adds lines to .gitignore.
     requireRoom();
     const files = projectFiles(yes ? usualAnswers(given) : await askedAnswers(given), port);
     // Write .gitignore first, so that git can never pick up the keys.
-    about(".gitignore", ignoreInGit);
+    ignoreInGit(IGNORED);
     for (const [file, text] of Object.entries(files)) {
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, text, { flag: "wx", mode: file === LOCAL_SECRETS ? OWNER_ONLY : 0o666 });
@@ -88,7 +68,7 @@ overwrites nothing, and adds lines to .gitignore.
       "  npx vxp ask cus_1 --local --wait  in a third, once you have consented",
       "",
       "Locally, the one customer is cus_1, who signs in as customer@example.com.",
-      "node_modules/vxp-relationship/docs/deploy.md goes on from there to production.",
+      "node_modules/vxp-relationship/docs/company/guide.md goes on from there.",
     );
     return Exit.done;
   },

@@ -24,8 +24,8 @@ export const FILES = [
   BACKEND,
 ] as const;
 
-const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
-const template = (name: string) =>
+export const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+export const template = (name: string) =>
   readFileSync(new URL(`../../template/${name}`, import.meta.url), "utf8");
 
 export function configOf({ name, issuer, domain, locale }: Answers) {
@@ -52,13 +52,13 @@ export function configOf({ name, issuer, domain, locale }: Answers) {
 }
 
 /** On workers.dev the name is the host's first label. Elsewhere it is the host, with dashes. */
-function workerName({ hostname }: URL): string {
+export function workerName({ hostname }: URL): string {
   const [label = ""] = hostname.split(".");
   const name = hostname.endsWith(".workers.dev") ? label : hostname.replace(/[^a-z0-9]+/g, "-");
   return name.slice(0, 63).replace(/^-+|-+$/g, "");
 }
 
-function routes({ hostname, pathname }: URL): string {
+export function routes({ hostname, pathname }: URL): string {
   if (hostname.endsWith(".workers.dev")) return "workers_dev = true";
   if (pathname === "/") return `routes = [{ pattern = "${hostname}", custom_domain = true }]`;
   const paths = [
@@ -69,9 +69,30 @@ function routes({ hostname, pathname }: URL): string {
   return `routes = [\n${paths.map((path) => `  "${hostname}${path}",\n`).join("")}]`;
 }
 
+const each = (items: string[], line: (item: string) => string) => items.map(line).join("\n");
+
+/** The tables that an environment does not inherit. `prefix` goes before each table's name. */
+export function bindingsToml(worker: string, prefix = ""): string {
+  return `[${prefix}secrets]
+required = [
+${each(Object.keys(generateSecrets()), (secret) => `  "${secret}",`)}
+]
+
+# ${BACKEND}, which has no public URL. "service" is this Worker's own name.
+[[${prefix}services]]
+binding = "BACKEND"
+service = "${worker}"
+entrypoint = "Backend"
+
+[${prefix}durable_objects]
+bindings = [
+${each(CLASSES, (it) => `  { name = "VXP_${it.toUpperCase()}", class_name = "${it}" },`)}
+]
+`;
+}
+
 function wranglerToml(issuer: URL, port: number): string {
   const name = workerName(issuer);
-  const each = (items: string[], line: (item: string) => string) => items.map(line).join("\n");
   return `name = "${name}"
 main = "${WORKER}"
 compatibility_date = "2026-12-01"
@@ -97,22 +118,7 @@ upstream_protocol = "http"
 enabled = true
 invocation_logs = false
 
-[secrets]
-required = [
-${each(Object.keys(generateSecrets()), (secret) => `  "${secret}",`)}
-]
-
-# ${BACKEND}, which has no public URL. "service" is this Worker's own name.
-[[services]]
-binding = "BACKEND"
-service = "${name}"
-entrypoint = "Backend"
-
-[durable_objects]
-bindings = [
-${each(CLASSES, (it) => `  { name = "VXP_${it.toUpperCase()}", class_name = "${it}" },`)}
-]
-
+${bindingsToml(name)}
 [exports]
 ${each(CLASSES, (it) => `${it} = { type = "durable-object", storage = "sqlite" }`)}
 `;

@@ -3,13 +3,14 @@
 import { existsSync } from "node:fs";
 import { CompanyClient } from "../../company/client.ts";
 import { UsageError } from "../command.ts";
-import { CONFIG, LOCAL_CONFIG, LOCAL_SECRETS, PRODUCTION_SECRETS, readConfig } from "../files.ts";
+import { chosenEnvironment, ENVIRONMENT_OPTIONS } from "../environments.ts";
+import { CONFIG, PRODUCTION_SECRETS, readConfig } from "../files.ts";
 import { networkCause } from "../network.ts";
 import { readVariables } from "../secrets-file.ts";
 import { listed } from "../secrets.ts";
 
 export const CONNECTION_OPTIONS = {
-  local: { type: "boolean" },
+  ...ENVIRONMENT_OPTIONS,
   issuer: { type: "string" },
   secrets: { type: "string" },
   as: { type: "string" },
@@ -17,13 +18,15 @@ export const CONNECTION_OPTIONS = {
 
 export const CONNECTION_HELP = `  --json          Print the API's own records
   --as NAME       Your name, for the audit trail
-  --local         Talk to this project's "wrangler dev"
+  --local         Talk to this project's "wrangler dev" or "vxp serve --local"
+  --env NAME      Talk to that environment of this project
   --issuer URL    The edge. By default VXP_ISSUER, or the issuer of ${CONFIG}
   --secrets FILE  Take the key from this file. By default it is VXP_API_KEY or,
                   for the issuer of ${CONFIG}, that of ${PRODUCTION_SECRETS}`;
 
 export interface Connection {
   local?: boolean;
+  env?: string;
   issuer?: string;
   secrets?: string;
   as?: string;
@@ -35,10 +38,15 @@ function keyIn(file: string): string {
   return key;
 }
 
-function settings({ local, issuer, secrets }: Connection): { issuer: string; apiKey: string } {
-  if (local) {
-    if (issuer !== undefined) throw new UsageError("give --local or --issuer, not both");
-    return { issuer: readConfig(LOCAL_CONFIG).issuer, apiKey: keyIn(secrets ?? LOCAL_SECRETS) };
+function settings(connection: Connection): { issuer: string; apiKey: string } {
+  const { local, issuer, secrets } = connection;
+  const environment = chosenEnvironment(connection);
+  if (environment.changes) {
+    if (issuer !== undefined) {
+      throw new UsageError(`give ${local ? "--local" : "--env"} or --issuer, not both`);
+    }
+    const apiKey = keyIn(secrets ?? environment.secrets);
+    return { issuer: readConfig(environment.changes).issuer, apiKey };
   }
   const named = issuer ?? (process.env.VXP_ISSUER || undefined);
   if (named === undefined && !existsSync(CONFIG)) {
