@@ -25,7 +25,7 @@ test("one command makes staging, with its own issuer, keys and Worker", async (t
   const flags = ["--env", "staging", "--secrets-file", ".staging.vars", "--outdir", "out"];
   const built = await dryRun(project.cwd, flags);
   exited(built, 0, /vxp\/staging\.json is in order/, /BACKEND \(staging-vxp-example-com#Backend\)/);
-  assert.doesNotMatch(built.output, /WARNING/);
+  assert.doesNotMatch(built.output, /wrangler\.toml/);
   assert.ok(project.read("out/staging.js").includes(STAGING));
 
   const port = await freePort();

@@ -14,6 +14,7 @@ import { documentText, postTypes } from "../support/contract.js";
 import { accept, askToExtend, lending, withHistory } from "../support/history.js";
 import { requestBody } from "../support/company.js";
 import { ok } from "../support/http.js";
+import { storedObjects, wakeAll } from "../support/storage.js";
 import { virtualEnvironment } from "../support/python.js";
 import { CAPABILITY, QUESTION, loanOf, testConfig, unique } from "../support/setup.js";
 
@@ -71,6 +72,12 @@ async function makeHistory() {
   const batch = { requests: [requestBody("nobody")] };
   ok(await company.call("POST", "/batches", batch, { "idempotency-key": "one" }), 202);
   const customers = [revoked.customer, await spender(), (await world.establish()).customer.id];
+  await native.establish({ limits: { duration_seconds: 60 } });
+  for (const seconds of [46, 14]) {
+    await edge.advance(seconds);
+    await wakeAll(edge, storedObjects(edge.stateFolder));
+    await backend.next("relationship.expiring");
+  }
   for (const type of postTypes) await backend.next(type);
   return customers;
 }

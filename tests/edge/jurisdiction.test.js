@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { companyClient } from "../support/company.js";
 import { ok, refused, request } from "../support/http.js";
 import { query, storedObjects } from "../support/storage.js";
 import { startWorld } from "../support/world.js";
@@ -21,20 +20,23 @@ async function world(t, config) {
   return { ...started, health };
 }
 
-test("a new deployment keeps its objects in the jurisdiction, and cannot leave it", async (t) => {
-  const { edge, health } = await world(t);
+test("a new deployment keeps its objects in the jurisdiction", async (t) => {
+  const { edge, company } = await world(t);
   await edge.restart(production("eu"));
-  const company = companyClient(edge);
-  const { key_id } = ok(
-    await company.call("POST", "/keys", { name: "Shop", scopes: ["read"] }),
-    201,
-  );
+  ok(await company.call("POST", "/keys", { name: "Shop", scopes: ["read"] }), 201);
   await edge.logged("an object in eu");
+  assert.equal(ok(await company.get("/keys")).keys.length, 1);
+  await edge.restart(production(undefined));
+  assert.deepEqual(ok(await company.get("/keys")).keys, []);
+});
 
+test("once it has a customer, it cannot leave", async (t) => {
+  const { edge, establish, health } = await world(t, { jurisdiction: "eu" });
+  const link = await establish();
   await edge.restart(production(undefined));
   refused(await health(), 503, "temporarily_unavailable", /jurisdiction.*set it to "eu" again/);
-  await edge.restart(production("eu"));
-  assert.equal(ok(await company.get("/keys")).keys[0].key_id, key_id);
+  await edge.restart();
+  ok(await link.send(), 201);
 });
 
 test("a jurisdiction over existing data is refused, and nothing is lost", async (t) => {

@@ -60,8 +60,8 @@ test("a question outlives kill -9, and a revocation outlives a restore", async (
   exited(await server.stop(), 0, /Stopped/);
   exited(await vxp("restore monday.backup --data elsewhere"), 0);
   await (await serving(t, "elsewhere")).says(/Replayed/);
-  exited(await vxp("relationships cus_1 --local"), 0, /revoked by the agent/);
-  exited(await vxp("outbox cus_1 --local"), 0, /bloquear/);
+  const listed = exited(await vxp("relationships cus_1 --local"), 0, /revoked by the agent/);
+  exited(await vxp(`outbox ${listed.match(/rel_\S+/)} --local`), 0, /answered: bloquear/);
   exited(await vxp("ask cus_1 --local"), 1, /relationship_revoked/);
 });
 

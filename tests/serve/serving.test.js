@@ -119,7 +119,7 @@ test("a stop finishes the request in progress, and a kill leaves no workerd behi
   const answer = request(`${origin}/fetch?url=${slow.url}`);
   await arrived.promise;
   const stopped = first.stop();
-  await eventually(isClosed);
+  await first.says(/Finishing the requests/);
   released.resolve(new Response("finished"));
   assert.equal(ok(await answer), "finished");
   exited(await stopped, 0, /Stopped\./);

@@ -122,7 +122,9 @@ async function run(args: string[]): Promise<ExitCode> {
     print(`The data is in ${data.path}, and its journal is ${journal.path}.`);
     const failure = await Promise.race([workerd.ended, stopping]);
     if (failure) throw new Error(`workerd ended by itself (${failure})`);
-    await workerd.stop();
+    const stopped = workerd.stop();
+    print("Finishing the requests in progress.");
+    await stopped;
   } finally {
     journalServer.close().closeAllConnections();
   }

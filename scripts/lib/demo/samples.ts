@@ -2,6 +2,7 @@
 // same interfaces as any other.
 
 import { DatabaseSync } from "node:sqlite";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Hono } from "hono";
 import { createAgent, sqliteStorage, type Agent } from "vxp-relationship/agent";
 import { ORDERS } from "../../../examples/store/data.ts";
@@ -10,7 +11,9 @@ import { daysAhead, deliveryProposal, fraudCheck } from "../../../examples/store
 import type { SampleProgress } from "../../../www/demo/scene.ts";
 
 const CUSTOMERS = 240;
-const AT_ONCE = 40;
+/** Each customer waits five seconds for the agent's poll, so several are played at once, each a little later. */
+const AT_ONCE = 25;
+const STAGGER_MILLIS = 200;
 
 export interface SampleAgent {
   agent: Agent;
@@ -70,7 +73,8 @@ export function sampleRoutes(store: Store, agents: SampleAgent[]): Hono {
   async function makeAll(): Promise<void> {
     Object.assign(progress, { isRunning: true, made: 0, failure: undefined });
     const numbers = Array.from({ length: CUSTOMERS }, (_, index) => index + 1).values();
-    async function work(): Promise<void> {
+    async function work(_: unknown, place: number): Promise<void> {
+      await sleep(place * STAGGER_MILLIS);
       for (const number of numbers) {
         const { agent } = agents[number % 3 === 0 ? 1 : 0]!;
         await playCustomer(store, agent, number).then(
