@@ -175,6 +175,14 @@ export class CompanyClient {
     return this.#call("POST", [...through, "requests"], { headers, body: request });
   }
 
+  sendThrough(
+    relationshipId: string,
+    request: api.NewRequest,
+    options: SendOptions,
+  ): Promise<api.OutboxRecord> {
+    return this.send(request, { ...options, relationshipId });
+  }
+
   outboxRecord(outboxId: string): Promise<api.OutboxRecord> {
     return this.#call("GET", ["outbox", outboxId]);
   }

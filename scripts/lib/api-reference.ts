@@ -82,7 +82,9 @@ function answersOf({ responses }: Operation): string[] {
     // A shared answer, such as 401, can come from any call.
     if (answer.$ref) return [];
     const codes = answer["x-error-codes"]?.map(code).join(", ");
-    const parts = codes ? [codes] : [bodyOf(answer), oneLine(answer.description)];
+    const parts = codes
+      ? [codes]
+      : [bodyOf(answer), oneLine(answer.description).replace(/^Done\.$/, "")];
     return `- ${status}: ${parts.filter(Boolean).map(sentence).join(" ")}`;
   });
 }

@@ -6,10 +6,12 @@ import { test } from "node:test";
 import { LATER, startOperations } from "../operations/world.js";
 import { eventually } from "../support/eventually.js";
 import { atOnce, ok } from "../support/http.js";
-import { NOTICE, QUESTION, loanOf, testConfig } from "../support/setup.js";
+import { NOTICE, OTHER_QUESTION, QUESTION, loanOf, testConfig } from "../support/setup.js";
 import { inspect, startConsole, startStaff } from "./support.js";
 
-const usual = testConfig({}).actions;
+const usual = testConfig({}).actions.map((it) =>
+  it.id === OTHER_QUESTION ? { ...it, open_options: true } : it,
+);
 const proposal = {
   id: "loan.propose_extension",
   kind: "proposal",
@@ -240,4 +242,22 @@ test("an outage keeps what was shown, and an ended session says what to do", asy
   await page.getByText("may be out of date").waitFor({ state: "detached" });
   await page.context().clearCookies();
   await page.sees("You are signed out");
+});
+
+test("a request shows its own options, its data and what replaced it", async (t) => {
+  const { send } = await establish({ actions: [OTHER_QUESTION] });
+  const options = [
+    { id: "b1", label: "Main Street" },
+    { id: "b2", label: "Riverside" },
+  ];
+  const first = ok(await send({ action: OTHER_QUESTION, options, data: { shelf: "C3" } }), 201);
+  ok(
+    await send({ action: OTHER_QUESTION, summary: "A newer one", replaces: first.outbox_id }),
+    201,
+  );
+  const page = await open(t, "viewer", `requests/${first.outbox_id}`);
+  await page.sees("Options: Main Street · Riverside");
+  await page.sees("Sent with it: shelf");
+  await page.follow("See the newer request");
+  await page.sees("A newer one");
 });

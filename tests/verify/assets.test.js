@@ -11,7 +11,7 @@ const worker = await startWorker(
   `import { serveAsset } from "../../pkg/shared/assets.ts";
   export default {
     fetch: (request) =>
-      serveAsset(new URL(request.url).pathname.slice(1), request) ?? new Response(null, { status: 404 }),
+      serveAsset(HOSTED_ASSETS, new URL(request.url).pathname.slice(1), request) ?? new Response(null, { status: 404 }),
   };`,
   { HOSTED_ASSETS: JSON.stringify(await hostedAssets()) },
 );

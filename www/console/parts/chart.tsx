@@ -17,6 +17,7 @@ Chart.register(BarController, BarElement, CategoryScale, LinearScale, Legend, To
 
 const DARK = matchMedia("(prefers-color-scheme: dark)");
 const MAX_LABEL_CHARS = 24;
+const WINDOW_PIXELS_PER_CHAR = 20;
 const COLOURS = {
   good: "#2a9d6f",
   bad: "#e05252",
@@ -62,8 +63,9 @@ export function BarChart({
   useEffect(() => {
     if (!canvas.current) return undefined;
     Chart.defaults.color = getComputedStyle(canvas.current).color;
-    const short = (label = "") =>
-      label.length > MAX_LABEL_CHARS ? `${label.slice(0, MAX_LABEL_CHARS)}…` : label;
+    // Chart.js gives labels half of the width at most, and clips the rest.
+    const room = Math.min(MAX_LABEL_CHARS, Math.floor(innerWidth / WINDOW_PIXELS_PER_CHAR));
+    const short = (label = "") => (label.length > room ? `${label.slice(0, room)}…` : label);
     const names = {
       stacked: true,
       grid: { display: false },

@@ -74,13 +74,15 @@ function ProposalStep({ id }: { id: string }) {
 function Timeline({ record }: { record: OutboxRecord }) {
   const names = useNames();
   const { content, question, failure, attempts } = record;
+  // A question's own options are worded nowhere else.
+  const optionName = (id: string) =>
+    (content.open_options && content.option_labels?.[id]) || names.option(record.action, id);
   const [ending, tone] = QUESTIONS[question?.state ?? ""] ?? [];
   return (
     <ol class="timeline">
       <Step title="Sent" tone="neutral" at={record.created_at}>
         <blockquote dir="auto">{content.summary}</blockquote>
-        {content.options &&
-          `Options: ${content.options.map((id) => names.option(record.action, id)).join(" · ")}`}
+        {content.options && `Options: ${content.options.map(optionName).join(" · ")}`}
       </Step>
       {attempts.map((it, index) => (
         <Attempt key={index} number={index + 1} of={it} isLast={record.delivery === "pendiente"} />
@@ -93,7 +95,7 @@ function Timeline({ record }: { record: OutboxRecord }) {
       )}
       {question?.decision ? (
         <Step
-          title={`Answered: ${names.option(record.action, question.decision)}`}
+          title={`Answered: ${optionName(question.decision)}`}
           tone="good"
           at={record.answered_at}
         >
@@ -119,6 +121,11 @@ function Timeline({ record }: { record: OutboxRecord }) {
             )}
           </Step>
         )
+      )}
+      {record.replaced_by && (
+        <Step title="Replaced" tone="neutral">
+          <a href={href(["requests", record.replaced_by])}>See the newer request</a>
+        </Step>
       )}
       {content.operation_id && <ProposalStep id={content.operation_id} />}
     </ol>
@@ -209,6 +216,12 @@ export function Request({ id }: { id: string }) {
                     "Batch",
                     it.batch_id && <a href={href(["batches", it.batch_id])}>See the batch</a>,
                   ],
+                  ...Object.entries(it.content.data ?? {}).map(
+                    ([name, value]): [string, string] => [
+                      `Sent with it: ${name}`,
+                      valueText(value),
+                    ],
+                  ),
                   ...Object.entries(it.metadata ?? {}).map(([name, value]): [string, string] => [
                     `Your note: ${name}`,
                     valueText(value),
