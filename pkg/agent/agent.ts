@@ -20,6 +20,7 @@ import { Negotiation } from "./proposals.ts";
 import { Records } from "./records.ts";
 import { revoke } from "./release.ts";
 import { handle } from "./routes.ts";
+import type { Storage } from "./storage/storage.ts";
 import { nextTick, tick, type TickOptions } from "./tick.ts";
 import { sleepUntil } from "./time.ts";
 import type { Answer, Approval, Company, Link, LinkPage, Message } from "./types.ts";
@@ -32,6 +33,7 @@ const FOLLOW_WAIT_SECONDS = 25;
 export class Agent {
   readonly clientId: string;
   readonly #context: Context;
+  readonly #storage: Storage;
 
   constructor(options: AgentOptions) {
     const base = checkOptions(options);
@@ -39,6 +41,7 @@ export class Agent {
     const keys = new Keyring(records, [options.key ?? []].flat());
     const identity = new Identity(base, options.name, keys);
     this.clientId = identity.clientId;
+    this.#storage = options.storage;
     this.#context = {
       records,
       identity,
@@ -46,6 +49,11 @@ export class Agent {
       atLeastOnce: options.atLeastOnce === true,
       retentionSeconds: options.retentionSeconds,
     };
+  }
+
+  /** The storage that it was given. `/mcp` keeps its approvals there. */
+  get storage(): Storage {
+    return this.#storage;
   }
 
   /** Serves `agent.json`, `jwks.json`, `POST inbox` and `POST status` under the agent's URL. */

@@ -10,6 +10,7 @@ import { run } from "./process.ts";
 const WEB_WASM = "pkg/wasm/web_bg.wasm";
 const HOSTED = "www/hosted";
 const CONSOLE = "www/console";
+const PERSONAL = "www/personal";
 const MEDIA_TYPES: Record<string, string> = {
   ".css": "text/css; charset=utf-8",
   ".html": "text/html; charset=utf-8",
@@ -160,6 +161,29 @@ async function bundleAgent(): Promise<void> {
   cpSync("pkg/wasm/agent_bg.wasm", "pkg/dist/agent.wasm");
 }
 
+/** Bundles the MCP endpoint, and the personal agent with its page's files inside it. */
+async function bundleAssistantEntries(): Promise<void> {
+  const { outputFiles } = await build({
+    ...browser,
+    entryPoints: [`${PERSONAL}/main.ts`, `${PERSONAL}/style.css`],
+    loader: {},
+    outdir: PERSONAL,
+    write: false,
+  });
+  const assets = Object.fromEntries([
+    ...outputFiles.map(({ path, contents }) => asset(path, contents, PERSONAL)),
+    asset(join(PERSONAL, "index.html"), readFileSync(join(PERSONAL, "index.html")), PERSONAL),
+    asset(join(PERSONAL, "web.wasm"), readFileSync(WEB_WASM), PERSONAL),
+  ]);
+  await build({
+    ...common,
+    entryPoints: entries("{mcp,personal}"),
+    outdir: "pkg/dist",
+    external: ["@modelcontextprotocol/server", "cloudflare:*", "jose", "vxp-relationship", "zod"],
+    define: { PERSONAL_ASSETS: JSON.stringify(assets) },
+  });
+}
+
 function declareTypes(): void {
   run("tsc", "--project", "scripts/tsconfig/declarations.json");
   for (const file of globSync("pkg/wasm/{edge,web}.d.ts")) {
@@ -174,6 +198,7 @@ export async function bundle(): Promise<void> {
   await bundlePlainEntries();
   await bundleConsole();
   await bundleAgent();
+  await bundleAssistantEntries();
   await bundleCommand();
   await bundlePage("www/verify", "pkg/dist/verify-page");
   declareTypes();

@@ -36,11 +36,11 @@ test("the owner counters, accepts and declines, and this browser verifies each p
   await first.getByText("Ask for other terms").click();
   await first.getByLabel("Delivery date").fill(inDays(400));
   await press(first, "Counter");
-  await page.getByRole("alert").getByText("delivery_date_out_of_range").waitFor();
+  await page.getByRole("alert").getByText("Delivery date out of range").waitFor();
   await first.getByLabel("Delivery date").fill(inDays(12));
   await press(first, "Counter");
   await first.getByText("Revision 2").waitFor();
-  await page.locator("[aria-busy=false]").waitFor();
+  await first.and(page.locator("[aria-busy=false]")).waitFor();
   await screenshot(page, "agent-page-counter");
   await assertAccessible(page);
   await press(first, "Accept");

@@ -289,6 +289,7 @@ test("the agent's own page asks for the secret, then verifies, answers and revok
   await page.getByLabel("Owner's secret").fill(demo.ownerSecret);
   await press(page, "Unlock");
 
+  await page.getByRole("link", { name: "Companies" }).click();
   await page.getByLabel("A company's domain").fill(` ${demo.announced.issuer}/ `);
   await press(page, "Ask for a relationship");
   await page.getByRole("link", { name: "Open the consent page" }).waitFor();
@@ -297,10 +298,13 @@ test("the agent's own page asks for the secret, then verifies, answers and revok
     "idempotency-key": "page",
   });
 
+  await page.getByRole("link", { name: "Inbox" }).click();
   await sees(page, "Is <b>P-1043</b> yours?");
   await press(page, "Confirm");
   await sees(page, "Receipt verified in this browser");
   await screenshot(page, "demo-agent-page");
+  await page.getByRole("link", { name: "Companies" }).click();
   await press(page, "Revoke");
-  await sees(page, "Revoked");
+  await press(page, "Yes, revoke");
+  await sees(page, "You revoked the relationship.");
 });

@@ -1,6 +1,9 @@
 import { html, nothing } from "lit-html";
-import { inWords, linkView } from "../../examples/agent/page/link-view.ts";
-import { play, via } from "./plays.ts";
+import { repeat } from "lit-html/directives/repeat.js";
+import { idOf } from "../../pkg/mcp/ids.ts";
+import { linkCard } from "../personal/link-card.ts";
+import { messageCard } from "../personal/message-card.ts";
+import { inWords, play, via } from "./plays.ts";
 import { wordsCard } from "./poppy.ts";
 import type { Stage } from "./stage.ts";
 
@@ -20,7 +23,7 @@ function otherRole({ customer }: Stage["scene"]) {
   </p>`;
 }
 
-function wishCard({ scene, owner, screen }: Stage) {
+function wishCard({ scene, owner, act }: Stage) {
   return html`<article class="card">
     <h3>Let ${play.company} reach me</h3>
     <dl>
@@ -33,7 +36,7 @@ function wishCard({ scene, owner, screen }: Stage) {
     </dl>
     <button
       class="next"
-      @click=${screen.act(() => owner.ask({ ...WISH, company: new URL(scene.issuer).host }))}
+      @click=${act(() => owner.ask({ ...WISH, company: new URL(scene.issuer).host }))}
     >
       Ask for a relationship
     </button>
@@ -42,9 +45,9 @@ function wishCard({ scene, owner, screen }: Stage) {
 }
 
 /** Opens all that the company signed for this agent in the verification page. */
-function verifierLink({ verified, scene }: Stage) {
-  if (!verified?.link.relationship) return nothing;
-  const { relationship, messages, state } = verified.link;
+function verifierLink({ link, scene }: Stage) {
+  if (!link?.relationship) return nothing;
+  const { relationship, messages, state } = link;
   const signed = messages.flatMap((it) => [it.jws, it.kind === "question" && it.answer?.receipt]);
   const documents = [{ agreement: relationship.agreement, state }, ...signed.filter(Boolean)];
   const form = new URLSearchParams({ company: scene.issuer, document: JSON.stringify(documents) });
@@ -54,8 +57,12 @@ function verifierLink({ verified, scene }: Stage) {
 }
 
 export function agentView(stage: Stage) {
-  const { step, verified, owner, screen } = stage;
-  return html`${verified ? linkView(verified, owner, screen, verifierLink(stage)) : nothing}
+  const { step, link } = stage;
+  const cards = link && [
+    linkCard(stage, link, verifierLink(stage)),
+    repeat(link.messages, idOf, (it) => messageCard(stage, link, it, it.state === "open")),
+  ];
+  return html`${cards}
   ${step.name === "ask" ? (via === "poppy" ? wordsCard : wishCard)(stage) : nothing}
-  ${verified?.messages.length ? nothing : html`<p class="empty">The inbox is empty.</p>`}`;
+  ${link?.messages.length ? nothing : html`<p class="empty">The inbox is empty.</p>`}`;
 }

@@ -2,9 +2,10 @@
 
 import { html, nothing } from "lit-html";
 import type { Operation } from "vxp-relationship/company";
-import { badge, inWords, stateBadge } from "../../examples/agent/page/link-view.ts";
 import type { SentRequest } from "../../examples/company/records.ts";
-import { play } from "./plays.ts";
+import { stateBadge } from "../personal/link-card.ts";
+import { badge } from "../personal/parts.ts";
+import { inWords, play } from "./plays.ts";
 import { reasonInWords } from "./reasons.ts";
 import type { Item } from "./scene.ts";
 import { nextIf, type Stage } from "./stage.ts";
@@ -27,16 +28,13 @@ function requestLine({ kind, state, outcome }: SentRequest) {
   return html`<p class="muted">The ${kind} ended: ${reasonInWords(outcome ?? state)}.</p>`;
 }
 
-function askButton({ screen, post }: Stage, item: Item, isNext: boolean) {
-  return html`<button
-    class=${nextIf(isNext)}
-    @click=${screen.act(() => post(`items/${item.id}/ask`))}
-  >
+function askButton({ act, post }: Stage, item: Item, isNext: boolean) {
+  return html`<button class=${nextIf(isNext)} @click=${act(() => post(`items/${item.id}/ask`))}>
     ${play.question.button}
   </button>`;
 }
 
-function proposalForm({ screen, post }: Stage, item: Item, isNext: boolean) {
+function proposalForm({ act, post }: Stage, item: Item, isNext: boolean) {
   const propose = (event: Event) => {
     const fields = [...new FormData(event.target as HTMLFormElement)];
     return post(
@@ -48,7 +46,7 @@ function proposalForm({ screen, post }: Stage, item: Item, isNext: boolean) {
     html`<label
       >${label} <input type="date" name=${name} value=${item.fields[name] ?? ""} required
     /></label>`;
-  return html`<form class="proposal" @submit=${screen.act(propose)}>
+  return html`<form class="proposal" @submit=${act(propose)}>
     ${Object.entries(play.proposal.fields).map(field)}
     <button class=${nextIf(isNext)}>Propose</button>
   </form>`;
@@ -87,9 +85,9 @@ function itemCard(stage: Stage, item: Item) {
   </article>`;
 }
 
-function reviewCard({ step, screen, post }: Stage, operation: Operation) {
+function reviewCard({ step, act, post }: Stage, operation: Operation) {
   const decide = (decision: string) =>
-    screen.act(() => post(`reviews/${operation.operation_id}/${decision}`));
+    act(() => post(`reviews/${operation.operation_id}/${decision}`));
   return html`<article class="card" aria-label="Review of ${operation.identifier}">
     <header>
       <h3>Staff review</h3>
@@ -103,9 +101,9 @@ function reviewCard({ step, screen, post }: Stage, operation: Operation) {
   </article>`;
 }
 
-function restockButton({ step, screen, post }: Stage) {
+function restockButton({ step, act, post }: Stage) {
   if (step.name !== "restock") return nothing;
-  return html`<button class="next" @click=${screen.act(() => post("restock"))}>
+  return html`<button class="next" @click=${act(() => post("restock"))}>
     Restore the ${play.item.toLowerCase()}s
   </button>`;
 }

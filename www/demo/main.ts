@@ -1,7 +1,7 @@
 import { html, nothing } from "lit-html";
-import { fetchJson, OwnerClient } from "../../examples/agent/page/owner.ts";
-import { Screen } from "../../examples/agent/page/screen.ts";
-import { verifyLink } from "../../examples/agent/page/verified.ts";
+import type { LinkWithMessages } from "../../pkg/personal/views.ts";
+import { fetchJson, OwnerCalls } from "../personal/calls.ts";
+import { Screen } from "../personal/screen.ts";
 import "./samples.ts";
 import { agentView } from "./agent.ts";
 import { companyView } from "./company.ts";
@@ -12,42 +12,53 @@ import type { Stage } from "./stage.ts";
 import { CHAPTERS, currentStep, type Step } from "./story.ts";
 
 // The demo's server passes these calls on to the agent, with the owner's secret.
-const owner = new OwnerClient("/agent");
+const owner = new OwnerCalls("/agent");
 const customer = new URLSearchParams(location.search).get("customer") ?? "";
 let issuer: string | undefined;
-let stage: Stage | undefined;
-
 /** This company's links, newest first. The agent also holds links to the other company. */
-const links = () => owner.links.filter((link) => link.issuer === issuer && link.via === via);
+let links: LinkWithMessages[] = [];
 
 function sceneUrl(path: string, fields: Record<string, string> = {}): string {
-  const relationship = links()[0]?.relationship?.id ?? "";
+  const relationship = links[0]?.relationship?.id ?? "";
   return `/scenes/${play.id}${path}?${new URLSearchParams({ ...fields, customer, relationship })}`;
 }
 
 const post: Stage["post"] = (path, fields) =>
   fetchJson(sceneUrl(`/${path}`, fields), { method: "POST" });
 
-async function refresh(): Promise<void> {
+const STORY = "story";
+const act: Stage["act"] = (action) => screen.act(STORY, action);
+
+async function load(): Promise<Stage> {
   issuer ??= (await fetchJson<Scene>(sceneUrl(""))).issuer;
-  await owner.refresh();
+  const consentUrl = links[0]?.consent?.url;
+  links = (await owner.links()).filter((link) => link.issuer === issuer && link.via === via);
+  const [link] = links;
+  if (link?.consent?.url !== consentUrl) closeConsent();
   const scene = await fetchJson<Scene>(sceneUrl(""));
-  const [link] = links();
-  const verified = link && (await verifyLink(link));
-  if (link?.consent?.url !== stage?.verified?.link.consent?.url) closeConsent();
-  stage = { scene, verified, step: currentStep(scene, verified), owner, screen, post };
-  // An agent learns of a revocation only by looking, so the demo has it look.
-  if (link?.state === "active" && scene.relationship?.state === "revoked") await owner.check(link);
+  // In a conversation an agent learns of a revocation only by looking, so the demo has it look.
+  if (link?.state === "active" && scene.relationship?.state === "revoked") {
+    await owner.onLink(link, "check");
+  }
+  return {
+    scene,
+    link,
+    step: currentStep(scene, link),
+    owner,
+    screen: screen as Screen,
+    act,
+    post,
+  };
 }
 
 async function playAgain(): Promise<void> {
   await post("reset");
-  for (const link of links()) await owner.forget(link);
+  for (const link of links) await owner.forget(link);
 }
 
 function showActor(): void {
   const turn = document.querySelector(".actor.turn");
-  (turn?.querySelector(".next, [data-option]") ?? turn)?.scrollIntoView({ block: "center" });
+  (turn?.querySelector(".next, .option") ?? turn)?.scrollIntoView({ block: "center" });
 }
 
 function chapter(
@@ -67,7 +78,7 @@ function guide(shown: Stage) {
   const { step } = shown;
   const again = html`<button
     class=${step.name === "end" ? "next" : "plain"}
-    @click=${screen.act(playAgain)}
+    @click=${act(playAgain)}
   >
     ${step.name === "end" ? "Play again" : "Start over"}
   </button>`;
@@ -83,6 +94,7 @@ function guide(shown: Stage) {
         ${step.actor ? html`<button @click=${showActor}>Show me</button>` : nothing}
         ${step.name === "ask" ? nothing : again}
       </div>
+      ${screen.errorOf(STORY)}
     </section>`;
 }
 
@@ -96,8 +108,9 @@ function otherPages({ issuer, site }: Scene) {
   </ul>`;
 }
 
-function view() {
+function view(stage: Stage | undefined) {
   if (!stage) return nothing;
+  main.ariaBusy = String(screen.isBusy(STORY));
   const { step, scene } = stage;
   const { name } = scene.customer;
   const actor = (id: Step["actor"], title: string, role: string, content: unknown) =>
@@ -119,5 +132,6 @@ function view() {
 
 const here = location.pathname + (via === "poppy" ? "?via=poppy" : "");
 document.querySelector(`nav [href="${here}"]`)?.setAttribute("aria-current", "page");
-const screen: Screen = new Screen(document.querySelector("main")!, { refresh, view });
+const main = document.querySelector("main")!;
+const screen: Screen<Stage> = new Screen(main, { load, view, refreshMs: 1000 });
 await screen.run();

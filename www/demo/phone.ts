@@ -1,5 +1,5 @@
 import { html, nothing } from "lit-html";
-import { stateBadge } from "../../examples/agent/page/link-view.ts";
+import { stateBadge } from "../personal/link-card.ts";
 import { play } from "./plays.ts";
 import type { Text } from "./scene.ts";
 import { nextIf, type Stage } from "./stage.ts";
@@ -31,17 +31,17 @@ function ownLoginLink(site: string, userCode: string) {
   return html`<a href=${url} target="_blank">Or decide on the ${play.id}'s own site</a>`;
 }
 
-function consentCard({ scene, verified }: Stage) {
-  if (!verified?.link.consent) return nothing;
-  const userCode = verified.link.consent.user_code;
+function consentCard({ scene, link }: Stage) {
+  if (!link?.consent) return nothing;
+  const userCode = link.consent.user_code;
   return html`<article class="card">
     <p class="sender">Example Agent</p>
     <p>
-      May ${verified.link.company_name} contact me about your ${play.item.toLowerCase()}s? To
-      decide, sign in there as
+      May ${link.company.name} contact me about your ${play.item.toLowerCase()}s? To decide, sign in
+      there as
     </p>
     <p><strong class="copyable">${scene.customer.email}</strong></p>
-    <a class="button next" href=${verified.link.consent.url} target="consent" @click=${openConsent}>
+    <a class="button next" href=${link.consent.url} target="consent" @click=${openConsent}>
       Open the consent page
     </a>
     ${scene.site && userCode ? ownLoginLink(scene.site, userCode) : nothing}
@@ -59,13 +59,13 @@ function textCard({ to, text }: Text) {
   </article>`;
 }
 
-function accountCard({ scene, step, screen, post }: Stage) {
+function accountCard({ scene, step, act, post }: Stage) {
   const { relationship } = scene;
   if (!relationship) return nothing;
   const active = relationship.state === "active";
   const revoke = html`<button
     class=${nextIf(step.name === "revoke")}
-    @click=${screen.act(() => post("revoke"))}
+    @click=${act(() => post("revoke"))}
   >
     Revoke
   </button>`;
@@ -83,8 +83,8 @@ function accountCard({ scene, step, screen, post }: Stage) {
 }
 
 export function phoneView(stage: Stage) {
-  const { scene, verified } = stage;
-  const quiet = verified?.link.state !== "pending" && !scene.relationship && !scene.text;
+  const { scene, link } = stage;
+  const quiet = link?.state !== "pending" && !scene.relationship && !scene.text;
   return html`<div class="phone stack">
     <p class="clock">${new Date().toLocaleTimeString("en-GB", { timeStyle: "short" })}</p>
     ${accountCard(stage)} ${consentCard(stage)}

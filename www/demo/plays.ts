@@ -21,6 +21,15 @@ export interface Play {
 
 const ids = (config: { actions: { id: string }[] }) => config.actions.map(({ id }) => id);
 
+const WORDINGS = new Map(
+  [...store.actions, ...hotel.actions]
+    .flatMap((action) => [action, ...(action.options ?? [])])
+    .map(({ id, wording }) => [id, wording.en]),
+);
+
+/** An action or an option of either company. */
+export const inWords = (id: string) => WORDINGS.get(id) ?? id;
+
 const STORE: Play = {
   id: "store",
   company: store.company.name,

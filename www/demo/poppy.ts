@@ -1,7 +1,7 @@
 // What differs when the hotel's story is played in a Poppy conversation: how the agreement is made.
 
 import { html } from "lit-html";
-import type { VerifiedLink } from "../../examples/agent/page/verified.ts";
+import type { LinkWithMessages } from "../../pkg/personal/views.ts";
 import { play } from "./plays.ts";
 import type { Scene } from "./scene.ts";
 import type { Stage } from "./stage.ts";
@@ -9,22 +9,21 @@ import type { Step } from "./story.ts";
 
 const WORDS = "If my booking is in doubt, ask me whether to hold or release it.";
 
-export function wordsCard({ scene, owner, screen }: Stage) {
+export function wordsCard({ scene, owner, act }: Stage) {
   const wish = { company: new URL(scene.issuer).host, via: "poppy", text: WORDS } as const;
   return html`<article class="card">
     <h3>Tell ${play.company}, in a conversation</h3>
     <blockquote>${WORDS}</blockquote>
     <p class="muted">This way needs no inbox. The ${play.id} offers the terms.</p>
-    <button class="next" @click=${screen.act(() => owner.ask(wish))}>Ask in words</button>
+    <button class="next" @click=${act(() => owner.ask(wish))}>Ask in words</button>
   </article>`;
 }
 
 /** The person decides twice: on the sign-in, which has a code, and then on the offer. */
 export function conversing(
   { customer: { name, email } }: Scene,
-  verified: VerifiedLink | undefined,
+  link: LinkWithMessages | undefined,
 ): Step | undefined {
-  const link = verified?.link;
   if (link?.via !== "poppy" || link.state !== "pending") return undefined;
   const step = { name: "consent", chapter: 0, actor: "phone" } as const;
   return link.consent?.user_code

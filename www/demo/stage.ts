@@ -1,16 +1,15 @@
-import type { OwnerClient } from "../../examples/agent/page/owner.ts";
-import type { Screen } from "../../examples/agent/page/screen.ts";
-import type { VerifiedLink } from "../../examples/agent/page/verified.ts";
+import type { LinkWithMessages } from "../../pkg/personal/views.ts";
+import type { Tools } from "../personal/parts.ts";
 import type { Scene } from "./scene.ts";
 import type { Step } from "./story.ts";
 
 /** What each of the three actors is drawn from. */
-export interface Stage {
+export interface Stage extends Tools {
   scene: Scene;
   step: Step;
-  verified?: VerifiedLink;
-  owner: OwnerClient;
-  screen: Screen;
+  link?: LinkWithMessages;
+  /** An event listener for a step of the story. One runs at a time. */
+  act(action: (event: Event) => Promise<unknown>): (event: Event) => unknown;
   /** Posts to the demo's server, about the story's relationship. */
   post(path: string, fields?: Record<string, string>): Promise<unknown>;
 }

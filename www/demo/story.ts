@@ -1,6 +1,6 @@
 // Where the story stands. It is read off the agent's and the company's real state, never remembered.
 
-import type { VerifiedLink } from "../../examples/agent/page/verified.ts";
+import type { LinkWithMessages } from "../../pkg/personal/views.ts";
 import { play, via } from "./plays.ts";
 import { conversing } from "./poppy.ts";
 import type { Scene } from "./scene.ts";
@@ -62,7 +62,7 @@ export interface Step {
   text: string;
 }
 
-type Chapter = (scene: Scene, verified: VerifiedLink | undefined) => Step | undefined;
+type Chapter = (scene: Scene, link: LinkWithMessages | undefined) => Step | undefined;
 
 /** The items whose dates can still be changed. An earlier story may have released some. */
 const movable = ({ items }: Scene) => items.filter(({ status }) => status !== "released");
@@ -73,8 +73,8 @@ function freshItem(scene: Scene): string | undefined {
   return (untouched ?? movable(scene)[0] ?? scene.items[0])?.id;
 }
 
-const agreeing: Chapter = ({ customer: { name, email } }, verified) => {
-  const state = verified?.link.state;
+const agreeing: Chapter = ({ customer: { name, email } }, link) => {
+  const state = link?.state;
   if (state === "pending") {
     return {
       name: "consent",
@@ -84,7 +84,7 @@ const agreeing: Chapter = ({ customer: { name, email } }, verified) => {
       text: `Open the consent page from the phone and enter ${email}. The one-time code arrives on the phone. Tick "Let ${play.company} contact my agent" and approve: the agent finds out within five seconds.`,
     };
   }
-  if (verified?.agreement && state !== "expired") return undefined;
+  if (link?.relationship && state !== "expired") return undefined;
   const text = state
     ? `No relationship is in force, so the ${company} can send nothing. To see the rest, ask again, and tick the relationship's box before you approve.`
     : `The ${company} cannot reach ${name}'s agent yet. Have the agent ask for a relationship: a few named actions, a daily limit and an end date.`;
@@ -92,7 +92,7 @@ const agreeing: Chapter = ({ customer: { name, email } }, verified) => {
 };
 
 /** A refusal ends the story, whichever chapter it was in. */
-const refused: Chapter = (scene, verified) => {
+const refused: Chapter = (scene, link) => {
   const refusal = (code: string) =>
     scene.requests.find(({ outcome, state }) => state === "refused" && outcome === code);
   if (refusal("relationship_revoked")) {
@@ -103,7 +103,7 @@ const refused: Chapter = (scene, verified) => {
       text: `The ${company}'s own edge refused the request. Nothing was signed, and nothing reached the agent.`,
     };
   }
-  if (verified?.link.state === "revoked" || scene.relationship?.state === "revoked") {
+  if (link?.state === "revoked" || scene.relationship?.state === "revoked") {
     return {
       name: "refusal",
       chapter: CHAPTERS.length - 1,
@@ -212,8 +212,8 @@ function revoking({ customer }: Scene): Step {
   };
 }
 
-export function currentStep(scene: Scene, verified: VerifiedLink | undefined): Step {
+export function currentStep(scene: Scene, link: LinkWithMessages | undefined): Step {
   const chapters = [conversing, agreeing, refused, asking, proposing];
-  const steps = chapters.map((chapter) => chapter(scene, verified));
+  const steps = chapters.map((chapter) => chapter(scene, link));
   return steps.find(Boolean) ?? revoking(scene);
 }

@@ -14,6 +14,7 @@ import { Exit, UsageError, type Command } from "../command.ts";
 import { about, LOCAL_SECRETS, PRODUCTION_SECRETS } from "../files.ts";
 import { OWNER_ONLY } from "../secrets-file.ts";
 import { print } from "../terminal.ts";
+import { AGENT_NEXT_STEPS, agentFiles } from "./agent-project.ts";
 import { askedAnswers, usualAnswers } from "./answers.ts";
 import { FILES, projectFiles } from "./project.ts";
 
@@ -21,10 +22,10 @@ const IGNORED = [`${LOCAL_SECRETS}*`, `${PRODUCTION_SECRETS}*`, ".wrangler/", "n
 /** Wrangler would read either in place of wrangler.toml. */
 const RIVALS = ["wrangler.json", "wrangler.jsonc"];
 
-function requireRoom(): void {
+function requireRoom(files: readonly string[]): void {
   const entry = (path: string) => lstatSync(path, { throwIfNoEntry: false });
   const taken =
-    entry("vxp")?.isDirectory() === false ? ["vxp"] : [...FILES, ...RIVALS].filter(entry);
+    entry("vxp")?.isDirectory() === false ? ["vxp"] : [...files, ...RIVALS].filter(entry);
   if (taken.length > 0) {
     throw new Error(`nothing was written, since this folder already has ${taken.join(", ")}`);
   }
@@ -39,10 +40,25 @@ function ignoreInGit(): void {
   appendFileSync(".gitignore", [...unfinishedLine, ...lines, ""].join(lineEnd));
 }
 
+function write(files: Record<string, string>): void {
+  // Write .gitignore first, so that git can never pick up the keys.
+  about(".gitignore", ignoreInGit);
+  for (const [file, text] of Object.entries(files)) {
+    const isSecret = file === LOCAL_SECRETS || file === PRODUCTION_SECRETS;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx", mode: isSecret ? OWNER_ONLY : 0o666 });
+    print(`Wrote ${file}`);
+  }
+}
+
 function portOf(typed: string): number {
   if (/^[1-9]\d*$/.test(typed) && Number(typed) <= 65_535) return Number(typed);
   throw new UsageError(`--port takes a number from 1 to 65535, not "${typed}"`);
 }
+
+const COMPANY_PORT = "8787";
+/** Clear of the ports that the demo and a company's project take. */
+const AGENT_PORT = "8800";
 
 const OPTIONS = {
   yes: { type: "boolean", short: "y" },
@@ -50,12 +66,14 @@ const OPTIONS = {
   issuer: { type: "string" },
   domain: { type: "string" },
   locale: { type: "string" },
-  port: { type: "string", default: "8787" },
+  port: { type: "string" },
+  agent: { type: "boolean" },
 } as const;
 
 export const init: Command = {
-  summary: "Make a company's project in this folder",
+  summary: "Make a company's project, or a personal agent, in this folder",
   help: `Usage: vxp init [--yes] [OPTIONS]
+       vxp init --agent [--name TEXT] [--port N]
 
 Writes a Worker, its configuration, development keys and a backend to fill in. It
 overwrites nothing, and adds lines to .gitignore.
@@ -65,20 +83,24 @@ overwrites nothing, and adds lines to .gitignore.
   --issuer URL    The public URL of the Worker (https://vxp.example.com)
   --domain HOST   The domain that agents start from (the issuer's)
   --locale TAG    en or es (en)
-  --port N        The port of "wrangler dev" (8787)`,
+  --port N        The port of "wrangler dev" (8787)
+
+With --agent it asks nothing, and writes one person's agent: an inbox, a page and an
+MCP endpoint in one Worker. --name is then what consent screens call the agent
+(Personal Agent), and --port is ${AGENT_PORT} by default.`,
 
   async run(args) {
-    const { yes, port: typedPort, ...given } = parseArgs({ args, options: OPTIONS }).values;
-    const port = portOf(typedPort);
-    requireRoom();
-    const files = projectFiles(yes ? usualAnswers(given) : await askedAnswers(given), port);
-    // Write .gitignore first, so that git can never pick up the keys.
-    about(".gitignore", ignoreInGit);
-    for (const [file, text] of Object.entries(files)) {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, text, { flag: "wx", mode: file === LOCAL_SECRETS ? OWNER_ONLY : 0o666 });
-      print(`Wrote ${file}`);
+    const { yes, agent, port: typedPort, ...given } = parseArgs({ args, options: OPTIONS }).values;
+    if (agent) {
+      const files = agentFiles(given, portOf(typedPort ?? AGENT_PORT));
+      requireRoom(Object.keys(files));
+      write(files);
+      print(...AGENT_NEXT_STEPS);
+      return Exit.done;
     }
+    const port = portOf(typedPort ?? COMPANY_PORT);
+    requireRoom(FILES);
+    write(projectFiles(yes ? usualAnswers(given) : await askedAnswers(given), port));
     print(
       "",
       "Next:",

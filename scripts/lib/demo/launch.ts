@@ -12,6 +12,7 @@ import { createStore } from "../../../examples/store/backend.ts";
 import type { Secrets } from "../../../pkg/cli/secrets.ts";
 import { bundlePage } from "../pages.ts";
 import { hotelDesk, storeDesk } from "./desks.ts";
+import { mcpToken } from "./mcp-token.ts";
 import { HOST, type Options } from "./options.ts";
 import { pageServer } from "./page-server.ts";
 import { sampleAgent, sampleRoutes } from "./samples.ts";
@@ -73,9 +74,8 @@ async function startCompany<Backend extends { app: Hono }>(
 
 export async function launch(options: Options, secrets: DemoSecrets): Promise<void> {
   const { ports, state, issuerPath, ownLogin } = options;
-  const pages = { demo: resolve(state, "pages/demo"), agent: resolve(state, "pages/agent") };
-  await bundlePage("www/demo", pages.demo);
-  await bundlePage("examples/agent/page", pages.agent);
+  const page = resolve(state, "pages/demo");
+  await bundlePage("www/demo", page);
 
   const agent = { origin: origin(ports.agent), ownerSecret: secrets.agent.OWNER_SECRET };
   const account = `${origin(ports.store)}/account`;
@@ -101,8 +101,7 @@ export async function launch(options: Options, secrets: DemoSecrets): Promise<vo
       wranglerToml: "examples/agent/wrangler.toml",
       port: ports.agent,
       storage: resolve(state, "agent"),
-      variables: { ...secrets.agent, ORIGIN: agent.origin },
-      assets: pages.agent,
+      variables: { ...secrets.agent, ORIGIN: agent.origin, AGENT_NAME: "Example Agent" },
     }),
   ]);
   const scenes = {
@@ -122,13 +121,14 @@ export async function launch(options: Options, secrets: DemoSecrets): Promise<vo
     client: store.backend.api,
     getStaff: () => ({ name: "Demo staff", role: "admin" }),
   });
-  await listen(pageServer({ page: pages.demo, scenes, agent, staffConsole, samples }), ports.page);
+  await listen(pageServer({ page, scenes, agent, staffConsole, samples }), ports.page);
 
   announce(state, {
     issuer: store.issuer,
     company_api: `${store.issuer}/company/v1`,
     company_key: secrets.edge.VXP_API_KEYS,
     console: `${origin(ports.page)}/console/`,
+    mcp: { url: `${agent.origin}/mcp`, token: await mcpToken(state, agent) },
   });
   console.log(`
   Open the demo:     ${origin(ports.page)}
@@ -139,6 +139,7 @@ export async function launch(options: Options, secrets: DemoSecrets): Promise<vo
   The store's site   ${account}/agents
   The hotel's edge   ${hotel.issuer}/.well-known/vxp.json
   The agent          ${agent.origin}  (its OWNER_SECRET is in secrets.json)
+  Its MCP endpoint   ${agent.origin}/mcp  (sign in, or take the token in demo.json)
   Keys and data      ${resolve(state)}  (demo.json has the store's API and key)
 
   Ctrl+C stops everything.

@@ -1,5 +1,5 @@
-// Serves the demo's page, its scenes, the store's console, the verification page, and the agent's owner routes with the
-// owner's secret added.
+// Serves the demo's page, its scenes, the store's console, the verification page, and the agent's routes
+// for relationships with the owner's secret added.
 
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
@@ -30,7 +30,7 @@ export function pageServer({ page, scenes, agent, staffConsole, samples }: Cast)
     return local ? next() : c.text("The demo answers only on 127.0.0.1 and localhost.", 403);
   });
 
-  app.all("/agent/owner/*", async (c) =>
+  app.all("/agent/owner/links/*", async (c) =>
     proxy(agent.origin + c.req.path.slice("/agent".length), {
       method: c.req.method,
       headers: { authorization: `Bearer ${agent.ownerSecret}` },

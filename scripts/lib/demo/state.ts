@@ -13,7 +13,7 @@ export interface DemoSecrets {
 }
 
 /** Writes the file atomically, since another program may be waiting to read it. */
-function writePrivateJson(file: string, value: object): void {
+export function writePrivateJson(file: string, value: object): void {
   writeFileSync(`${file}.new`, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
   renameSync(`${file}.new`, file);
 }
@@ -40,9 +40,14 @@ export function openState(folder: string): DemoSecrets {
   }
 }
 
-export function announce(
-  folder: string,
-  demo: { issuer: string; company_api: string; company_key: string; console: string },
-): void {
+interface Announcement {
+  issuer: string;
+  company_api: string;
+  company_key: string;
+  console: string;
+  mcp: { url: string; token: string };
+}
+
+export function announce(folder: string, demo: Announcement): void {
   writePrivateJson(join(folder, "demo.json"), demo);
 }

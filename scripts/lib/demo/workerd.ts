@@ -23,7 +23,6 @@ interface Worker {
   /** The folder of its Durable Objects. */
   storage: string;
   variables: Record<string, string>;
-  assets?: string;
   /** Members that replace those of the vxp.config.json that it imports. */
   overrides?: object;
 }
@@ -78,9 +77,6 @@ export async function startWorker(worker: Worker): Promise<void> {
     compatibilityFlags: manifest.compatibility_flags,
     durableObjects: Object.fromEntries(objects),
     bindings: worker.variables,
-    assets: worker.assets
-      ? { directory: worker.assets, routerConfig: { has_user_worker: true } }
-      : undefined,
     resourcePersistencePath: worker.storage,
     host: HOST,
     port: worker.port,
