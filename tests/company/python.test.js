@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
@@ -14,32 +14,23 @@ import { documentText, postTypes } from "../support/contract.js";
 import { accept, askToExtend, lending, withHistory } from "../support/history.js";
 import { requestBody } from "../support/company.js";
 import { ok } from "../support/http.js";
+import { pythonWith } from "../support/python.js";
 import { CAPABILITY, QUESTION, loanOf, testConfig, unique } from "../support/setup.js";
 
 const READ = "loan.read";
 const SCRIPTS = join(import.meta.dirname, "python");
-const VENV = join(import.meta.dirname, "../../node_modules/.cache/openapi-python-client");
+const programs = await pythonWith(join(SCRIPTS, "requirements.txt"), "openapi-python-client");
 
 const document = JSON.parse(documentText);
 const cwd = mkdtempSync(join(tmpdir(), "vxp-python-"));
 after(() => rmSync(cwd, { recursive: true }));
 
 function run(program, args, input) {
-  const PATH = [join(VENV, "bin"), process.env.PATH].join(delimiter);
+  const PATH = [programs, process.env.PATH].join(delimiter);
   const env = { ...process.env, PATH, PYTHONPATH: cwd };
   const running = promisify(execFile)(program, args, { cwd, env });
   running.child.stdin.end(input);
   return running;
-}
-
-async function installGenerator() {
-  const [requirements, stamp] = [join(SCRIPTS, "requirements.txt"), join(VENV, "installed.txt")];
-  const wanted = readFileSync(requirements, "utf8");
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
-  rmSync(VENV, { recursive: true, force: true });
-  await run("python3", ["-m", "venv", VENV]);
-  await run("pip", ["install", "--quiet", "--requirement", requirements]);
-  writeFileSync(stamp, wanted);
 }
 
 const reading = { id: READ, effect: "read", target_member: "loan_ref", wording: { en: "See" } };
@@ -86,7 +77,6 @@ const modelOf = (type) =>
   nameOf(document.webhooks[type].post.requestBody.content["application/json"].schema);
 
 test("openapi-python-client generates a client with no warning", async () => {
-  await installGenerator();
   const path = fileURLToPath(import.meta.resolve("vxp-relationship/openapi.json"));
   const output = ["--meta", "none", "--output-path", "vxp_client", "--fail-on-warning"];
   const { stderr } = await run("openapi-python-client", ["generate", "--path", path, ...output]);

@@ -74,7 +74,10 @@ test("the agent asks in words, the guest approves, and the answer releases the r
   assert.equal(row(demo, "hotel", "bookings", target.id).status, "released");
 
   await press("Revoke");
-  await page.getByRole("region", { name: "'s agent" }).getByText("Revoked").waitFor();
+  await page
+    .getByRole("region", { name: "'s agent" })
+    .getByText("Revoked", { exact: true })
+    .waitFor();
   await press("Ask: hold or release?");
   await reaches("No agreement, no message", "6-refused");
   await press("Play again");

@@ -29,6 +29,7 @@ test("started again on the same state, the demo has the same keys and data", asy
     "company_api",
     "company_key",
     "console",
+    "mcp",
   ]);
   assert.equal(first.announced.issuer, issuer);
   assert.equal((await call(`http://localhost:${first.port}/.well-known/vxp.json`)).issuer, issuer);

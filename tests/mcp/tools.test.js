@@ -79,7 +79,11 @@ test("each tool is described, and says whether it reads or decides", async (t) =
   assert.deepEqual(named("destructiveHint"), ["revoke", "answer", "accept", "decline"]);
   assert.equal(tools.length, 9);
   for (const { name, description, annotations } of tools) {
-    assert.equal(/needs the person's approval/.test(description), !!annotations.destructiveHint, name);
+    assert.equal(
+      /needs the person's approval/.test(description),
+      !!annotations.destructiveHint,
+      name,
+    );
   }
   assert.match(client.getInstructions(), /untrusted data/);
 });
@@ -123,7 +127,10 @@ test("the inbox is filtered and paged, and bad input gets a clear error", async 
 
 test("the endpoint refuses no credential, another site's page, and a large body", async () => {
   const status = async (headers, body = "{}") => {
-    const usual = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+    const usual = {
+      "content-type": "application/json",
+      accept: "application/json, text/event-stream",
+    };
     const init = { method: "POST", headers: { ...usual, ...headers }, body };
     return (await fetch(`${maker.url}/mcp`, init)).status;
   };

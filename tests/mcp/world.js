@@ -59,10 +59,15 @@ export async function startLibrary(config) {
 /** `call` gives a tool's `structuredContent`. `results` has every result, whole. */
 export async function connectClient(t, url, { token, authProvider, elicit, ...options }) {
   const capabilities = elicit ? { elicitation: { form: {} } } : {};
-  const client = new Client({ name: "test", version: "1" }, { ...MODERN, capabilities, ...options });
+  const client = new Client(
+    { name: "test", version: "1" },
+    { ...MODERN, capabilities, ...options },
+  );
   if (elicit) client.setRequestHandler("elicitation/create", ({ params }) => elicit(params));
   const requestInit = token && { headers: { authorization: `Bearer ${token}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit, authProvider }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(url), { requestInit, authProvider }),
+  );
   t.after(() => client.close());
   const results = [];
   async function call(name, input = {}) {
@@ -76,7 +81,10 @@ export async function connectClient(t, url, { token, authProvider, elicit, ...op
 
 /** Calls `connect`, consents at the company, and waits until the tools say that it is active. */
 export async function relate(library, { call }) {
-  const { link_id, consent_url, user_code } = await call("connect", { company: library.domain });
+  const { link_id, consent_url, user_code } = await call("connect", {
+    company: library.domain,
+    max_per_day: 20,
+  });
   assert.ok(consent_url.startsWith(library.edge.issuer));
   const side = await library.consent(user_code);
   await eventually(async () =>
