@@ -9,12 +9,12 @@ import { verifyProof, verifyReceipt } from "vxp-relationship/verify";
 import { inspect, press, sees, startAgent } from "../personal/agent.js";
 import { launchBrowser } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
-import { pythonWith } from "../support/python.js";
+import { virtualEnvironment } from "../support/python.js";
 import { startLibrary } from "./world.js";
 
 const SCRIPTS = join(import.meta.dirname, "python");
 
-const programs = await pythonWith(join(SCRIPTS, "requirements.txt"), "mcp-client");
+const programs = await virtualEnvironment("mcp-client", join(SCRIPTS, "requirements.txt"));
 const [library, agent, browser] = [await startLibrary(), await startAgent(), await launchBrowser()];
 after(() => browser.close());
 

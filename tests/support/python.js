@@ -5,14 +5,14 @@ import { promisify } from "node:util";
 
 const run = promisify(execFile);
 
-/** Installs a requirements file in a venv, which later runs use again. Gives the folder of its programs. */
-export async function pythonWith(requirements, name) {
-  const venv = join(import.meta.dirname, "../../node_modules/.cache", name);
-  const [programs, stamp] = [join(venv, "bin"), join(venv, "installed.txt")];
+/** Gives the folder of programs of a virtual environment that has these requirements. It is kept. */
+export async function virtualEnvironment(name, requirements) {
+  const folder = join(import.meta.dirname, "../../node_modules/.cache", name);
+  const [programs, stamp] = [join(folder, "bin"), join(folder, "installed.txt")];
   const wanted = readFileSync(requirements, "utf8");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return programs;
-  rmSync(venv, { recursive: true, force: true });
-  await run("python3", ["-m", "venv", venv]);
+  rmSync(folder, { recursive: true, force: true });
+  await run("python3", ["-m", "venv", folder]);
   await run(join(programs, "pip"), ["install", "--quiet", "--requirement", requirements]);
   writeFileSync(stamp, wanted);
   return programs;

@@ -46,7 +46,11 @@ function agreementView(link: LinkView) {
     <dd>A Poppy conversation</dd>`;
   return html`<dl>
     <dt>${link.ended ? "Could" : "May"}</dt>
-    <dd>${actions.map((action) => html`<div dir="auto">${actionInWords(link, action)}</div>`)}</dd>
+    <dd class="list">
+      <ul>
+        ${actions.map((action) => html`<li dir="auto">${actionInWords(link, action)}</li>`)}
+      </ul>
+    </dd>
     <dt>At most</dt>
     <dd>${limits.max_per_day} a day</dd>
     <dt>${link.ended ? "Ended" : "Until"}</dt>

@@ -20,7 +20,7 @@ function questionChoices({ owner }: Tools, { button }: Controls, question: Quest
     return owner.onMessage(question, "answer", { decision, always });
   };
   const always = html`<label class="choice muted">
-    <input type="checkbox" name="always" /> Always answer such questions the same way
+    <input type="checkbox" name="always" /> Always answer this way
   </label>`;
   const choices = question.text.options.map(({ id, label }) =>
     button(label, answer(id), { kind: "option" }),
