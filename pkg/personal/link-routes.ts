@@ -17,38 +17,43 @@ export function linkRoutes(parts: Parts): Hono {
   async function withMessages(link: Link): Promise<LinkWithMessages> {
     return { ...linkView(parts, link), messages: await agent.messages(link.id) };
   }
-  /** Each change answers with the list as it then stands. */
   async function list(): Promise<Response> {
     return Response.json({ links: await Promise.all((await agent.links()).map(withMessages)) });
+  }
+  /** A change answers with the list as it then stands, unless the caller has no use for it (RFC 7240). */
+  function onChange(
+    method: string,
+    path: string,
+    act: (id: string, c: Context) => Promise<unknown>,
+  ) {
+    app.on(method, path, async (c: Context) => {
+      await act(c.req.param("id") ?? "", c);
+      return c.req.header("prefer") === "return=minimal" ? Response.json({}) : list();
+    });
   }
   function onMessage<Shape extends z.ZodRawShape>(
     verb: string,
     shape: Shape,
     act: (message: MessageRef, body: z.output<z.ZodObject<Shape>>) => Promise<unknown>,
   ): void {
-    app.post(`/:id/${verb}`, async (c: Context) => {
+    onChange("POST", `/:id/${verb}`, async (link_id, c) => {
       const { message_id: id } = await bodyOf(c, { message_id: z.string() });
-      await act({ link_id: c.req.param("id") ?? "", id }, await bodyOf(c, shape));
-      return list();
+      await act({ link_id, id }, await bodyOf(c, shape));
     });
   }
 
   app.get("/", list);
-  // `ask` validates the other members.
-  app.post("/", async (c) =>
-    agent.ask((await bodyOf(c, { company: z.string() })) as PersonWish).then(list),
-  );
   app.get("/:id", async (c) =>
     Response.json(await withMessages(await agent.link(c.req.param("id")))),
   );
-  app.post("/:id/check", (c) => agent.check(c.req.param("id")).then(list));
-  app.post("/:id/renew", (c) => agent.renew(c.req.param("id")).then(list));
-  app.post("/:id/revoke", (c) => agent.revoke(c.req.param("id")).then(list));
-  app.delete("/:id", async (c) => {
-    await agent.forget(c.req.param("id"));
-    forgetReadMarks(kv, c.req.param("id"));
-    return list();
-  });
+  // `ask` validates the other members.
+  onChange("POST", "/", async (_, c) =>
+    agent.ask((await bodyOf(c, { company: z.string() })) as PersonWish),
+  );
+  onChange("POST", "/:id/check", (id) => agent.check(id));
+  onChange("POST", "/:id/renew", (id) => agent.renew(id));
+  onChange("POST", "/:id/revoke", (id) => agent.revoke(id));
+  onChange("DELETE", "/:id", (id) => agent.forget(id).then(() => forgetReadMarks(kv, id)));
 
   const choice = { decision: z.string(), always: z.boolean().optional() };
   onMessage("answer", choice, async (message, { decision, always }) => {

@@ -2,6 +2,7 @@
 
 import { DurableObject } from "cloudflare:workers";
 import { refusal } from "../company/refusal.ts";
+import { isLoopback } from "./loopback.ts";
 import { assemble, type Parts } from "./parts.ts";
 import { routes } from "./routes.ts";
 import { SignIn } from "./sign-in.ts";
@@ -21,11 +22,11 @@ export interface Env {
   ORIGIN?: string;
 }
 
-function faultIn({ OWNER_SECRET, ORIGIN }: Env): string | undefined {
+function faultIn({ OWNER_SECRET }: Env, origin: string): string | undefined {
   if (!OWNER_SECRET?.trim()) return "the secret OWNER_SECRET is not set";
-  const isOrigin = (url: URL | null) => url && url.href === `${url.origin}/`;
-  if (ORIGIN && !isOrigin(URL.parse(ORIGIN))) return "ORIGIN must be like https://agent.example";
-  return undefined;
+  const url = URL.parse(origin);
+  if (url?.origin === origin && (url.protocol === "https:" || isLoopback(url))) return undefined;
+  return "the agent's address, or ORIGIN, must be like https://agent.example";
 }
 
 export class Agent extends DurableObject<Env> {
@@ -33,9 +34,10 @@ export class Agent extends DurableObject<Env> {
   #running?: { parts: Parts; app: ReturnType<typeof routes> };
 
   override async fetch(request: Request): Promise<Response> {
-    const fault = faultIn(this.env);
+    const origin = this.#origin() ?? new URL(request.url).origin;
+    const fault = faultIn(this.env, origin);
     if (fault) return refusal(503, "temporarily_unavailable", fault);
-    const { parts, app } = this.#runningAt(this.#origin() ?? new URL(request.url).origin);
+    const { parts, app } = this.#runningAt(origin);
     const mayChange = request.method !== "GET";
     // The request may leave work behind, even if it never ends.
     if (mayChange) await this.#ringBy(Date.now() + ALARM_LEASE_MS);
@@ -59,8 +61,7 @@ export class Agent extends DurableObject<Env> {
   }
 
   #origin(): string | undefined {
-    const { ORIGIN } = this.env;
-    return ORIGIN ? new URL(ORIGIN).origin : this.ctx.storage.kv.get(ORIGIN_KEY);
+    return this.env.ORIGIN?.replace(/\/$/, "") || this.ctx.storage.kv.get(ORIGIN_KEY);
   }
 
   #runningAt(origin: string) {

@@ -2,6 +2,7 @@
 // turn text into links and mentions.
 
 import { AgentError } from "vxp-relationship/agent";
+import { isLoopback } from "./loopback.ts";
 import type { WebhookView } from "./views.ts";
 
 const KEY = "webhook";
@@ -13,8 +14,6 @@ export interface News {
   /** The page to open. By default it is the inbox. */
   url?: string;
 }
-
-const isLoopback = ({ hostname }: URL) => ["127.0.0.1", "localhost", "[::1]"].includes(hostname);
 
 export class Webhook {
   readonly #kv: SyncKvStorage;

@@ -26,7 +26,12 @@ export async function startMaker(library) {
     url,
     announced: [],
     restart() {
-      maker.agent = createAgent({ url, name: "Test Agent", storage });
+      maker.agent = createAgent({
+        url,
+        name: "Test Agent",
+        storage,
+        onMessage: (message) => maker.onMessage?.(message),
+      });
       maker.mcp = createMcpHandler({
         agent: maker.agent,
         getPerson,

@@ -39,6 +39,13 @@ test("it covers that option of that question, for that person, until it is remov
   assert.equal(await stateOf(ana, await ana.ask(), "keep"), "needs_approval");
 });
 
+test("from onMessage, it answers while the company is still delivering", async (t) => {
+  const ana = await keeper(t);
+  maker.onMessage = (message) => standingAnswers.apply(message);
+  t.after(() => delete maker.onMessage);
+  assert.equal(await ana.decisionOn(await ana.send()), "keep");
+});
+
 test("another company's question with the same words is not covered", async (t) => {
   const ana = await keeper(t);
   await (await relate(otherLibrary, ana)).send();

@@ -177,7 +177,7 @@ test("the agent keeps the address at which its owner first used it, unless ORIGI
   await agent.restart({ ORIGIN: "https://agent.example/" });
   assert.equal(await clientId(), "https://agent.example/agent.json");
   await agent.restart({ ORIGIN: "agent.example" });
-  assert.match(await clientId(), /ORIGIN must be/);
+  assert.match(await clientId(), /ORIGIN, must be/);
   await agent.restart({ OWNER_SECRET: " " });
   assert.match(await clientId(), /OWNER_SECRET is not set/);
 });

@@ -70,8 +70,12 @@ export async function startAgent(t) {
   const overview = () => owner("GET", "/overview");
 
   /** The owner asks, and consents at the library. */
-  async function relate(library) {
-    const { links } = await owner("POST", "/links", { company: library.domain, max_per_day: 20 });
+  async function relate(library, terms) {
+    const { links } = await owner("POST", "/links", {
+      company: library.domain,
+      max_per_day: 20,
+      ...terms,
+    });
     const { id, consent } = links.find(({ state }) => state === "pending");
     const side = await library.consent(consent.user_code);
     await eventually(async () => (await owner("GET", `/links/${id}`)).state === "active");

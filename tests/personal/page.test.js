@@ -234,6 +234,34 @@ test("a pending request can be cancelled, and a late consent then allows nothing
   assert.deepEqual(relationships, []);
 });
 
+test("a tap at the moment when another card takes the place answers nothing", async (t) => {
+  const { side, page, needed } = await start(t);
+  await side.send({ summary: "Read?" });
+  await button(needed, "Keep it").click({ trial: true });
+  await page.evaluate(() => {
+    const observer = new MutationObserver(() => {
+      const first = document.querySelector("article");
+      if (!first.textContent.includes("Unread?")) return;
+      observer.disconnect();
+      first.querySelector("button").click();
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+  });
+  const unread = await side.send({ summary: "Unread?", expires_in: 120 });
+  await press(card(needed, "Unread?"), "Return it");
+  assert.equal(await eventually(() => side.decisionOn(unread)), "return");
+});
+
+test("a relationship that ends soon can be renewed", async (t) => {
+  const agent = await startAgent(t);
+  const { customer } = await agent.relate(library, { duration_seconds: 3600 });
+  const page = await agent.unlock(await agent.open(t, browser, `${agent.url}/#companies`));
+  await press(page, "Renew");
+  ok(await library.company.decide(await page.locator(".user-code").innerText(), customer));
+  await sees(region(page, "Ended"), "A newer relationship took its place.");
+  await sees(region(page, "Your companies"), "Active");
+});
+
 test("older messages come ten at a time", async (t) => {
   const { side, page, history } = await start(t);
   for (let count = 0; count < 12; count++) await side.send({ action: NOTICE });

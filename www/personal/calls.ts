@@ -5,6 +5,8 @@ import { plainLine } from "../../pkg/mcp/plain.ts";
 import { readable } from "../../pkg/mcp/words.ts";
 import type { LinkWithMessages } from "../../pkg/personal/views.ts";
 
+const READ_TIMEOUT_MS = 20_000;
+
 /** A failure whose message a person can read. */
 export class CallError extends Error {
   readonly code: unknown;
@@ -43,8 +45,10 @@ export class OwnerCalls {
   }
 
   call<T>(method: string, path: string, body?: object): Promise<T> {
-    const headers = { "content-type": "application/json" };
-    const init = { method, headers, body: body && JSON.stringify(body) };
+    const headers = { "content-type": "application/json", prefer: "return=minimal" };
+    // A read asks no company, so one that takes this long is lost.
+    const signal = method === "GET" ? AbortSignal.timeout(READ_TIMEOUT_MS) : undefined;
+    const init = { method, headers, signal, body: body && JSON.stringify(body) };
     return fetchJson(`${this.#base}/owner${path}`, init);
   }
 

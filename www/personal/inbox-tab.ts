@@ -33,6 +33,12 @@ const pendingIn = ({ links }: Overview) => links.filter(({ state }) => state ===
 export const countWaiting = (overview: Overview) =>
   overview.approvals.length + pendingIn(overview).length + overview.waiting.length;
 
+export const inboxLayout = (overview: Overview) =>
+  [
+    ...[...overview.approvals, ...pendingIn(overview)].map(({ id }) => id),
+    ...overview.waiting.map((it) => [idOf(it), it.kind === "proposal" && it.review?.terms_digest]),
+  ].join();
+
 /** A card leaves the top once it is dealt with, so this says what its state now is. */
 function news({ history: [latest] }: Overview) {
   const isNews = latest && idOf(latest) === handled[0] && Date.now() < newsUntil;

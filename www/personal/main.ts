@@ -8,7 +8,7 @@ import { assistantsSection, hideToken } from "./assistants.ts";
 import { authorizationPath, authorizeView } from "./authorize.ts";
 import { CallError, OwnerCalls } from "./calls.ts";
 import { checkOnce, companiesTab } from "./companies-tab.ts";
-import { countWaiting, historyQuery, inboxTab, noteHandled } from "./inbox-tab.ts";
+import { countWaiting, historyQuery, inboxLayout, inboxTab, noteHandled } from "./inbox-tab.ts";
 import { controlsOf, empty, section, type Tools, typed } from "./parts.ts";
 import { Screen } from "./screen.ts";
 import { standingTab } from "./standing-tab.ts";
@@ -127,6 +127,8 @@ function view(state: State | undefined) {
 const screen: Screen<State> = new Screen(document.getElementById("page")!, {
   load,
   view,
+  layoutOf: (state) =>
+    state.shows === "tabs" && currentTab() === "#inbox" ? inboxLayout(state.overview) : undefined,
   refreshMs: 2000,
 });
 const tools: Tools = { owner, screen: screen as Screen };

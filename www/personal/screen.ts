@@ -6,6 +6,8 @@ import { confirm, type Question, STEADY_MS } from "./confirm.ts";
 interface Page<State> {
   load(): Promise<State>;
   view(state: State | undefined): unknown;
+  /** Names what can be decided, in order. When that changes, the buttons wait a moment. */
+  layoutOf?(state: State): string | undefined;
   refreshMs: number;
 }
 
@@ -21,6 +23,8 @@ export class Screen<State = unknown> {
   #loads = { started: 0, shown: 0 };
   /** How many clicks are so recent that nothing may move. */
   #holds = 0;
+  #layout?: string;
+  #settling?: ReturnType<typeof setTimeout>;
 
   constructor(root: HTMLElement, page: Page<State>) {
     this.#root = root;
@@ -53,14 +57,14 @@ export class Screen<State = unknown> {
   }
 
   isBusy(card: string): boolean {
-    return this.#busy.has(card);
+    return this.#busy.has(card) || this.#settling !== undefined;
   }
 
   /** An event listener that runs `action`, after a yes to `question`. A busy card takes no other. */
   act(card: string, action: (event: Event) => Promise<unknown>, question?: Question) {
     return async (event: Event) => {
       event.preventDefault();
-      if (this.#busy.has(card) || (event as MouseEvent).detail > 1) return;
+      if (this.isBusy(card) || (event as MouseEvent).detail > 1) return;
       if (question && !(await confirm(question))) return;
       this.#busy.add(card);
       this.draw();
@@ -81,7 +85,7 @@ export class Screen<State = unknown> {
   /** Why the card's last action failed. It stays until it is dismissed, or another action ends. */
   errorOf(card: string) {
     const error = this.#errors.get(card);
-    if (!error) return nothing;
+    if (!error || error === this.#loadError) return nothing;
     const dismiss = async () => {};
     return html`<div class="error">
       <p role="alert">${error}</p>
@@ -91,6 +95,7 @@ export class Screen<State = unknown> {
 
   draw(): void {
     if (this.#holds > 0) return;
+    this.#settleIfMoved();
     const focused = document.activeElement;
     const area = focused?.closest<HTMLElement>("[data-focus-area]");
     const warning = html`<p class="toast" role="alert">${this.#loadError}</p>`;
@@ -99,6 +104,18 @@ export class Screen<State = unknown> {
     if (focused instanceof HTMLElement && document.activeElement !== focused) {
       (focused.isConnected ? focused : area)?.focus({ preventScroll: true });
     }
+  }
+
+  /** So that a tap meant for one card does not land on another that has just taken its place. */
+  #settleIfMoved(): void {
+    const before = this.#layout;
+    this.#layout = this.#state && this.#page.layoutOf?.(this.#state);
+    if (before === undefined || this.#layout === undefined || before === this.#layout) return;
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => {
+      this.#settling = undefined;
+      this.draw();
+    }, STEADY_MS);
   }
 
   /** So that the second click of a pair lands on the same button, and not on the next card's. */
