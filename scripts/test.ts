@@ -19,6 +19,7 @@ const FILES_PER_CORE = 2;
 const LONG_FILES = [
   "faults/*",
   "console/pages.*",
+  "{personal,mcp}/*",
   "across/*",
   "demo/story.*",
   "operations/{crash,execution,failed-writes}.*",
