@@ -63,22 +63,34 @@ function partnerOf({ kind, jws }: Message, documents: Found[]): Message | undefi
   });
 }
 
-async function inspectMessage(message: Message, inspection: Inspection, held?: Message) {
+/** A request is verified with its agreement. A receipt is not with its question, so that is done here. */
+async function partnerClaims({ kind }: Message, inspection: Inspection, held?: Message) {
+  if (!held) return undefined;
+  const isForged =
+    kind === "receipt" && (await inspectMessage(held, inspection)).status === "invalid";
+  return isForged ? undefined : payloadOf(held.jws);
+}
+
+async function inspectMessage(
+  message: Message,
+  inspection: Inspection,
+  held?: Message,
+): Promise<Report> {
   const { iss, iat } = payloadOf(message.jws);
   const options = {
     ...companyOf(inspection.company, inspection.keys, iss),
     clientId: inspection.clientId || skipAudienceCheck,
     now: inspection.now,
   } as const;
-  const compared = message.kind === "request" && held !== undefined;
+  const partner = await partnerClaims(message, inspection, held);
   const verdict = await verifyMessage(message, options, held);
-  if (verdict.valid) return reportMessage(message, verdict.claims, verdict, compared);
+  if (verdict.valid) return reportMessage(message, verdict.claims, verdict, partner);
   // A request lives an hour and is read long after, so say whether age is its only fault.
   const isPast = typeof iat === "number" && iat >= 0 && iat < Date.now() / 1000;
   if (!EXPIRIES.includes(verdict.error) || !isPast) return reportFailure(message.kind, verdict);
   const atIssue = await verifyMessage(message, { ...options, now: iat }, held);
   return atIssue.valid
-    ? reportMessage(message, atIssue.claims, verdict, compared)
+    ? reportMessage(message, atIssue.claims, verdict, partner)
     : reportFailure(message.kind, atIssue);
 }
 

@@ -8,7 +8,7 @@ import type {
 } from "vxp-relationship/verify";
 import type { Message } from "./recognise.ts";
 import type { Fact, Report } from "./report.ts";
-import { asObject, counted, entryOf, listOf, textOf, timeOf } from "./values.ts";
+import { asObject, counted, entryOf, type Json, listOf, textOf, timeOf } from "./values.ts";
 
 type Claims = AgreementClaims | CompanyRequestClaims | ReceiptClaims;
 type Words = Pick<Report, "summary" | "facts" | "leavesOpen">;
@@ -33,10 +33,10 @@ function agreement({ actions, limits, iat, exp }: AgreementClaims, inForce: bool
   };
 }
 
-/** An option by its label and its id, or by its id alone if the company sent no label. */
-function labelled(id: unknown, labels: unknown): string {
+/** An option by its label and its id, if the company sent a label. */
+function labelled(id: unknown, labels: unknown): string | undefined {
   const label = entryOf(asObject(labels), id);
-  return label === undefined ? textOf(id) : `“${textOf(label)}” (${textOf(id)})`;
+  return label === undefined ? undefined : `“${textOf(label)}” (${textOf(id)})`;
 }
 
 function request({ action, content, iat, exp }: CompanyRequestClaims, compared: boolean): Words {
@@ -49,7 +49,7 @@ function request({ action, content, iat, exp }: CompanyRequestClaims, compared: 
       ...optional("Title", content.title),
       ...optional("Options", content.options, (ids) =>
         listOf(
-          [ids].flat().map((id) => labelled(id, content.option_labels)),
+          [ids].flat().map((id) => labelled(id, content.option_labels) ?? id),
           "disjunction",
         ),
       ),
@@ -68,29 +68,33 @@ function request({ action, content, iat, exp }: CompanyRequestClaims, compared: 
   };
 }
 
-function receipt({ decision, answered_at, alert, order_ref }: ReceiptClaims): Words {
+function receipt(
+  { decision, answered_at, alert, order_ref }: ReceiptClaims,
+  question?: Json,
+): Words {
+  const answer = labelled(decision, asObject(question?.content).option_labels) ?? `“${decision}”`;
   return {
-    summary: `The company confirms that it got the answer “${decision}” on ${timeOf(answered_at)}.`,
+    summary: `The company confirms that it got the answer ${answer} on ${timeOf(answered_at)}.`,
     facts: [["Question", alert], ...optional("About", order_ref)],
     leavesOpen: ["That the company acted on the answer."],
   };
 }
 
 /**
- * `claims` are verified: now, or for an expired `verdict` as of their issue. `compared` says that a
- * request was checked against its agreement.
+ * `claims` are verified: now, or for an expired `verdict` as of their issue. `partner` has the claims of
+ * the agreement that a request was checked against, or of the genuine question that a receipt answers.
  */
 export function reportMessage(
   { kind, entry }: Message,
   claims: Claims,
   verdict: Verdict<unknown>,
-  compared: boolean,
+  partner?: Json,
 ): Report {
   const isExpired = !verdict.valid || entry?.state === "expired";
   const words = {
     agreement: () => agreement(claims as AgreementClaims, !isExpired && entry?.state !== "revoked"),
-    request: () => request(claims as CompanyRequestClaims, compared),
-    receipt: () => receipt(claims as ReceiptClaims),
+    request: () => request(claims as CompanyRequestClaims, partner !== undefined),
+    receipt: () => receipt(claims as ReceiptClaims, partner),
   }[kind]();
   const status = entry?.state === "revoked" ? "revoked" : isExpired ? "expired" : "valid";
   const ending = status === "revoked" ? "it is marked as revoked" : "it has expired";

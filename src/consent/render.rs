@@ -103,7 +103,7 @@ fn how_to_stop(asked: &Relationship) -> Markup {
 /// choices.
 fn stop_link(note: &str, text: &str, url: &str) -> Markup {
     html! {
-        p part="note" { (note) " " a part="link" href=(url) target="_blank" rel="noreferrer" { (text) } }
+        p part="note" { (note) " " br; a part="link" href=(url) target="_blank" rel="noreferrer" { (text) } }
     }
 }
 

@@ -26,7 +26,15 @@ impl<'a> Words<'a> {
     pub fn text_with(&self, key: &str, values: &[(&str, &str)]) -> String {
         let found = self.tags().find_map(|tag| Some((tag, lookup(self.config, tag, key)?)));
         let (tag, template) = found.unwrap_or((self.locale, key));
-        if direction(tag) == direction(self.locale) || is_message(key) {
+        if is_message(key) {
+            return self.fill(template, values);
+        }
+        self.fill_in_own_direction(tag, template, values)
+    }
+
+    /// Fills a template that is in the language `tag`.
+    fn fill_in_own_direction(&self, tag: &str, template: &str, values: &[(&str, &str)]) -> String {
+        if direction(tag) == direction(self.locale) {
             return self.fill(template, values);
         }
         // A missing text came from a language that runs the other way. Unless it and its values are
@@ -38,11 +46,13 @@ impl<'a> Words<'a> {
 
     /// Words a count with its noun: "1 day", "2 days".
     pub fn count(&self, noun: &str, count: u64) -> String {
-        let template = self.tags().find_map(|tag| {
+        let found = self.tags().find_map(|tag| {
             let form = |category: &str| lookup(self.config, tag, &format!("{noun}.{category}"));
-            form(&self.intl.plural(tag, count)).or_else(|| form("other"))
+            Some((tag, form(&self.intl.plural(tag, count)).or_else(|| form("other"))?))
         });
-        self.fill(template.unwrap_or(noun), &[("count", &self.intl.number(self.locale, count))])
+        let (tag, template) = found.unwrap_or((self.locale, noun));
+        let count = self.intl.number(self.locale, count);
+        self.fill_in_own_direction(tag, template, &[("count", &count)])
     }
 
     /// Words a duration without rounding it: "1 hour and 30 minutes".

@@ -7,7 +7,8 @@ import { eventually } from "../support/eventually.js";
 import { hostedCustomers, newAddress } from "../support/hosted.js";
 import { ok } from "../support/http.js";
 import { serve } from "../support/server.js";
-import { inspect } from "../support/site.js";
+import { testConfig } from "../support/setup.js";
+import { inspect, placeOf } from "../support/site.js";
 import { startWorld } from "../support/world.js";
 
 /** Model-translated, and only as much as these screens need to be looked at. */
@@ -28,14 +29,25 @@ const ARABIC = {
   "overview.title": "الوكلاء المرتبطون بحسابك في {company}",
   "status.active": "نشط",
   "stop_contact.label": "إيقاف التواصل",
+  "relationship.choices_vary": "{action} (تختلف الخيارات في كل مرة)",
+  "connect.title": "تلقَّ رسائل {company} عبر مساعدك",
+  "connect.label": "للبدء، قل هذا لمساعدك",
+  "connect.sentence": "أنشئ علاقة VXP مع {domain}، حتى تتمكن {company} من التواصل معي عبرك.",
 };
 const LOGO = `<svg xmlns="http://www.w3.org/2000/svg" width="48" height="48"><circle cx="24" cy="24" r="22" fill="#0a6b3d"/></svg>`;
 
 const images = await serve(
   () => new Response(LOGO, { headers: { "content-type": "image/svg+xml" } }),
 );
+const [question, ...otherActions] = testConfig({}).actions;
+const wording = {
+  ...question.wording,
+  de: "Fragen, ob Sie ein Buch behalten",
+  ar: "السؤال عن كتاب",
+};
 const world = await startWorld({
   config: {
+    actions: [{ ...question, wording, open_options: true }, ...otherActions],
     languages: {
       ar: ARABIC,
       "zh-Hans": { "language.name": "简体中文", "contact.title": "确认身份" },
@@ -67,13 +79,13 @@ async function open(t, locale, url) {
 const style = (page, selector, name) =>
   page.locator(selector).evaluate((it, key) => getComputedStyle(it)[key], name);
 
-for (const [locale, direction, approve] of [
-  ["de-AT", "ltr", "Zustimmen"],
-  ["ar-EG", "rtl", "موافقة"],
+for (const [locale, direction, approve, varies] of [
+  ["de-AT", "ltr", "Zustimmen", "behalten (die Auswahl ist jedes Mal anders)"],
+  ["ar-EG", "rtl", "موافقة", "كتاب (تختلف الخيارات في كل مرة)"],
 ]) {
   test(`in ${locale}, every screen runs ${direction}, is accessible and fits 320 px`, async (t) => {
     const { link, customer, redeem } = await ask();
-    const page = await open(t, locale, link);
+    const page = await open(t, locale, `${world.edge.issuer}/connect`);
     async function look(step, ready) {
       await page.locator(ready).first().waitFor();
       assert.equal(await style(page, "html", "direction"), direction);
@@ -90,10 +102,14 @@ for (const [locale, direction, approve] of [
         .fill((await eventually(() => customer.sent()[earlier])).data.code);
       await page.keyboard.press("Enter");
     }
+    await look("0-connect", "#sentence");
+    assert.ok((await page.locator("li").first().innerText()).endsWith(varies));
+    await page.goto(link);
     await signIn();
     await page.waitForFunction(() => document.querySelector("vxp-consent")?.children.length === 0);
     await page.locator("[name=relationship]").check();
     await look("2-request", "[name=max_per_day]");
+    assert.ok((await page.locator("[part=action]").first().innerText()).endsWith(varies));
     await page.getByRole("button", { name: approve }).click();
     await look("3-approved", "[part=notice]");
     ok(await redeem());
@@ -103,6 +119,26 @@ for (const [locale, direction, approve] of [
     await look("4-agents", "[name=relationship_id]");
   });
 }
+
+test("English that stands in on a right-to-left page keeps its order", async (t) => {
+  const { device, customer, redeem } = await ask();
+  ok(await world.company.decide(device.user_code, customer.id));
+  ok(await redeem());
+  const page = await open(t, "ar", AGENTS);
+  await page.locator("[name=contact]").fill(customer.email);
+  await page.keyboard.press("Enter");
+  await page.locator("[name=code]").fill(await customer.code());
+  await page.keyboard.press("Enter");
+  const remaining = page.getByText("left right now");
+  assert.ok((await placeOf(remaining, "3")).left < (await placeOf(remaining, "left")).left);
+
+  const resource = page.getByText("Middlemarch");
+  const [line, end] = [
+    await resource.locator("..").boundingBox(),
+    await placeOf(resource, "Friday"),
+  ];
+  assert.equal(Math.round(end.right), Math.round(line.x + line.width));
+});
 
 test("the browser's language and script pick the page's, and the menu has them all", async (t) => {
   for (const [locale, heading] of [

@@ -8,6 +8,7 @@ import { assertAccessible } from "../support/accessibility.js";
 import { launchBrowser, screenshot } from "../support/browser.js";
 import { now } from "../support/clock.js";
 import { serve } from "../support/server.js";
+import { placeOf } from "../support/site.js";
 import { ProofCompany, SUCCESS } from "../verify/proof/company.js";
 import { SUMMARY, issueAtEdge } from "../verify/proof/edge.js";
 import { DIST } from "../verify/runtimes.js";
@@ -58,7 +59,7 @@ test("an agreement, its request and the receipt read in plain words", async (t) 
   const [agreed, asked, answered] = await check(page, text, domain);
   assert.match(agreed, /This agreement is genuine\s+The person allowed .* a day, until .* UTC\./);
   assert.match(asked, /Do you want to keep Middlemarch\?[^]*which the agreement allows/);
-  assert.match(answered, /got the answer “keep”/);
+  assert.match(answered, /got the answer “Keep it” \(keep\)/);
   await look(page, "messages");
 });
 
@@ -128,6 +129,30 @@ test("a company's words stay text", async (t) => {
   const [report] = await check(page, JSON.stringify(proof), company.domain);
   assert.ok(report.includes(`Capability: ${markup}`));
   assert.equal(await page.locator("img").count(), 0);
+});
+
+test("labels that run right to left stay beside their own ids, at 320 px too", async (t) => {
+  const [page, company] = [await open(t), await ProofCompany.start(t)];
+  const content = {
+    locale: "ar",
+    title: "Luma: اختر رحلة",
+    summary: "أُلغيت رحلتك LA 100. أي رحلة تريد؟",
+    options: ["102", "104"],
+    option_labels: { 102: "صباحاً", 104: "\u202eمساءً" },
+  };
+  const claims = { content, iat: now(), exp: now() + 600 };
+  await check(page, await company.sign("request", { claims }), company.issuer);
+  const options = page.locator("dd", { hasText: "(102)" });
+  const lefts = [];
+  for (const words of ["صباحاً", "102", "مساءً", "104"]) {
+    lefts.push((await placeOf(options, words)).left);
+  }
+  assert.deepEqual(
+    lefts,
+    lefts.toSorted((one, other) => one - other),
+  );
+  await page.setViewportSize({ width: 320, height: 600 });
+  await look(page, "right-to-left");
 });
 
 test("files can be chosen or dropped, and a link fills the form", async (t) => {

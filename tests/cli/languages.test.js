@@ -42,6 +42,13 @@ test("a printed catalog has its language's plural forms, and is complete", async
   exited(await project().vxp(["catalog", "pt_BR"]), 2, /not a language tag/);
 });
 
+test("no built-in language lacks a text", async () => {
+  for (const tag of ["es", "pt", "fr", "de"]) {
+    const missing = JSON.parse(exited(await project().vxp(["catalog", tag, "--missing"]), 0));
+    assert.deepEqual(missing, {}, tag);
+  }
+});
+
 test("a mistake in the theme is named", async () => {
   for (const [theme, field] of [
     [{ dark: { accent: "red}</style>" } }, /theme\.dark\.accent: must be a colour/],

@@ -239,6 +239,7 @@ test("an agent reads its own questions, also after a revocation, and nobody else
 test("/connect says what would be sent, and what to tell an assistant", async () => {
   const page = ok(await new Visitor().open(`${edge.issuer}/connect`));
   assert.match(page, /<li>Ask &lt;where&gt; to collect \(the choices vary each time\)<\/li>/);
+  assert.match(page, /If you approve, Alder Library may/);
   assert.ok(page.includes(`set up a VXP relationship with ${new URL(edge.origin).host}`));
   assert.match(
     ok(await new Visitor().open(`${edge.issuer}/connect?locale=es`)),

@@ -20,6 +20,17 @@ export const register = (page, url = "/consent.js") =>
 /** The elements' events so far: each one's name, or an error's code. */
 export const events = (page) => page.evaluate(() => window.seen);
 
+/** Where some words of an element's text are drawn. */
+export const placeOf = (locator, words) =>
+  locator.evaluate((element, wanted) => {
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode() && !texts.currentNode.data.includes(wanted));
+    const [range, start] = [new Range(), texts.currentNode.data.indexOf(wanted)];
+    range.setStart(texts.currentNode, start);
+    range.setEnd(texts.currentNode, start + wanted.length);
+    return range.getBoundingClientRect().toJSON();
+  }, words);
+
 /** Asserts that the page as it stands is accessible and as narrow as its window, in both themes. */
 export async function inspect(page, name) {
   for (const colorScheme of ["light", "dark"]) {

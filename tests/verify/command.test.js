@@ -43,6 +43,21 @@ test("it shows a request's title, labels and language", async (t) => {
   exited(run, 0, /Title +Elegir vuelo/, /Options +“Vuelo 102” \(a\) or b/, /Language +es/);
 });
 
+test("a receipt's answer takes its label from its question, if that is genuine", async (t) => {
+  const { company, verify } = await start(t);
+  const { alert, decision } = company.claims("receipt");
+  const content = {
+    alert_id: alert,
+    options: [decision],
+    option_labels: { [decision]: "Vuelo 102" },
+  };
+  const question = await company.sign("request", { claims: { content } });
+  const receipt = await company.sign("receipt");
+  exited(await verify([receipt, question]), 0, /got the answer “Vuelo 102” \(/);
+  const forged = question.replace(/[^.]+$/, receipt.split(".")[2]);
+  assert.doesNotMatch(exited(await verify([receipt, forged]), 1), /Vuelo 102/);
+});
+
 test("it takes an argument or standard input, and --json gives the verdicts", async (t) => {
   const { company, verify } = await start(t);
   const [input, receipt] = [JSON.stringify(await company.entry()), await company.sign("receipt")];

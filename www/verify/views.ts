@@ -11,12 +11,16 @@ const MARKS: Record<Report["status"], string> = {
   unchecked: "M12 6.5v7m0 4v.1",
 };
 
+/** Quoted words are the company's. They keep their own direction, and cannot reorder ours. */
+const withQuotesApart = (text: string) =>
+  text.split(/(?<=“)([^”]*)/).map((part, index) => (index % 2 ? html`<bdi>${part}</bdi>` : part));
+
 const factsView = (facts: Fact[]) =>
   html`<dl>
     ${facts.map(
       ([label, value]) =>
         html`<dt>${label}</dt>
-          <dd>${value}</dd>`,
+          <dd><bdi>${withQuotesApart(value)}</bdi></dd>`,
     )}
   </dl>`;
 
@@ -56,7 +60,7 @@ function reportView(report: Report) {
     <header>
       <svg viewBox="0 0 24 24" aria-hidden="true"><path d=${MARKS[status]} /></svg>
       <h2 tabindex="-1">${report.headline}</h2>
-      <p>${report.summary}</p>
+      <p>${withQuotesApart(report.summary)}</p>
       ${report.alone ? html`<p class="alone">${report.alone}</p>` : nothing}
     </header>
     ${factsView(report.facts)} ${chain.length > 0 ? steps : nothing}

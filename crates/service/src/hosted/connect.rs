@@ -18,7 +18,7 @@ pub async fn connect(edge: &Edge, request: &Request) -> Result<Response> {
     let content = html! {
         div { (title(&heading)) p part="lead" { (words.text("connect.message")) } }
         div part="capabilities" {
-            h3 part="label" { (words.text("relationship.actions")) }
+            h3 part="label" { (words.text("connect.actions")) }
             ul { @for action in &config.actions { li { (action_text(&words, &action.id)) } } }
         }
         div part="warning" {
