@@ -17,6 +17,12 @@ const BUILDS = {
   servers: { edge: "worker", agent: "node" },
 };
 
+/**
+ * Both drop the functions' names. A server's module has many copies of each generic function, which
+ * compress well once they lie side by side.
+ */
+const SHRINKING = { browser: "-Oz", servers: "--reorder-functions-by-name" };
+
 /** Panic messages would otherwise carry the builder's folders to every user. */
 function withoutLocalPaths(): string[] {
   const flag = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`;
@@ -57,9 +63,8 @@ export async function buildWasm(name: "web" | "edge" | "agent"): Promise<void> {
         "pkg/wasm",
         module,
       );
-    }
-    if (build === "browser" && profile === "release") {
-      run("wasm-opt", "-Oz", "pkg/wasm/web_bg.wasm", "-o", "pkg/wasm/web_bg.wasm");
+      const bound = `pkg/wasm/${module}_bg.wasm`;
+      if (profile === "release") run("wasm-opt", SHRINKING[build], bound, "-o", bound);
     }
   });
 }
