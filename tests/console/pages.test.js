@@ -203,6 +203,24 @@ test("support checks a file, sends it once, and watches the answers", async (t) 
   );
 });
 
+test("a request shows its own options, its data and what replaced it", async (t) => {
+  const { send } = await establish({ actions: [OTHER_QUESTION] });
+  const options = [
+    { id: "b1", label: "Main Street" },
+    { id: "b2", label: "Riverside" },
+  ];
+  const first = ok(await send({ action: OTHER_QUESTION, options, data: { shelf: "C3" } }), 201);
+  ok(
+    await send({ action: OTHER_QUESTION, summary: "A newer one", replaces: first.outbox_id }),
+    201,
+  );
+  const page = await open(t, "viewer", `requests/${first.outbox_id}`);
+  await page.sees("Options: Main Street · Riverside");
+  await page.sees("Sent with it: shelf");
+  await page.follow("See the newer request");
+  await page.sees("A newer one");
+});
+
 test("an admin makes a key, blocks, pauses and erases, and the audit trail says so", async (t) => {
   const { customer } = await establish();
   const page = await open(t, "admin", "keys");
@@ -242,22 +260,4 @@ test("an outage keeps what was shown, and an ended session says what to do", asy
   await page.getByText("may be out of date").waitFor({ state: "detached" });
   await page.context().clearCookies();
   await page.sees("You are signed out");
-});
-
-test("a request shows its own options, its data and what replaced it", async (t) => {
-  const { send } = await establish({ actions: [OTHER_QUESTION] });
-  const options = [
-    { id: "b1", label: "Main Street" },
-    { id: "b2", label: "Riverside" },
-  ];
-  const first = ok(await send({ action: OTHER_QUESTION, options, data: { shelf: "C3" } }), 201);
-  ok(
-    await send({ action: OTHER_QUESTION, summary: "A newer one", replaces: first.outbox_id }),
-    201,
-  );
-  const page = await open(t, "viewer", `requests/${first.outbox_id}`);
-  await page.sees("Options: Main Street · Riverside");
-  await page.sees("Sent with it: shelf");
-  await page.follow("See the newer request");
-  await page.sees("A newer one");
 });
