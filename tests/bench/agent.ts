@@ -67,5 +67,5 @@ export async function tickGrowth(): Promise<Comparison> {
     populate(cleanUp.use(new DatabaseSync(join(folder, `${count}.sqlite`))), count, model);
   const [many, few] = [side(MANY), side(FEW)];
   await interleave(2, many, few);
-  return interleave(ROUNDS, many, few);
+  return await interleave(ROUNDS, many, few);
 }
