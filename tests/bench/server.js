@@ -12,9 +12,11 @@ import { inParallel } from "./traffic.ts";
 const CUSTOMERS = 5000;
 const seconds = async (work) => (await millisOf(work)) / 1000;
 
-function peakMegabytes({ pid }) {
-  const [workerd] = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ");
-  return readFileSync(`/proc/${workerd}/status`, "utf8").match(/VmHWM:\s+(\d+)/)[1] / 1024;
+/** Of a process and all that it has started. */
+function peakMegabytes(pid) {
+  const own = readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s+(\d+)/)[1] / 1024;
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+  return children.reduce((sum, child) => sum + peakMegabytes(child), own);
 }
 
 export async function oneServer() {
@@ -28,7 +30,7 @@ export async function oneServer() {
       if (ok(await links[index].send(), 201).delivery !== "entregado") throw new Error("Not sent.");
     }),
   );
-  const memory = peakMegabytes(edge.run);
+  const memory = peakMegabytes(edge.run.pid);
   const backup = await seconds(async () => exited(await edge.vxp("backup", "backup"), 0));
   await edge.run.stop();
   const disk = parseInt(execFileSync("du", ["-sk", edge.project.path("data")]));
