@@ -34,7 +34,7 @@ async function fetch(request: Request, env: Env): Promise<Response> {
   const chunks = await boundedChunks(request, MAX_BODY_BYTES);
   if (!chunks) return refusal(413, "message_too_large", "the limit is 64 KB");
   const body = request.body && new Blob(chunks);
-  return env.AGENT.getByName(OWNER).fetch(new Request(request, { body }));
+  return env.AGENT.getByName(OWNER).fetch(new Request(request, { method: request.method, body }));
 }
 
 export default { fetch };
