@@ -22,9 +22,11 @@ export async function served(t, project, args) {
 }
 
 /** Makes the tests' company the project's development settings. */
-export function configured(project, { config: { issuer, development, ...config }, secrets }) {
-  project.write("vxp.config.json", JSON.stringify({ ...config, issuer: "https://vxp.example" }));
-  project.write("vxp/development.json", JSON.stringify({ issuer, development }));
+export function configured(project, { config: { development, ...config }, secrets }) {
+  const { issuer, backend } = config;
+  const deployed = { issuer: "https://vxp.example", backend: { url: "https://backend.example/" } };
+  project.write("vxp.config.json", JSON.stringify({ ...config, ...deployed }));
+  project.write("vxp/development.json", JSON.stringify({ issuer, backend, development }));
   const lines = Object.entries(secrets).map(([name, value]) => `${name}='${value}'\n`);
   project.write(".dev.vars", lines.join(""));
   return project;

@@ -19,8 +19,10 @@ const vxp = (...args) => project.start(project.path("node_modules/.bin/vxp"), ar
 
 async function install(commit) {
   const url = `git+${pathToFileURL(ROOT)}#${commit}`;
-  const env = { VXP_BUILT: "", VXP_BUILD: "quick" };
-  exited(await project.start("npm", ["install", url], { env }).close(), 0);
+  // This install is a real one, so it needs the certificates that this machine's npm trusts.
+  const { NODE_EXTRA_CA_CERTS } = process.env;
+  const env = { VXP_BUILT: "", VXP_BUILD: "quick", NODE_EXTRA_CA_CERTS };
+  exited(await project.start("npm", ["install", "--no-audit", url], { env }).close(), 0);
   return exited(await vxp("--version"), 0).trim();
 }
 
@@ -55,13 +57,5 @@ test("an open question and an open proposal of 0.1.0 go on after the upgrade", a
   ok(await link.send(), 201);
   refused(await link.send(), 429, "relationship_limit_exceeded");
   await eventually(async () => ok(await company.get("/outbox")).outbox.length === 2);
-
-  project.write(
-    "vxp.config.json",
-    JSON.stringify({
-      ...JSON.parse(project.read("vxp.config.json")),
-      backend: { url: "https://backend.example/" },
-    }),
-  );
   exited(await dryRun(project.cwd), 0);
 });
