@@ -22,10 +22,16 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{panic, thread};
 
+/// With glibc's allocator, a fifth of a run's time goes to allocating.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// An unoptimized build runs these in seconds. `npm test` asks for more.
 const DEFAULT_HISTORIES: u64 = 100;
 /// This many reach everything in [`MUST_HAPPEN`].
 const THOROUGH_HISTORIES: u64 = 2000;
+/// A million histories take hours, so a run says how far it is.
+const PROGRESS_EVERY: u64 = 50_000;
 
 /// If the histories stopped reaching one of these, they would prove little.
 const MUST_HAPPEN: &[&str] = &[
@@ -95,6 +101,9 @@ fn play(seeds: impl Iterator<Item = u64>, has_failed: &AtomicBool) -> Tally {
             break;
         };
         add(&mut tally, more);
+        if (seed + 1) % PROGRESS_EVERY == 0 {
+            println!("{} histories so far", seed + 1);
+        }
     }
     tally
 }
