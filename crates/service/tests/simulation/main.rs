@@ -4,7 +4,8 @@
 //! `moves` call the product over HTTP, `peers` answer its posts, and both write down what they have
 //! `seen`. The `model` judges that once all is at rest.
 //!
-//! `VXP_HISTORIES` sets how many are run. `VXP_SEED` runs that one alone, and prints a trace.
+//! `VXP_HISTORIES` sets how many are run. `VXP_SKIP` leaves out the first ones, to go on with a run
+//! that was stopped. `VXP_SEED` runs that one alone, and prints a trace.
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
@@ -19,8 +20,9 @@ mod seen;
 mod world;
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{panic, thread};
+use std::{iter, panic, thread};
 
 /// With glibc's allocator, a fifth of a run's time goes to allocating.
 #[global_allocator]
@@ -31,7 +33,7 @@ const DEFAULT_HISTORIES: u64 = 100;
 /// This many reach everything in [`MUST_HAPPEN`].
 const THOROUGH_HISTORIES: u64 = 2000;
 /// A million histories take hours, so a run says how far it is.
-const PROGRESS_EVERY: u64 = 50_000;
+const PROGRESS_EVERY: u64 = 20_000;
 
 /// If the histories stopped reaching one of these, they would prove little.
 const MUST_HAPPEN: &[&str] = &[
@@ -115,16 +117,19 @@ fn every_history_keeps_the_invariants() {
         return;
     }
     let histories = setting("VXP_HISTORIES").unwrap_or(DEFAULT_HISTORIES);
+    let skipped = setting("VXP_SKIP").unwrap_or(0);
+    let seeds = Mutex::new(skipped..histories);
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let (mut tally, has_failed) = (Tally::new(), AtomicBool::new(false));
     thread::scope(|scope| {
-        let shares = (0..cores as u64).map(|first| (first..histories).step_by(cores));
+        let shares = (0..cores).map(|_| iter::from_fn(|| seeds.lock().unwrap().next()));
         let players: Vec<_> = shares.map(|it| scope.spawn(|| play(it, &has_failed))).collect();
         players.into_iter().for_each(|player| add(&mut tally, player.join().unwrap()));
     });
     assert!(!has_failed.into_inner(), "a history broke an invariant");
-    println!("{histories} histories: {tally:?}");
-    for what in MUST_HAPPEN.iter().filter(|_| histories >= THOROUGH_HISTORIES) {
+    let played = histories.saturating_sub(skipped);
+    println!("{played} histories: {tally:?}");
+    for what in MUST_HAPPEN.iter().filter(|_| played >= THOROUGH_HISTORIES) {
         assert!(tally.contains_key(*what), "no history reached {what}");
     }
 }
