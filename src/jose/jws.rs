@@ -79,6 +79,10 @@ impl<'a> Unverified<'a> {
         else {
             return Err(segments);
         };
+        // RFC 7519 §7.2. The JSON parser does not look at the bytes of a member that it skips.
+        if str::from_utf8(&header).and(str::from_utf8(&payload)).is_err() {
+            return Err(Malformed("it is not UTF-8"));
+        }
         let header: Header =
             parse_object(&header).map_err(|_| Malformed("its header is not a JOSE header"))?;
         // RFC 7515 §4.1.11: we understand no extension.

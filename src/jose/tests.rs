@@ -34,7 +34,7 @@ fn verify(jws: &str, key: &PublicKey) -> Result<Vec<u8>, JwsError> {
     Ok(verified.payload().to_vec())
 }
 
-fn with_header(header: &str) -> String {
+fn with_header(header: impl AsRef<[u8]>) -> String {
     format!("{}.{}", base64url(header), RFC_JWS.split_once('.').unwrap().1)
 }
 
@@ -65,7 +65,7 @@ fn the_header_cannot_choose_an_unsafe_algorithm() {
         ("es256", JwsError::UnsupportedAlgorithm),
         ("RS256", JwsError::UnknownKey),
     ] {
-        assert_eq!(verify(&with_header(&json!({"alg": alg}).to_string()), &key), Err(error));
+        assert_eq!(verify(&with_header(json!({"alg": alg}).to_string()), &key), Err(error));
     }
     let only_rsa = Unverified::parse(RFC_JWS).unwrap().algorithm(&[Algorithm::Rs256]);
     assert_eq!(only_rsa, Err(JwsError::UnsupportedAlgorithm));
@@ -84,12 +84,9 @@ fn malformed_text_is_refused() {
         with_header(r#"["ES256",null,null,null,null]"#),
         with_header(r#"{"alg":"none","alg":"ES256"}"#),
         with_header(r#"{"alg":"ES256","crit":["b64"]}"#),
-        with_header(&format!(
-            r#"{{"alg":"ES256","jwk":{}{}}}"#,
-            "[".repeat(5000),
-            "]".repeat(5000)
-        )),
-        with_header(&json!({"alg": "ES256", "pad": "x".repeat(32 * 1024)}).to_string()),
+        with_header(b"{\"alg\":\"ES256\",\"note\":\"ma\xf1ana\"}"),
+        with_header(format!(r#"{{"alg":"ES256","jwk":{}{}}}"#, "[".repeat(5000), "]".repeat(5000))),
+        with_header(json!({"alg": "ES256", "pad": "x".repeat(32 * 1024)}).to_string()),
     ] {
         assert!(matches!(Unverified::parse(&jws), Err(JwsError::Malformed(_))), "{jws:.80}");
     }

@@ -95,7 +95,7 @@ export class MockCompany {
 
   sign(kind, { claims, header, key = this.key, payload } = {}) {
     const text = payload ?? JSON.stringify(this.claims(kind, claims));
-    return new CompactSign(new TextEncoder().encode(text))
+    return new CompactSign(Buffer.from(text))
       .setProtectedHeader(this.header(kind, { kid: key.jwk.kid, ...header }))
       .sign(key.privateKey);
   }

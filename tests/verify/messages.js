@@ -110,6 +110,14 @@ function forEveryKind(kind) {
       ),
     ],
     ["whose payload is an array", "malformed_message", signed({ payload: "[]" })],
+    [
+      "with an unknown claim in Latin-1",
+      "malformed_message",
+      made((_, company) => {
+        const text = JSON.stringify(company.claims(kind, { note: "mañana" }));
+        return company.sign(kind, { payload: Buffer.from(text, "latin1") });
+      }),
+    ],
     ["of a megabyte", "malformed_message", claiming({ padding: "x".repeat(1e6) })],
     ["that is prose", "malformed_message", made(() => "no es un JWS ñ")],
     ["that is null", "malformed_message", made(() => null)],
