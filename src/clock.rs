@@ -49,7 +49,8 @@ impl Instant {
     }
 
     pub fn parse_rfc3339(text: &str) -> Option<Self> {
-        let nanos = UtcDateTime::parse(text, &Rfc3339).ok()?.unix_timestamp_nanos();
-        u64::try_from(nanos / 1_000_000).ok().map(Self)
+        let time = UtcDateTime::parse(text, &Rfc3339).ok()?;
+        let seconds = u64::try_from(time.unix_timestamp()).ok()?;
+        Some(Self::from_seconds(seconds).plus_millis(time.millisecond().into()))
     }
 }

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { cpSync, globSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, relative, sep } from "node:path";
-import { build, type BuildOptions } from "esbuild";
+import { build, type BuildOptions, type Plugin, transform } from "esbuild";
 import { bundlePage } from "./pages.ts";
 import { run } from "./process.ts";
 
@@ -20,12 +20,24 @@ const MEDIA_TYPES: Record<string, string> = {
   ".wasm": "application/wasm",
 };
 
+/** The elements import their styles as text, which esbuild would leave as it is written. */
+const stylesAsText: Plugin = {
+  name: "styles-as-text",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { code } = await transform(readFileSync(path), { loader: "css", minify: true });
+      return { contents: code, loader: "text" };
+    }),
+};
+
 const common = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" } as const;
 const browser = {
   ...common,
   splitting: true,
   minify: true,
-  loader: { ".css": "text", ".wasm": "binary" },
+  charset: "utf8",
+  loader: { ".wasm": "binary" },
+  plugins: [stylesAsText],
 } satisfies BuildOptions;
 
 /** The entries that these folders of pkg/ hold, each under its folder's name. */
@@ -106,7 +118,7 @@ async function bundleConsole(): Promise<void> {
   const { outputFiles } = await build({
     ...browser,
     entryPoints: [`${CONSOLE}/main.tsx`, `${CONSOLE}/style.css`],
-    loader: {},
+    plugins: [],
     tsconfig: "scripts/tsconfig/console.json",
     outdir: CONSOLE,
     write: false,
@@ -175,7 +187,7 @@ async function bundleAssistantEntries(): Promise<void> {
   const { outputFiles } = await build({
     ...browser,
     entryPoints: [`${PERSONAL}/main.ts`, `${PERSONAL}/style.css`],
-    loader: {},
+    plugins: [],
     outdir: PERSONAL,
     write: false,
   });

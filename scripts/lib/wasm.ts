@@ -17,16 +17,30 @@ const BUILDS = {
   servers: { edge: "worker", agent: "node" },
 };
 
-/**
- * Both drop the functions' names. A server's module has many copies of each generic function, which
- * compress well once they lie side by side.
- */
-const SHRINKING = { browser: "-Oz", servers: "--reorder-functions-by-name" };
+/** Both drop the functions' names. A comment says what its flag saves of the gzipped module. */
+const WASM_OPT_FLAGS = {
+  browser: [
+    // Small functions that resemble each other compress better than one large one: 1 KB.
+    "--one-caller-inline-max-function-size=0",
+    // A repeated expression compresses better than a local that holds its value: 0.2 KB.
+    "--skip-pass=local-cse",
+    // Rebuilds the control flow, after which -Oz needs two runs: 0.8 KB.
+    ...["--flatten", "--rereloop", "-Oz", "-Oz"],
+    "--strip-target-features",
+  ],
+  // The many copies of each generic function compress well once they lie side by side.
+  servers: ["--reorder-functions-by-name"],
+};
 
-/** Panic messages would otherwise carry the builder's folders to every user. */
-function withoutLocalPaths(): string[] {
-  const flag = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`;
-  return ["--config", `target.${TARGET}.rustflags=${JSON.stringify([flag])}`];
+/** The same for both builds, or each would make Cargo compile the other's dependencies again. */
+function releaseFlags(): string[] {
+  const flags = [
+    // Panic messages would otherwise carry the builder's folders to every user.
+    `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
+    // SHA-256 as a loop, not unrolled, saves 2.5 KB of the gzipped module.
+    '--cfg=sha2_backend_soft="compact"',
+  ];
+  return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
 }
 
 function installTarget(): void {
@@ -47,7 +61,7 @@ export async function buildWasm(name: "web" | "edge" | "agent"): Promise<void> {
   await unlessFresh({ stamp: `pkg/wasm/${build}.stamp`, inputs, settings: profile }, () => {
     installTarget();
     const packages = crates.flatMap((crate) => ["--package", `vxp-${crate}`]);
-    const flags = profile === "release" ? withoutLocalPaths() : [];
+    const flags = profile === "release" ? releaseFlags() : [];
     run("cargo", "build", ...packages, "--profile", profile, "--target", TARGET, ...flags);
     const folder = join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, profile);
     for (const [module, crate] of modules) {
@@ -64,7 +78,7 @@ export async function buildWasm(name: "web" | "edge" | "agent"): Promise<void> {
         module,
       );
       const bound = `pkg/wasm/${module}_bg.wasm`;
-      if (profile === "release") run("wasm-opt", SHRINKING[build], bound, "-o", bound);
+      if (profile === "release") run("wasm-opt", ...WASM_OPT_FLAGS[build], bound, "-o", bound);
     }
   });
 }

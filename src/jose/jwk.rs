@@ -74,11 +74,17 @@ impl PublicKey {
 
     /// The required members in lexical order (RFC 7638 §3.2), which is also a complete JWK.
     pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        #[serde(untagged)]
+        enum Required<'a> {
+            Ec { crv: &'a str, kty: &'a str, x: &'a str, y: &'a str },
+            Rsa { e: &'a str, kty: &'a str, n: &'a str },
+        }
         let members = match self {
-            Self::P256 { x, y } => json!({"crv": "P-256", "kty": "EC", "x": x, "y": y}),
-            Self::Rsa { n, e } => json!({"e": e, "kty": "RSA", "n": n}),
+            Self::P256 { x, y } => Required::Ec { crv: "P-256", kty: "EC", x, y },
+            Self::Rsa { n, e } => Required::Rsa { e, kty: "RSA", n },
         };
-        members.to_string()
+        serde_json::to_string(&members).unwrap_or_default()
     }
 
     pub fn thumbprint(&self) -> String {

@@ -5,3 +5,7 @@ mod consent;
 mod overview;
 mod proof;
 mod verify;
+
+/// The standard allocator would add 2 KB to the download.
+#[global_allocator]
+static ALLOCATOR: rlsf::GlobalTlsf = rlsf::GlobalTlsf::new();

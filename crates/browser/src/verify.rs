@@ -142,7 +142,7 @@ struct InvalidVerdict {
 
 /// JavaScript parses the signed text itself, so the caller gets every claim in its signed order.
 fn valid(signed: Verified) -> Result<JsValue, JsValue> {
-    let claims = JSON::parse(&String::from_utf8_lossy(signed.payload()))?;
+    let claims = JSON::parse(str::from_utf8(signed.payload()).unwrap_or_default())?;
     Ok(to_js(&ValidVerdict { valid: true, claims })?)
 }
 

@@ -2,7 +2,6 @@
 //! keys are kept.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use js_sys::{Array, Object, Promise, Uint8Array};
 use serde::Serialize;
@@ -22,7 +21,7 @@ extern "C" {
     static CRYPTO: Crypto;
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Usage {
     Sign,
@@ -30,7 +29,7 @@ enum Usage {
 }
 
 /// Identifies a cached key. A private key is identified by its public part.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq)]
 struct KeyName {
     algorithm: Algorithm,
     usage: Usage,
@@ -45,7 +44,7 @@ struct ImportedKey {
 
 thread_local! {
     static SUBTLE: SubtleCrypto = CRYPTO.with(Crypto::subtle);
-    static KEYS: RefCell<BTreeMap<KeyName, ImportedKey>> = RefCell::default();
+    static KEYS: RefCell<Vec<(KeyName, ImportedKey)>> = RefCell::default();
 }
 
 pub struct WebCrypto;
@@ -81,11 +80,15 @@ async fn subtle(call: impl FnOnce(&SubtleCrypto) -> Result<Promise, JsValue>) ->
     JsFuture::from(SUBTLE.with(call).ok()?).await.ok()
 }
 
+fn cached(name: &KeyName) -> Option<ImportedKey> {
+    KEYS.with_borrow(|keys| keys.iter().find(|(it, _)| it == name).map(|(_, key)| key.clone()))
+}
+
 async fn import<Jwk: Serialize>(
     name: KeyName,
     jwk: impl FnOnce() -> Option<Jwk>,
 ) -> Option<ImportedKey> {
-    if let Some(imported) = KEYS.with_borrow(|keys| keys.get(&name).cloned()) {
+    if let Some(imported) = cached(&name) {
         return Some(imported);
     }
     let parameters: Object = to_js(&parameters(name.algorithm)).ok()?.unchecked_into();
@@ -98,7 +101,7 @@ async fn import<Jwk: Serialize>(
         if keys.len() >= MAX_CACHED_KEYS {
             keys.clear();
         }
-        keys.insert(name, imported.clone());
+        keys.push((name, imported.clone()));
     });
     Some(imported)
 }
