@@ -1,6 +1,6 @@
 // `npm test` runs everything. `npm test -- PATH...` runs only those test files or folders.
 
-import { globSync, statSync } from "node:fs";
+import { existsSync, globSync, mkdtempSync, rmSync, statfsSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, matchesGlob } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -30,6 +30,19 @@ const LONG_FILES = [
   "verify/*",
   "{demo,browser}/*",
 ];
+
+/** Linux's folder in memory. In a container it is often too small. */
+const MEMORY = { folder: "/dev/shm", bytesNeeded: 2 ** 31 };
+
+/** workerd waits for the disk after every write, which would be half of a typical file's time. */
+function keepStateInMemory(): void {
+  if (!existsSync(MEMORY.folder)) return;
+  const { bavail, bsize } = statfsSync(MEMORY.folder);
+  if (bavail * bsize < MEMORY.bytesNeeded) return;
+  const folder = mkdtempSync(join(MEMORY.folder, "vxp-"));
+  process.env.VXP_TEST_STATE = folder;
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+}
 
 function rank(file: string): number {
   const index = LONG_FILES.findIndex((glob) => matchesGlob(file, `**/tests/${glob}`));
@@ -73,6 +86,7 @@ try {
 }
 
 await prepareForTests();
+keepStateInMemory();
 const [rust] = await Promise.all([everything ? runRust() : [], runJavaScript(files)]);
 const javaScriptFailed = Boolean(process.exitCode);
 for (const { output } of rust) console.log(output);

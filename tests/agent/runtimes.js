@@ -1,20 +1,20 @@
 // Each runtime gives `{agent, url, restart(), close()}`, with the package as it resolves there.
 
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { build } from "esbuild";
 import { Miniflare, convertV4MiniflareOptions } from "miniflare";
 import { createAgent, memoryStorage, postgresStorage, sqliteStorage } from "vxp-relationship/agent";
 import { freePort, serve } from "../support/server.js";
+import { newStateFolder } from "../support/state-folder.js";
 import { startPostgres } from "./postgres.js";
 
 const DIST = join(import.meta.dirname, "../../pkg/dist");
 const PATH = "/my/agent";
 
 export function temporaryFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "vxp-agent-"));
+  const folder = newStateFolder("vxp-agent-");
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }

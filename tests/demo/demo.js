@@ -2,17 +2,17 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { eventually } from "../support/eventually.js";
 import { freePort } from "../support/server.js";
+import { newStateFolder } from "../support/state-folder.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 
 export function temporaryFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "vxp demo ñ-"));
+  const folder = newStateFolder("vxp demo ñ-");
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+/** The headless shell is Chromium without its window, and needs a fifth less CPU. */
+const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
 const RESULTS = join(import.meta.dirname, "../../test-results");
 
 /** Chromium heeds only the last such list, so this one repeats what Playwright's says for Linux. */
@@ -34,7 +35,9 @@ export function findBrowser(variable, names) {
   const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   const found = process.env[variable] || onPath.find(existsSync);
   if (!found)
-    throw new Error(`${names[0]} is not on PATH. Install it, or set ${variable} to its path.`);
+    throw new Error(
+      `None of ${names.join(", ")} is on PATH. Install one, or set ${variable} to its path.`,
+    );
   return found;
 }
 

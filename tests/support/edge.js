@@ -1,39 +1,35 @@
 // The built package in real workerd.
 
-import { subscribe } from "node:diagnostics_channel";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Miniflare, convertV4MiniflareOptions } from "miniflare";
 import { MINUTE, clock, now } from "./clock.js";
 import { eventually } from "./eventually.js";
+import { newStateFolder } from "./state-folder.js";
+import { startWorkerd } from "./workerd.js";
 
 const DIST = join(import.meta.dirname, "../../pkg/dist");
-const CLASSES = ["Consent", "Customer", "Guard", "Party"];
+const CLASSES = {
+  VXP_CONSENT: "Consent",
+  VXP_CUSTOMER: "Customer",
+  VXP_GUARD: "Guard",
+  VXP_PARTY: "Party",
+};
 
-// Miniflare does not say which process it started.
-let lastChild;
-subscribe("child_process", ({ process }) => (lastChild = process));
-
-function modules(config, { consoleModule = "", ...faults }) {
-  const setup = `export default ${JSON.stringify({ config, ...faults, offsetMs: clock.offsetMs })}`;
-  return [
-    ["ESModule", "worker.js", readFileSync(join(import.meta.dirname, "worker.js"), "utf8")],
-    ["ESModule", "trace.js", readFileSync(join(import.meta.dirname, "trace.js"), "utf8")],
-    ["ESModule", "setup.js", setup],
-    ["ESModule", "console.js", consoleModule],
-    ["ESModule", "edge.js", readFileSync(join(DIST, "edge.js"), "utf8")],
-    ["CompiledWasm", "edge.wasm", readFileSync(join(DIST, "edge.wasm"))],
-  ].map(([type, name, contents]) => ({ type, path: join(DIST, name), contents }));
-}
+const modules = (config, { consoleModule = "", ...faults }) => ({
+  "worker.js": readFileSync(join(import.meta.dirname, "worker.js")),
+  "trace.js": readFileSync(join(import.meta.dirname, "trace.js")),
+  "setup.js": `export default ${JSON.stringify({ config, ...faults, offsetMs: clock.offsetMs })}`,
+  "console.js": consoleModule,
+  "edge.js": readFileSync(join(DIST, "edge.js")),
+  "edge.wasm": readFileSync(join(DIST, "edge.wasm")),
+});
 
 export class Edge {
   /** Every line of the console, across restarts. */
   logs = [];
-  stateFolder = mkdtempSync(join(tmpdir(), "vxp-test-"));
+  stateFolder = newStateFolder("vxp-test-");
   /** If a test sets it, it answers every fetch of the edge's. */
   outboundService;
-  #miniflare;
   #workerd;
 
   constructor({ port, config, secrets, serviceBindings }) {
@@ -53,43 +49,25 @@ export class Edge {
    * `consoleModule` is the bundled `/console` entry, for a configuration that has a `console`.
    */
   async start({ config, secrets, ...faults } = {}) {
-    const bindings = Object.entries({ ...this.secrets, ...secrets }).filter(([, value]) => value);
-    this.#miniflare = new Miniflare(
-      convertV4MiniflareOptions({
-        host: "127.0.0.1",
-        port: this.port,
-        cf: false,
-        compatibilityDate: "2026-12-01",
-        compatibilityFlags: faults.tracing ? ["nodejs_als"] : [],
-        modulesRoot: DIST,
-        modules: modules({ ...this.config, ...config }, faults),
-        bindings: Object.fromEntries(bindings),
-        serviceBindings: this.serviceBindings,
-        outboundService: this.outboundService,
-        durableObjects: Object.fromEntries(
-          CLASSES.map((className) => [
-            `VXP_${className.toUpperCase()}`,
-            { className, useSQLite: true },
-          ]),
-        ),
-        resourcePersistencePath: this.stateFolder,
-        handleStructuredLogs: ({ message }) => {
-          this.logs.push(message);
-          if (process.env.VXP_LOGS) console.error(message);
-        },
-      }),
-    );
-    await this.#miniflare.ready;
-    this.#workerd = lastChild;
+    const variables = Object.entries({ ...this.secrets, ...secrets }).filter(([, value]) => value);
+    this.#workerd = await startWorkerd({
+      port: this.port,
+      flags: faults.tracing ? ["nodejs_als"] : [],
+      modules: modules({ ...this.config, ...config }, faults),
+      variables: Object.fromEntries(variables),
+      classes: CLASSES,
+      services: { ...this.serviceBindings, OUTBOUND: this.outboundService },
+      stateFolder: this.stateFolder,
+      log: (message) => {
+        this.logs.push(message);
+        if (process.env.VXP_LOGS) console.error(message);
+      },
+    });
   }
 
   /** `kill -9` */
   async kill() {
-    const [miniflare, workerd] = [this.#miniflare, this.#workerd];
-    this.#miniflare = this.#workerd = undefined;
-    workerd?.kill("SIGKILL");
-    // Disposing repeats the error of a failed start, which `start` has already thrown.
-    await miniflare?.dispose().catch(() => {});
+    await this.#workerd?.kill();
   }
 
   async restart(changes) {

@@ -160,8 +160,17 @@ function addJurisdictions(env) {
   };
 }
 
+/** Cloudflare always gives the visitor's address. A test may have named another one. */
+function withVisitor(incoming) {
+  const request = new Request(incoming);
+  if (!request.headers.has("cf-connecting-ip"))
+    request.headers.set("cf-connecting-ip", "127.0.0.1");
+  return request;
+}
+
 export default {
-  async fetch(request, env, context) {
+  async fetch(incoming, env, context) {
+    const request = withVisitor(incoming);
     addJurisdictions(env);
     standsAt = undefined;
     const { pathname } = new URL(request.url);
