@@ -12,23 +12,18 @@ import { capture, type Outcome } from "./lib/process.ts";
 import { SIMULATION } from "./lib/simulation.ts";
 import { prepareForTests } from "./lib/test-environment.ts";
 
-/** A test file spends about half of its time waiting for a timeout, a retry or the disk. */
-const FILES_PER_CORE = 2;
+/** A test file spends much of its time waiting for a timeout or a retry. */
+const FILES_PER_CORE = 3;
 
 /** These start first, so that the run does not end with one long file and idle cores. */
 const LONG_FILES = [
-  "faults/*",
-  "console/pages.*",
-  "{personal,mcp}/*",
-  "across/*",
-  "demo/story.*",
+  "{demo/story,personal/page,personal/outages,console/pages,browser/next,cli/package}.*",
+  "{faults,serve,across}/*",
+  "{browser,demo,personal}/*",
   "operations/{crash,execution,failed-writes}.*",
-  "browser/{consent-*,next.*}",
   "edge/{crash,delivery,events,panic,strangers}.*",
-  "cli/package.*",
   "poppy/questions.*",
-  "verify/*",
-  "{demo,browser}/*",
+  "{cli,mcp,verify,agent}/*",
 ];
 
 /** Linux's folder in memory. In a container it is often too small. */

@@ -41,6 +41,7 @@ pub fn play(seed: u64, is_traced: bool) -> Tally {
     // Nobody calls any more, so whatever is unfinished must end by the alarms alone.
     platform.storm.set(0);
     world.wait(CALM);
+    world.wait_for_a_quiet_minute();
     assert!(platform.executor.is_idle(), "a task never ended");
     world.start(async |world| {
         // Taken before the export, since a read also ends what is overdue.
@@ -65,6 +66,13 @@ impl World {
 
     fn wait(&self, millis: u64) {
         self.platform.executor.run_until(self.now() + millis);
+    }
+
+    /// A relationship may expire at any time, and the lists and events follow seconds later.
+    fn wait_for_a_quiet_minute(&self) {
+        while self.platform.executor.has_event_within(MINUTE) {
+            self.wait(MINUTE);
+        }
     }
 
     /// Often so short that moves overlap, and often to the very millisecond at which something ends.

@@ -48,6 +48,7 @@ pub struct Executor {
     /// By time, and then by a roll of the dice.
     events: RefCell<BTreeMap<(u64, u64), Event>>,
     events_run: Cell<u64>,
+    last_event_at: Cell<u64>,
     dice: Dice,
 }
 
@@ -59,6 +60,7 @@ impl Executor {
             ready: Ready::default(),
             events: RefCell::default(),
             events_run: Cell::new(0),
+            last_event_at: Cell::new(START),
             dice: Dice::new(seed),
         }
     }
@@ -96,6 +98,7 @@ impl Executor {
             self.poll_ready_tasks();
             let Some((at, event)) = self.next_event(end) else { break };
             self.now.set(at);
+            self.last_event_at.set(at);
             self.events_run.set(self.events_run.get() + 1);
             assert!(self.events_run.get() < MAX_EVENTS, "the history never comes to rest");
             event();
@@ -105,6 +108,13 @@ impl Executor {
 
     pub fn is_idle(&self) -> bool {
         self.tasks.borrow().iter().all(Option::is_none)
+    }
+
+    /// Whether an event has run in the last `millis`, or is due in the next.
+    pub fn has_event_within(&self, millis: u64) -> bool {
+        let next = self.events.borrow().first_key_value().map(|((at, _), _)| *at);
+        self.last_event_at.get() + millis >= self.now()
+            || next.is_some_and(|at| at <= self.now() + millis)
     }
 
     /// Events hold the platform, which holds them, so they would never be freed.
