@@ -67,7 +67,7 @@ fn not_found(refused: Unanchored) -> Refusal {
 
 struct Search {
     domain: String,
-    /// Whether the agent is on loopback. an agent that is itself on loopback is under development, and
+    /// Whether the agent is on loopback. An agent that is itself on loopback is under development, and
     /// may talk to companies there.
     is_local: bool,
     documents: Documents,

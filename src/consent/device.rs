@@ -1,5 +1,6 @@
 //! The start of the device flow (RFC 8628): what an agent asks for, and the codes that it gets.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::pending::{Asked, OpenConsent, object_name};
@@ -12,6 +13,17 @@ use crate::oauth::client::Client;
 use crate::oauth::details::Details;
 use crate::oauth::device::{DeviceCode, INTERVAL_SECONDS, LIFETIME_SECONDS, PREFIX};
 use crate::oauth::sign_in::require_scope;
+
+/// RFC 8628 §3.2
+#[derive(Serialize)]
+struct DeviceAuthorization {
+    device_code: String,
+    user_code: String,
+    verification_uri: String,
+    verification_uri_complete: String,
+    expires_in: u64,
+    interval: u64,
+}
 
 /// Checks what an authenticated agent asks for (R1, R2).
 pub fn ask(
@@ -57,12 +69,12 @@ pub fn response(company: &Company, asked: &Asked, user_code: &UserCode) -> Resul
         profile: asked.details.profile(),
     };
     let page = company.config.url(path::CONSENT);
-    Ok(json!({
-        "device_code": company.secrets.sealer.seal(PREFIX, &code)?,
-        "user_code": user_code.to_string(),
-        "verification_uri": page,
-        "verification_uri_complete": format!("{page}?user_code={user_code}"),
-        "expires_in": LIFETIME_SECONDS,
-        "interval": INTERVAL_SECONDS,
+    Ok(json!(DeviceAuthorization {
+        device_code: company.secrets.sealer.seal(PREFIX, &code)?,
+        user_code: user_code.to_string(),
+        verification_uri_complete: format!("{page}?user_code={user_code}"),
+        verification_uri: page,
+        expires_in: LIFETIME_SECONDS,
+        interval: INTERVAL_SECONDS,
     }))
 }

@@ -14,6 +14,7 @@ pub mod form;
 pub mod sign_in;
 pub mod terms;
 pub mod token;
+pub mod token_response;
 
 /// The two protocols that share this issuer. A grant, and each of its tokens, is for one of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

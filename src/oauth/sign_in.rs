@@ -1,15 +1,14 @@
 //! Poppy §4: signing in is an ordinary device flow for one scope. Its tokens open conversations only.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
 
 use super::dpop::Proof;
 use super::token::{ACCESS_TOKEN_SECONDS, credential};
+use super::token_response::TokenResponse;
 use crate::clock::Instant;
 use crate::company::Company;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::json::members;
 use crate::seal::Place;
 
 const PREFIX: &str = "vpt_";
@@ -52,23 +51,21 @@ pub struct SignInToken {
 }
 
 impl SignInToken {
-    /// The members of a token response, but for the refresh token.
-    pub fn issue(
+    /// Issues a token. The caller adds the refresh token.
+    pub fn response(
         company: &Company,
         client_id: String,
         delegation: Place,
         proof: Option<&Proof>,
         now: Instant,
-    ) -> Result<Map<String, Value>> {
+    ) -> Result<TokenResponse> {
         let jkt = proof.map(|proof| proof.thumbprint.clone());
         let token =
             Self { client_id, delegation, jkt, exp: now.plus_seconds(ACCESS_TOKEN_SECONDS) };
-        Ok(members([
-            ("access_token", json!(company.secrets.sealer.seal(PREFIX, &token)?)),
-            ("token_type", json!(token.scheme())),
-            ("expires_in", json!(ACCESS_TOKEN_SECONDS)),
-            ("scope", json!(company.config.poppy.scope)),
-        ]))
+        let mut response =
+            TokenResponse::new(company.secrets.sealer.seal(PREFIX, &token)?, token.scheme());
+        response.scope = Some(company.config.poppy.scope.clone());
+        Ok(response)
     }
 
     pub fn open(company: &Company, text: &str, now: Instant) -> Result<Self> {

@@ -1,15 +1,14 @@
 //! Access and refresh tokens. They are sealed and not stored, and each leads to the object that can end it.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
 
 use super::Profile;
 use super::dpop::{self, Proof};
+use super::token_response::TokenResponse;
 use crate::clock::{HOUR, Instant};
 use crate::company::Company;
 use crate::error::{Code, Error, Result};
 use crate::guard::Spend;
-use crate::json::members;
 use crate::seal::{self, Address, Place};
 use crate::store::{Tx, UseCase};
 
@@ -56,24 +55,20 @@ pub struct AccessToken {
 }
 
 impl AccessToken {
-    /// The members that every token response has.
-    pub fn issue(
+    /// Issues a token.
+    pub fn response(
         company: &Company,
         party: seal::Party,
         grant: Grant,
         proof: &Proof,
         now: Instant,
-    ) -> Result<Map<String, Value>> {
+    ) -> Result<TokenResponse> {
         let token = Self {
             holder: Holder { party, grant },
             jkt: proof.thumbprint.clone(),
             exp: now.plus_seconds(ACCESS_TOKEN_SECONDS),
         };
-        Ok(members([
-            ("access_token", json!(company.secrets.sealer.seal(ACCESS_PREFIX, &token)?)),
-            ("token_type", json!("DPoP")),
-            ("expires_in", json!(ACCESS_TOKEN_SECONDS)),
-        ]))
+        Ok(TokenResponse::new(company.secrets.sealer.seal(ACCESS_PREFIX, &token)?, "DPoP"))
     }
 
     pub fn open(company: &Company, text: &str, now: Instant) -> Result<Self> {

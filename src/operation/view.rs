@@ -86,7 +86,7 @@ impl Operation {
         (if self.state().is_final() { 200 } else { 202 }, self.view(config))
     }
 
-    /// A refusal that includes the whole view. agents replace their copy of the view with any body that
+    /// A refusal that includes the whole view. Agents replace their copy of the view with any body that
     /// has a `request_id`.
     pub(crate) fn refusal(&self, config: &Config, error: &Error) -> super::StatusAndBody {
         (error.status, merged(self.view(config), error.body()))

@@ -1,7 +1,7 @@
 //! Getting a message to the agent's inbox or conversation: begin an attempt, post, finish it.
 
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::announcement::Announcement;
 use super::append::Append;
@@ -22,6 +22,11 @@ const NEW_RELATIONSHIP_SECONDS: u64 = 5 * MINUTE;
 const HOLD_SECONDS: u64 = 10;
 pub const NO_CONVERSATION: &str = "no_open_conversation";
 const MAX_ERROR_CODE_BYTES: usize = 64;
+
+#[derive(Serialize)]
+struct InboxPost<'a> {
+    message: &'a Jws,
+}
 
 /// What the host does next for an entry.
 #[derive(Clone, Debug)]
@@ -115,7 +120,7 @@ impl Entry {
         let attempt = match (&self.message, &relationship.inbox) {
             (None, _) => Attempt::Sign { key, message: self.claims.unsigned() },
             (Some(message), Inbox::Url(url)) => {
-                let body = serde_json::json!({"message": message}).to_string();
+                let body = json!(InboxPost { message }).to_string();
                 Attempt::Post { key, number, url: url.clone(), body }
             }
             (Some(message), Inbox::Conversation(_)) => {

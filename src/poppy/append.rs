@@ -1,7 +1,5 @@
 //! The company's messages reach the agent as events of a conversation (R14, R15).
 
-use serde_json::json;
-
 use super::conversation::Conversation;
 use super::utterance::Utterance;
 use crate::clock::HOUR;
@@ -38,7 +36,7 @@ impl UseCase for append::Append {
             return Ok(true);
         }
         let Some(mut conversation) = self.conversation(tx)? else { return Ok(false) };
-        let mut event = conversation.company_message(tx, &Utterance::Vxp(self.payload), json!({}));
+        let mut event = conversation.company_message(tx, &Utterance::Vxp(self.payload), None);
         event.unread_entry = self.entry_key;
         event.save(tx)?;
         conversation.hold_until(tx, self.hold_until)?;

@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::event::{
+    CompanyMessage, ConversationState, EventBody, EventContent, Handoff, MessageAuthor,
+};
 use super::sign_in::Account;
 use super::utterance::{Utterance, words};
 use crate::clock::{DAY, Instant};
 use crate::config::language::negotiate;
 use crate::error::{Code, Error, Result};
-use crate::json::merged;
 use crate::oauth::token::require_unrefused;
 use crate::seal::{Address, Party};
 use crate::store::{BATCH, Expiring, Record, Tx};
@@ -162,48 +164,59 @@ impl Conversation {
     }
 
     /// Adds an event to the log. The caller must save the conversation.
-    pub fn log(&mut self, tx: &mut Tx, kind: &str, members: Value) -> Result<()> {
-        self.next_event(tx, kind, members).save(tx)
+    pub fn log(&mut self, tx: &mut Tx, content: EventContent) -> Result<()> {
+        self.next_event(tx, content).save(tx)
     }
 
-    fn next_event(&mut self, tx: &Tx, kind: &str, members: Value) -> Event {
+    fn next_event(&mut self, tx: &Tx, content: EventContent) -> Event {
         self.events += 1;
-        let head =
-            json!({"id": self.event_id(self.events), "type": kind, "created_at": tx.now.rfc3339()});
+        let id = self.event_id(self.events);
         Event {
             conversation: self.id.clone(),
             number: self.events,
             customer: self.customer.clone(),
-            body: merged(head, members),
+            body: json!(EventBody { id, created_at: tx.now.rfc3339(), content }),
             unread_entry: None,
             until: self.keep_new_until(tx),
         }
     }
 
-    pub fn log_state(&mut self, tx: &mut Tx, handoff: &str) -> Result<()> {
-        self.log(tx, "state", self.state(handoff))
+    pub fn log_state(&mut self, tx: &mut Tx, handoff: Handoff) -> Result<()> {
+        self.log(tx, EventContent::State(self.state(handoff)))
     }
 
     /// The conversation's state. The responder is never a human, because no handoff is ever accepted.
-    pub fn state(&self, handoff: &str) -> Value {
-        json!({"handoff": handoff, "responder": "agent", "closed": self.closed})
+    pub fn state(&self, handoff: Handoff) -> ConversationState {
+        ConversationState { handoff, responder: "agent", closed: self.closed }
     }
 
     /// The company's next message, for the caller to save.
-    pub fn company_message(&mut self, tx: &mut Tx, utterance: &Utterance, hints: Value) -> Event {
+    pub fn company_message(
+        &mut self,
+        tx: &mut Tx,
+        utterance: &Utterance,
+        as_of_request: Option<&str>,
+    ) -> Event {
         let config = &tx.company.config;
         let locale = negotiate(config, self.locale.as_deref().or(self.heard_in.as_deref()));
         let content = utterance.content(&words(config, &locale));
-        let head = json!({"id": format!("msg_{}", tx.random()), "role": "company", "author": {"type": "agent"}});
-        self.next_event(tx, "message", json!({"message": merged(merged(head, hints), content)}))
+        let id = format!("msg_{}", tx.random());
+        let message = CompanyMessage {
+            id,
+            role: "company",
+            author: MessageAuthor::Agent,
+            as_of_request,
+            content,
+        };
+        self.next_event(tx, EventContent::CompanyMessage { message })
     }
 
     pub fn reply(&mut self, tx: &mut Tx, request_id: &str, utterance: &Utterance) -> Result<()> {
         if matches!(utterance, Utterance::SignIn) {
             // This is how Poppy 1.0 expresses R12's `sign_in_required`.
             let scope = &tx.company.config.poppy.scope;
-            self.log(tx, "authorization", json!({"error": "insufficient_scope", "scope": scope}))?;
+            self.log(tx, EventContent::Authorization { error: "insufficient_scope", scope })?;
         }
-        self.company_message(tx, utterance, json!({"as_of_request": request_id})).save(tx)
+        self.company_message(tx, utterance, Some(request_id)).save(tx)
     }
 }

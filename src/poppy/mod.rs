@@ -7,6 +7,7 @@ pub mod append;
 pub mod conversation;
 pub mod discovery;
 pub mod errand;
+mod event;
 pub mod message;
 pub mod offer;
 pub mod phrases;

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::conversation::{Caller, Conversation};
 use super::errand::{Errand, Purpose};
+use super::event::{EventContent, Handoff};
 use super::message::{Heard, Message};
 use super::phrases::Text;
 use super::respond::Respond;
@@ -165,7 +166,7 @@ impl Post {
         }
         require_writable(tx, &parent)?;
         parent.open_child = Some(conversation.id.clone());
-        parent.log(tx, "direct_opened", json!({"conversation_id": conversation.id}))?;
+        parent.log(tx, EventContent::DirectOpened { conversation_id: &conversation.id })?;
         parent.save(tx)?;
         (conversation.parent, conversation.locale) = (Some(parent.id), parent.locale);
         Ok(conversation)
@@ -177,8 +178,8 @@ impl Post {
                 return self.receive(tx, conversation, message);
             }
             (Route::Handoff(_), _) => {
-                conversation.log_state(tx, "pending")?;
-                conversation.log_state(tx, "none")?;
+                conversation.log_state(tx, Handoff::Pending)?;
+                conversation.log_state(tx, Handoff::None)?;
                 conversation.reply(tx, &self.body.members.id, &Utterance::NoHandoff)?;
             }
             (Route::Close(_), _) => close(tx, conversation)?,
@@ -195,7 +196,7 @@ impl Post {
         message: &Message,
     ) -> Result<Option<Errand>> {
         let (config, request_id) = (&tx.company.config, &self.body.members.id);
-        conversation.log(tx, "message", json!({"message": message.logged(request_id)}))?;
+        conversation.log(tx, EventContent::AgentMessage { message: message.logged(request_id) })?;
         if let Some(locale) = message.locale() {
             conversation.locale = locale;
         }
@@ -269,10 +270,10 @@ fn close(tx: &mut Tx, conversation: &mut Conversation) -> Result<()> {
 
 fn mark_closed(tx: &mut Tx, conversation: &mut Conversation) -> Result<()> {
     conversation.closed = true;
-    conversation.log_state(tx, "none")
+    conversation.log_state(tx, Handoff::None)
 }
 
 fn release_child(tx: &mut Tx, parent: &mut Conversation) -> Result<()> {
     let Some(child) = parent.open_child.take() else { return Ok(()) };
-    parent.log(tx, "direct_closed", json!({"conversation_id": child}))
+    parent.log(tx, EventContent::DirectClosed { conversation_id: &child })
 }

@@ -5,15 +5,15 @@ use serde_json::{Value, json};
 
 use super::conversation::{Caller, Conversation, Event};
 use super::errand::{Errand, Purpose};
+use super::event::{ConversationState, Handoff};
 use crate::error::{Code, Result};
-use crate::json::merged;
 use crate::outbox::entry::NoteRead;
 use crate::store::{Tx, UseCase};
 
 const PAGE_EVENTS: usize = 100;
 const MAX_WAIT_SECONDS: u64 = 25;
 
-/// Parses the `wait` parameter. a long wait is shortened, never refused.
+/// Parses the `wait` parameter. A long wait is shortened, never refused.
 pub fn parse_wait(text: &str) -> Result<u64> {
     if text.is_empty() || !text.bytes().all(|c| c.is_ascii_digit()) {
         return Err(Code::InvalidRequest.because("wait: must be whole seconds, 0 or more"));
@@ -27,6 +27,17 @@ pub struct ReadEvents {
     pub conversation_id: String,
     pub cursor: Option<String>,
     pub wait_seconds: u64,
+}
+
+#[derive(Serialize)]
+struct EventPage<'a> {
+    conversation_id: &'a str,
+    cursor: Option<String>,
+    has_more: bool,
+    working: bool,
+    events: Vec<Value>,
+    #[serde(flatten)]
+    state: ConversationState,
 }
 
 pub struct Read {
@@ -79,15 +90,16 @@ impl UseCase for &ReadEvents {
             _ => None,
         };
         let last = events.last().map(|event| event.number);
-        let body = json!({
-            "conversation_id": conversation.id,
-            "cursor": last.map(|number| conversation.event_id(number)).or(self.cursor.clone()),
-            "has_more": last.is_some_and(|number| number < conversation.events),
-            "working": conversation.unanswered > 0 && !conversation.closed,
-            "events": events.into_iter().map(|event| event.body).collect::<Vec<_>>(),
-        });
+        let page = EventPage {
+            conversation_id: &conversation.id,
+            cursor: last.map(|number| conversation.event_id(number)).or(self.cursor.clone()),
+            has_more: last.is_some_and(|number| number < conversation.events),
+            working: conversation.unanswered > 0 && !conversation.closed,
+            events: events.into_iter().map(|event| event.body).collect(),
+            state: conversation.state(Handoff::None),
+        };
         Ok(Read {
-            body: merged(body, conversation.state("none")),
+            body: json!(page),
             is_worth_waiting: last.is_none() && !conversation.closed,
             errand,
         })

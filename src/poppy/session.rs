@@ -68,7 +68,7 @@ pub struct Presented<'a> {
     delegation: String,
 }
 
-/// A verified session. sessions are throwaway, so nothing is kept of the `sid`.
+/// A verified session. Sessions are throwaway, so nothing is kept of the `sid`.
 pub struct Session {
     pub party: Party,
     pub jti: Spend,

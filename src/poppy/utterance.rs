@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::event::MessageContent;
 use super::{DATA_KEY, offer};
 use crate::agreement::claims::MAX_SUMMARY_CHARS;
 use crate::clock::Instant;
@@ -67,17 +68,17 @@ fn with_actions(words: &Words, heading: String, actions: &[String]) -> String {
 }
 
 impl Utterance {
-    /// A message's `text` and `data`.
-    pub(super) fn content(&self, words: &Words) -> Value {
+    pub(super) fn content(&self, words: &Words) -> MessageContent {
         let text = match self {
             Self::Vxp(payload) => {
-                return json!({"text": payload.text(words), "data": {DATA_KEY: payload}});
+                let data = Some(json!({DATA_KEY: payload}));
+                return MessageContent { text: payload.text(words), data };
             }
             Self::AlreadyAnswered { alert_id, recorded } => {
                 let (alert_id, error) = (Some(alert_id.clone()), Code::AlreadyAnswered);
                 let refusal = payload::Payload::ReplyError { alert_id, error, options: None };
-                let payload = merged(json!(refusal), json!(recorded));
-                return json!({"text": refusal.text(words), "data": {DATA_KEY: payload}});
+                let data = Some(json!({DATA_KEY: merged(json!(refusal), json!(recorded))}));
+                return MessageContent { text: refusal.text(words), data };
             }
             Self::AskBack(open) => {
                 let key = if open.len() == 1 { "poppy.unclear" } else { "poppy.which" };
@@ -89,7 +90,7 @@ impl Utterance {
             Self::NoHandoff => words.text("poppy.no_handoff"),
             Self::Failed => words.text("problem.unavailable"),
         };
-        json!({"text": text})
+        MessageContent { text, data: None }
     }
 }
 

@@ -8,7 +8,7 @@ pub fn of_bytes(bytes: impl AsRef<[u8]>) -> String {
     ["sha-256:", &sha256_base64url(bytes.as_ref())].concat()
 }
 
-/// Hashes the canonical form. a string is hashed with its quotes and escapes.
+/// Hashes the canonical form. A string is hashed with its quotes and escapes.
 pub fn of_json(value: &Value) -> Result<String, CanonicalError> {
     canonical_json(value).map(of_bytes)
 }

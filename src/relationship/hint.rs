@@ -65,18 +65,28 @@ pub struct HintPost {
     pub taken: HintTaken,
 }
 
+#[derive(Serialize)]
+struct HintBody {
+    iss: String,
+    relationship_id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alert_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_id: Option<String>,
+}
+
 /// Sets the timer of the next try, and gives the post unless a pause or a block holds it back.
 pub(crate) fn begin(tx: &mut Tx, hint: Hint) -> Result<Option<HintPost>> {
     let relationship = tx.get::<Relationship>(&hint.relationship_key)?;
     let Some(Relationship { id, party, status_uri: Some(url), .. }) = relationship else {
         return Ok(None);
     };
-    let mut body = crate::json::members([
-        ("iss", json!(tx.company.config.issuer)),
-        ("relationship_id", json!(id)),
-    ]);
-    body.extend(hint.alert_id.clone().map(|id| ("alert_id".into(), id.into())));
-    body.extend(hint.request_id.clone().map(|id| ("request_id".into(), id.into())));
+    let body = HintBody {
+        iss: tx.company.config.issuer.clone(),
+        relationship_id: id,
+        alert_id: hint.alert_id.clone(),
+        request_id: hint.request_id.clone(),
+    };
     let retry = RETRY_SECONDS.get(hint.tries).map(|seconds| Timer {
         due: tx.now.plus_seconds(*seconds),
         job: Job::Hint(Hint { tries: hint.tries + 1, ..hint }),

@@ -40,6 +40,8 @@ pub mod relationship;
 mod sending;
 #[cfg(feature = "company")]
 pub mod store;
+#[cfg(feature = "company")]
+mod tokens;
 pub mod verify;
 #[cfg(feature = "company")]
 mod views;

@@ -1,14 +1,13 @@
 //! The token, device authorization and revocation endpoints.
 
 use futures_util::future::try_join;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 use vxp_relationship::config::path;
 use vxp_relationship::consent::device;
 use vxp_relationship::consent::pending::{Poll, object_name};
 use vxp_relationship::consent::request::UserCode;
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard::{Count, Spend};
-use vxp_relationship::json::merged;
 use vxp_relationship::lifecycle::redeem::Redeem;
 use vxp_relationship::lifecycle::surrender::Surrender;
 use vxp_relationship::oauth::assertion::{Asserted, Role};
@@ -17,6 +16,7 @@ use vxp_relationship::oauth::dpop::Proof;
 use vxp_relationship::oauth::form::Form;
 use vxp_relationship::oauth::sign_in::{SignInToken, require_scope};
 use vxp_relationship::oauth::token::{AccessToken, Grant, RefreshToken};
+use vxp_relationship::oauth::token_response::{GrantedRelationship, TokenResponse};
 use vxp_relationship::oauth::{Profile, call_limits, dpop, grant};
 use vxp_relationship::relationship::delegation::{Authority, Claimant, Refresh};
 use vxp_relationship::relationship::hint::WantHints;
@@ -31,10 +31,10 @@ const USER_CODE_DRAWS: usize = 3;
 
 /// What the three endpoints share: a form, posted by an authenticated client. The handler adds the
 /// request's other `jti`s to the agent's, and spends them all before its first effect.
-async fn serve(
+async fn serve<Body: Serialize>(
     edge: &Edge,
     request: &Request,
-    handler: impl AsyncFnOnce(&Form, &mut Agent) -> Result<Value>,
+    handler: impl AsyncFnOnce(&Form, &mut Agent) -> Result<Body>,
 ) -> Result<Response> {
     let form = Form::parse(&request.media_type(), &request.body().await?)?;
     let mut agent = admit(edge, &form, &request.visitor()).await?;
@@ -47,7 +47,7 @@ async fn serve(
     Response::json(200, &answer?)
 }
 
-/// Authenticates the client. only failures and the calls of agents that no customer has approved are
+/// Authenticates the client. Only failures and the calls of agents that no customer has approved are
 /// counted.
 async fn admit<'a>(edge: &'a Edge, form: &Form, visitor: &str) -> Result<Agent<'a>> {
     let company = &edge.company;
@@ -90,6 +90,10 @@ pub async fn device(edge: &Edge, request: &Request) -> Result<Response> {
     .await
 }
 
+/// RFC 7009 §2.2: the status says it all.
+#[derive(Serialize)]
+struct TokenRevoked {}
+
 pub async fn revoke(edge: &Edge, request: &Request) -> Result<Response> {
     serve(edge, request, async |form, agent| {
         agent.spend_jtis().await?;
@@ -98,28 +102,22 @@ pub async fn revoke(edge: &Edge, request: &Request) -> Result<Response> {
         {
             edge.ask_home_of(&surrender.0, &surrender).await?;
         }
-        Ok(json!({}))
+        Ok(TokenRevoked {})
     })
     .await
 }
 
 pub async fn token(edge: &Edge, request: &Request) -> Result<Response> {
-    serve(edge, request, async |form, agent| {
-        let members = match form.require("grant_type")? {
-            grant::JWT_BEARER => session(edge, request, form, agent).await?,
-            grant::DEVICE_CODE => redeem(edge, request, form, agent).await?,
-            grant::REFRESH_TOKEN => refresh(edge, request, form, agent).await?,
-            _ => {
-                return Err(Code::UnsupportedGrantType
-                    .because("grant_type is not among grant_types_supported"));
-            }
-        };
-        Ok(Value::Object(members))
+    serve(edge, request, async |form, agent| match form.require("grant_type")? {
+        grant::JWT_BEARER => session(edge, request, form, agent).await,
+        grant::DEVICE_CODE => redeem(edge, request, form, agent).await,
+        grant::REFRESH_TOKEN => refresh(edge, request, form, agent).await,
+        _ => {
+            Err(Code::UnsupportedGrantType.because("grant_type is not among grant_types_supported"))
+        }
     })
     .await
 }
-
-type Members = Map<String, Value>;
 
 async fn proof(edge: &Edge, request: &Request, agent: &mut Agent<'_>) -> Result<Proof> {
     let call = dpop::Call {
@@ -160,14 +158,14 @@ async fn session(
     request: &Request,
     form: &Form,
     agent: &mut Agent<'_>,
-) -> Result<Members> {
+) -> Result<TokenResponse> {
     form.require_resource_of(&edge.company.config, Profile::Native)?;
     let proof = proof(edge, request, agent).await?;
     let Asserted { subject, jti } = agent.user(form).await?;
     agent.will_spend(jti, Role::User.replayed());
     agent.spend_jtis().await?;
     let party = Party { sub: subject, client_id: agent.client.id.clone() };
-    AccessToken::issue(
+    AccessToken::response(
         &edge.company,
         party,
         Grant::Session(edge.random_text()?),
@@ -181,7 +179,7 @@ async fn redeem(
     request: &Request,
     form: &Form,
     agent: &mut Agent<'_>,
-) -> Result<Members> {
+) -> Result<TokenResponse> {
     let device_code = form.require("device_code")?;
     let code = DeviceCode::open(&edge.company, device_code, &agent.client.id)?;
     let binding = binding(edge, request, form, agent, code.profile).await?;
@@ -242,7 +240,7 @@ async fn refresh(
     request: &Request,
     form: &Form,
     agent: &mut Agent<'_>,
-) -> Result<Members> {
+) -> Result<TokenResponse> {
     let token =
         RefreshToken::open(&edge.company, form.require("refresh_token")?, &agent.client.id)?;
     let binding = binding(edge, request, form, agent, token.profile).await?;
@@ -260,24 +258,28 @@ async fn delegated(
     refresh: RefreshToken,
     authority: Authority,
     binding: Binding,
-) -> Result<Members> {
+) -> Result<TokenResponse> {
     let (client_id, place) = (refresh.client_id.clone(), refresh.delegation.clone());
-    let mut members = match binding {
+    let mut response = match binding {
         Binding::Native(proof) => {
             let party = Party { client_id, sub: authority.sub };
-            AccessToken::issue(&edge.company, party, Grant::Delegation(place), &proof, edge.now())?
+            AccessToken::response(
+                &edge.company,
+                party,
+                Grant::Delegation(place),
+                &proof,
+                edge.now(),
+            )?
         }
         Binding::Poppy(proof) => {
-            SignInToken::issue(&edge.company, client_id, place, proof.as_ref(), edge.now())?
+            SignInToken::response(&edge.company, client_id, place, proof.as_ref(), edge.now())?
         }
     };
-    members.insert("refresh_token".into(), refresh.seal(&edge.company)?.into());
-    if !authority.authorization_details.is_empty() {
-        members.insert("authorization_details".into(), authority.authorization_details.into());
+    response.refresh_token = Some(refresh.seal(&edge.company)?);
+    response.authorization_details = authority.authorization_details;
+    if let Some((view, unsigned)) = authority.relationship {
+        let agreement = edge.sign(&unsigned).await?;
+        response.relationships.push(GrantedRelationship { view, agreement });
     }
-    if let Some((view, agreement)) = authority.relationship {
-        let agreement = json!({"agreement": edge.sign(&agreement).await?});
-        members.insert("relationships".into(), json!([merged(view, agreement)]));
-    }
-    Ok(members)
+    Ok(response)
 }

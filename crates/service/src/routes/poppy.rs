@@ -1,5 +1,6 @@
 //! Poppy's conversation endpoint (§8).
 
+use serde::Serialize;
 use vxp_relationship::error::{Code, Error, Result};
 use vxp_relationship::guard::{Count, Spend};
 use vxp_relationship::oauth::sign_in::{self, SignInToken};
@@ -68,6 +69,12 @@ pub async fn read(edge: &Edge, request: &Request) -> Result<Response> {
     Response::json(200, &home.ask(&read).await?)
 }
 
+/// The answer to a post that does not wait for events.
+#[derive(Serialize)]
+struct Accepted {
+    conversation_id: String,
+}
+
 async fn post(edge: &Edge, request: &Request, route: Route) -> Result<Response> {
     let (caller, jti) = authenticate(edge, request).await?;
     edge.require_admitted(&caller.party.client_id).await?;
@@ -86,7 +93,7 @@ async fn post(edge: &Edge, request: &Request, route: Route) -> Result<Response> 
     let post = Post { caller, jti, body, cursor };
     let conversation_id = home.ask(&post).await?;
     let Some(wait_seconds) = wait else {
-        return Response::json(status, &serde_json::json!({"conversation_id": conversation_id}));
+        return Response::json(status, &Accepted { conversation_id });
     };
     let Post { caller, cursor, .. } = post;
     let read = ReadEvents { caller, conversation_id, cursor, wait_seconds };
