@@ -25,7 +25,10 @@ const WASM_OPT_FLAGS = {
     // A repeated expression compresses better than a local that holds its value: 0.2 KB.
     "--skip-pass=local-cse",
     // Rebuilds the control flow, after which -Oz needs two runs: 0.8 KB.
-    ...["--flatten", "--rereloop", "-Oz", "-Oz"],
+    "--flatten",
+    "--rereloop",
+    "-Oz",
+    "-Oz",
     "--strip-target-features",
   ],
   // The many copies of each generic function compress well once they lie side by side.
