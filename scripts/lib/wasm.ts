@@ -35,14 +35,19 @@ const WASM_OPT_FLAGS = {
   servers: ["--reorder-functions-by-name"],
 };
 
-/** The same for both builds, or each would make Cargo compile the other's dependencies again. */
-function releaseFlags(): string[] {
-  const flags = [
-    // Panic messages would otherwise carry the builder's folders to every user.
-    `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
-    // SHA-256 as a loop, not unrolled, saves 2.5 KB of the gzipped module.
-    '--cfg=sha2_backend_soft="compact"',
-  ];
+const RUSTC_FLAGS = {
+  // SHA-256 as a loop saves 2.5 KB of the gzipped module. It is slower, so the servers' is unrolled.
+  browser: ['--cfg=sha2_backend_soft="compact"'],
+  servers: [],
+};
+
+/** With one profile, each build's flags would make Cargo compile the other's dependencies again. */
+const PROFILES = { browser: "release", servers: "servers" };
+
+function cargoFlags(build: keyof typeof BUILDS): string[] {
+  // Panic messages would otherwise carry the builder's folders to every user.
+  const remap = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`;
+  const flags = [remap, ...RUSTC_FLAGS[build]];
   return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
 }
 
@@ -58,13 +63,14 @@ export async function buildWasm(name: "web" | "edge" | "agent"): Promise<void> {
   const build = name === "web" ? "browser" : "servers";
   const modules = Object.entries(BUILDS[build]);
   const crates = modules.map(([, crate]) => crate);
-  const profile = process.env.VXP_BUILD === "quick" ? "quick" : "release";
+  const isQuick = process.env.VXP_BUILD === "quick";
+  const profile = isQuick ? "quick" : PROFILES[build];
   const folders = [...crates, "webcrypto", "bindgen", ...(build === "servers" ? ["service"] : [])];
   const inputs = ["Cargo.*", "src/**", `crates/{${folders}}/**`, "scripts/lib/wasm.ts"];
   await unlessFresh({ stamp: `pkg/wasm/${build}.stamp`, inputs, settings: profile }, () => {
     installTarget();
     const packages = crates.flatMap((crate) => ["--package", `vxp-${crate}`]);
-    const flags = profile === "release" ? releaseFlags() : [];
+    const flags = isQuick ? [] : cargoFlags(build);
     run("cargo", "build", ...packages, "--profile", profile, "--target", TARGET, ...flags);
     const folder = join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, profile);
     for (const [module, crate] of modules) {
@@ -81,7 +87,7 @@ export async function buildWasm(name: "web" | "edge" | "agent"): Promise<void> {
         module,
       );
       const bound = `pkg/wasm/${module}_bg.wasm`;
-      if (profile === "release") run("wasm-opt", ...WASM_OPT_FLAGS[build], bound, "-o", bound);
+      if (!isQuick) run("wasm-opt", ...WASM_OPT_FLAGS[build], bound, "-o", bound);
     }
   });
 }
