@@ -8,8 +8,8 @@ import { test } from "node:test";
 import { eventually } from "../support/eventually.js";
 import { ok } from "../support/http.js";
 import { freePort } from "../support/server.js";
+import { temporaryFolder } from "../support/state-folder.js";
 import { startLibrary } from "./library.js";
-import { temporaryFolder } from "./runtimes.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 

@@ -15,7 +15,8 @@ import { requestBody } from "../support/company.js";
 import { eventually } from "../support/eventually.js";
 import { lending } from "../support/history.js";
 import { ok } from "../support/http.js";
-import { inNode, temporaryFolder } from "./runtimes.js";
+import { temporaryFolder } from "../support/state-folder.js";
+import { inNode } from "./runtimes.js";
 
 const RELEASE = "f1cbf0502edb90237726bfc1199a863e68dcfde2";
 const ROOT = join(import.meta.dirname, "../..");

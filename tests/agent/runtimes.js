@@ -1,23 +1,16 @@
 // Each runtime gives `{agent, url, restart(), close()}`, with the package as it resolves there.
 
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { build } from "esbuild";
 import { Miniflare, convertV4MiniflareOptions } from "miniflare";
 import { createAgent, memoryStorage, postgresStorage, sqliteStorage } from "vxp-relationship/agent";
 import { freePort, serve } from "../support/server.js";
-import { newStateFolder } from "../support/state-folder.js";
+import { temporaryFolder } from "../support/state-folder.js";
 import { startPostgres } from "./postgres.js";
 
 const DIST = join(import.meta.dirname, "../../pkg/dist");
 const PATH = "/my/agent";
-
-export function temporaryFolder() {
-  const folder = newStateFolder("vxp-agent-");
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 /** `open` gives the storage, at each start. */
 export async function inNode(open = memoryStorage, options = {}) {

@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { assertAccessible } from "../support/accessibility.js";
 import { launchBrowser, screenshot } from "../support/browser.js";
-import { order, relate, startDemo, temporaryFolder } from "./demo.js";
+import { temporaryFolder } from "../support/state-folder.js";
+import { order, relate, startDemo } from "./demo.js";
 
 const demo = await startDemo(temporaryFolder());
 const browser = await launchBrowser();

@@ -2,20 +2,13 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { eventually } from "../support/eventually.js";
 import { freePort } from "../support/server.js";
-import { newStateFolder } from "../support/state-folder.js";
 
 const ROOT = join(import.meta.dirname, "../..");
-
-export function temporaryFolder() {
-  const folder = newStateFolder("vxp demo ñ-");
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 /** As if the command were typed in the folder `typedIn`. */
 export function launch(flags, typedIn, env) {

@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { Webhook } from "standardwebhooks";
 import { eventually } from "../support/eventually.js";
-import { call, orderStatus, owner, question, relate, startDemo, temporaryFolder } from "./demo.js";
+import { temporaryFolder } from "../support/state-folder.js";
+import { call, orderStatus, owner, question, relate, startDemo } from "./demo.js";
 
 let demo;
 before(async () => (demo = await startDemo(temporaryFolder())));

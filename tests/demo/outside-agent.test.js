@@ -7,7 +7,8 @@ import { Agent, relationshipEntry } from "../support/agent.js";
 import { eventually } from "../support/eventually.js";
 import { ok, refused, request } from "../support/http.js";
 import { unique } from "../support/setup.js";
-import { approvalOf, call, order, row, startDemo, temporaryFolder } from "./demo.js";
+import { temporaryFolder } from "../support/state-folder.js";
+import { approvalOf, call, order, row, startDemo } from "./demo.js";
 
 const RESCHEDULE = "pedido.reprogramar_despacho";
 

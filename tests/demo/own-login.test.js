@@ -5,7 +5,8 @@ import { after, test } from "node:test";
 import { launchBrowser } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { inspect, press, shows } from "../support/site.js";
-import { owner, question, startDemo, temporaryFolder } from "./demo.js";
+import { temporaryFolder } from "../support/state-folder.js";
+import { owner, question, startDemo } from "./demo.js";
 
 const demo = await startDemo(temporaryFolder(), undefined, ["--own-login"]);
 const browser = await launchBrowser();

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { launchBrowser, screenshot } from "../support/browser.js";
-import { owner, row, startDemo, temporaryFolder } from "./demo.js";
+import { temporaryFolder } from "../support/state-folder.js";
+import { owner, row, startDemo } from "./demo.js";
 
 const demo = await startDemo(temporaryFolder());
 const browser = await launchBrowser();

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { launchBrowser } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
-import { startDemo, temporaryFolder } from "./demo.js";
+import { temporaryFolder } from "../support/state-folder.js";
+import { startDemo } from "./demo.js";
 
 test("the demo's button fills the console with customers who can be found and reviewed", async (t) => {
   const [demo, browser] = [await startDemo(temporaryFolder()), await launchBrowser()];

@@ -2,16 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually } from "../support/eventually.js";
 import { serve } from "../support/server.js";
-import {
-  call,
-  launch,
-  orderStatus,
-  owner,
-  question,
-  relate,
-  startDemo,
-  temporaryFolder,
-} from "./demo.js";
+import { temporaryFolder } from "../support/state-folder.js";
+import { call, launch, orderStatus, owner, question, relate, startDemo } from "./demo.js";
 
 async function allPortsClosed(demo) {
   const urls = [demo.announced.issuer, demo.page, demo.agent, demo.backend];

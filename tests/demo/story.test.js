@@ -5,7 +5,8 @@ import { after, before, test } from "node:test";
 import { assertAccessible } from "../support/accessibility.js";
 import { launchBrowser, screenshot } from "../support/browser.js";
 import { standingClock } from "../support/standing-clock.js";
-import { approve, order, owner, question, row, startDemo, temporaryFolder } from "./demo.js";
+import { temporaryFolder } from "../support/state-folder.js";
+import { approve, order, owner, question, row, startDemo } from "./demo.js";
 
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 360, height: 740 };

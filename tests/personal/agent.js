@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { after } from "node:test";
 import { build } from "esbuild";
 import { Miniflare, convertV4MiniflareOptions } from "miniflare";
-import { temporaryFolder } from "../agent/runtimes.js";
 import { assertAccessible } from "../support/accessibility.js";
 import { screenshot } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { freePort } from "../support/server.js";
 import { unique } from "../support/setup.js";
+import { temporaryFolder } from "../support/state-folder.js";
 
 const DIST = join(import.meta.dirname, "../../pkg/dist");
 

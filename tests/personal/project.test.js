@@ -7,10 +7,11 @@ import { parse } from "smol-toml";
 import { installTarball } from "../cli/tarball.js";
 import { exited, newFolder } from "../cli/vxp.js";
 import { dev, dryRun, triedToLeave } from "../cli/wrangler.js";
-import { approvalOf, call, row, startDemo, temporaryFolder } from "../demo/demo.js";
+import { approvalOf, call, row, startDemo } from "../demo/demo.js";
 import { connectClient } from "../mcp/world.js";
 import { eventually } from "../support/eventually.js";
 import { freePort } from "../support/server.js";
+import { temporaryFolder } from "../support/state-folder.js";
 
 const NAME = 'Ana\'s "agent" ñ';
 
