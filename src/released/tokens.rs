@@ -1,6 +1,6 @@
 //! The methods with which version 0.1 gave a token response as JSON. It now has a type.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::clock::Instant;
 use crate::company::Company;
@@ -8,12 +8,8 @@ use crate::error::Result;
 use crate::oauth::dpop::Proof;
 use crate::oauth::sign_in::SignInToken;
 use crate::oauth::token::{AccessToken, Grant};
-use crate::oauth::token_response::TokenResponse;
 use crate::seal::{Party, Place};
-
-fn members(response: TokenResponse) -> Map<String, Value> {
-    json!(response).as_object().cloned().unwrap_or_default()
-}
+use crate::shape::members_of;
 
 impl AccessToken {
     #[deprecated(note = "use `response`")]
@@ -24,7 +20,7 @@ impl AccessToken {
         proof: &Proof,
         now: Instant,
     ) -> Result<Map<String, Value>> {
-        Self::response(company, party, grant, proof, now).map(members)
+        Ok(members_of(&Self::response(company, party, grant, proof, now)?))
     }
 }
 
@@ -37,6 +33,6 @@ impl SignInToken {
         proof: Option<&Proof>,
         now: Instant,
     ) -> Result<Map<String, Value>> {
-        Self::response(company, client_id, delegation, proof, now).map(members)
+        Ok(members_of(&Self::response(company, client_id, delegation, proof, now)?))
     }
 }

@@ -44,6 +44,7 @@ struct ImportedKey {
 
 thread_local! {
     static SUBTLE: SubtleCrypto = CRYPTO.with(Crypto::subtle);
+    /// A list, because a map's code would add to the browser's download.
     static KEYS: RefCell<Vec<(KeyName, ImportedKey)>> = RefCell::default();
 }
 
